@@ -38,6 +38,8 @@ export function explainAlteration(node: Scalar, path: Path): string | undefined 
   if (node.tag !== undefined && !/:(str|int|float|bool|null)$/.test(node.tag)) {
     return `starts with "!", which Pulumi reads as a tag. ${fix}`;
   }
+  // The schema reads Pulumi's spelling of a date as it reads the user's, and takes any number.
+  if (path.join(" ") === "maintenance rebootedAt" && !Number.isNaN(value)) return undefined;
   if (isTimestamp) return `is a date, which Pulumi would respell. ${fix}`;
   if (Number.isNaN(value)) return `is not a finite number, so Pulumi cannot read it. ${fix}`;
   if (value === null || String(value) === written) return undefined;

@@ -16,6 +16,8 @@ export interface DraftNode {
   name: string;
   address?: string;
   role?: string;
+  lost?: boolean;
+  kubernetesVersion?: string;
   sshHost?: string;
   sshPort?: number;
 }
@@ -67,19 +69,21 @@ export function draftOf(input: unknown): Draft {
 }
 
 function draftNode(name: string, node: unknown, clusterPort?: number): DraftNode {
-  const { address, role } = soundFields(
-    { address: nodeFields.address, role: nodeFields.role },
-    node,
-  );
+  const { address, role, lost, kubernetesVersion } = nodeFields;
+  const sound = soundFields({ address, role, lost, kubernetesVersion }, node);
   const { ssh } = asMap(node);
   const own = soundFields({ host: nodeSshFields.host, port: nodeSshFields.port }, ssh);
   return {
     name,
-    address,
-    role,
-    sshHost: isBlank(asMap(ssh).host) ? address : own.host,
+    ...sound,
+    sshHost: isBlank(asMap(ssh).host) ? sound.address : own.host,
     sshPort: isBlank(asMap(ssh).port) ? clusterPort : own.port,
   };
+}
+
+/** Leaves out a node whose `lost` is misspelt too, which would else clash with its replacement. */
+export function livingNodes({ nodes = [] }: Draft): DraftNode[] {
+  return nodes.filter(({ lost }) => lost === false);
 }
 
 export function asMap(value: unknown): Record<string, unknown> {

@@ -8,6 +8,7 @@ export {
   ports,
   serviceRanges,
   usesVxlan,
+  waveSize,
   workerNodes,
 } from "./topology.ts";
 export { isWithin } from "./addresses.ts";
@@ -29,5 +30,5 @@ export { isSecretKey, toRedactedJson } from "./redact.ts";
 export type { NodeSpec, Spec, StaticPodSpec, Taint } from "./resolve.ts";
 export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authorities.ts";
 export { runcShim } from "./schema/runtimes.ts";
-export { releaseOf } from "./versions.ts";
+export { kubeletSkew, minorOf, minorsBetween, releaseOf } from "./versions.ts";
 export { toYaml } from "./yaml.ts";

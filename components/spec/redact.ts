@@ -8,7 +8,7 @@ export function isSecretKey(key: string): boolean {
 
 export function toRedactedJson(spec: Spec): string {
   // A label called "auth" is no secret.
-  const labels = new Set<unknown>(spec.nodes.map((node) => node.labels));
+  const labels = new Set<unknown>([...spec.nodes, ...spec.lostNodes].map((node) => node.labels));
   function redact(this: unknown, key: string, value: unknown): unknown {
     const isSecretData = isMap(this) && this.kind === "Secret" && /^(data|stringData)$/.test(key);
     // In an exported Secret, this annotation repeats the data.

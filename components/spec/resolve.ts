@@ -12,8 +12,10 @@ type DeepReadonly<T> = JsonObject extends T
   : { readonly [Key in keyof T]: DeepReadonly<T[Key]> };
 
 export type NodeSpec = DeepReadonly<
-  Omit<Node, "ssh" | "kubelet"> & {
+  Omit<Node, "ssh" | "kubelet" | "kubernetesVersion"> & {
     name: string;
+    /** Of the kubelet: the node's pin, or the cluster's. A lost node's may be unsupported. */
+    kubernetesVersion: string;
     kubelet: KubeletSpec;
     ssh: Node["ssh"] & Stack["ssh"] & { host: string };
   }
@@ -25,21 +27,28 @@ export type Spec = DeepReadonly<
     dns: Required<Stack["dns"]>;
     metricsServer: Required<Stack["metricsServer"]>;
   }
-> & { readonly nodes: readonly NodeSpec[] };
+> & {
+  /** Only those that are not lost. */
+  readonly nodes: readonly NodeSpec[];
+  readonly lostNodes: readonly NodeSpec[];
+};
 
 export type StaticPodSpec = Spec["apiServer"];
 export type Taint = NodeSpec["taints"][number];
 
 export function resolve(stack: Stack): Spec {
   const { kubernetesVersion, ssh, kubelet, nodes: byName, ...sections } = stack;
-  const nodes = Object.entries(byName)
+  const listed = Object.entries(byName)
     .map(([name, node]) => ({
       name,
       ...node,
+      kubernetesVersion: node.kubernetesVersion ?? kubernetesVersion,
       ssh: resolveSsh(ssh, node),
       kubelet: resolveKubelet(kubelet, node.kubelet),
     }))
     .sort((a, b) => compareText(a.name, b.name));
+  const nodes = listed.filter(({ lost }) => !lost);
+  const lostNodes = listed.filter(({ lost }) => lost);
   const replicas = stack.dns.replicas ?? Math.min(2, nodes.length);
   const metricsServer = { enabled: stack.metricsServer.enabled ?? stack.vpa.enabled };
   // The floating address comes and goes, so API servers cannot bind it by name.
@@ -48,7 +57,7 @@ export function resolve(stack: Stack): Spec {
     { ...stack.api, listen },
     { ...stack.dns, replicas },
   ];
-  return { kubernetesVersion, nodes, ...sections, api, dns, metricsServer };
+  return { kubernetesVersion, nodes, lostNodes, ...sections, api, dns, metricsServer };
 }
 
 function resolveSsh(cluster: Stack["ssh"], node: Node): NodeSpec["ssh"] {

@@ -30,6 +30,13 @@ export function workerNodes(spec: Spec): readonly NodeSpec[] {
   return spec.nodes.filter((node) => node.role === "worker");
 }
 
+/** How many workers may change at once. */
+export function waveSize(spec: Spec): number {
+  const { maxUnavailable } = spec.rollout;
+  if (typeof maxUnavailable === "number") return maxUnavailable;
+  return Math.max(1, Math.floor((workerNodes(spec).length * parseInt(maxUnavailable)) / 100));
+}
+
 /** IPv4 first, as in the next two: Kubernetes takes the first for the primary family. */
 export function podRanges({ network }: Pick<Spec, "network">): string[] {
   return [network.podCidr, ...(network.ipv6 ? [network.ipv6.podCidr] : [])];

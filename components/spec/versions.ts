@@ -46,3 +46,18 @@ export function releaseOf(kubernetesVersion: string): Release {
   if (!release) throw new Error(`Kubernetes ${kubernetesVersion} is outside ${supportedMinors}.`);
   return release;
 }
+
+/** How many minors a kubelet may be behind the API servers. */
+export const kubeletSkew = 3;
+
+/** "1.35" for "1.35.0-rc.1". */
+export function minorOf(version: string): string {
+  return version.replace(/^v/, "").split(".", 2).join(".");
+}
+
+/** Positive if `to` is later. Another major is at least 100 away, so it passes no limit on skew. */
+export function minorsBetween(from: string, to: string): number {
+  const [fromMajor = NaN, fromMinor = NaN] = minorOf(from).split(".").map(Number);
+  const [toMajor = NaN, toMinor = NaN] = minorOf(to).split(".").map(Number);
+  return fromMajor === toMajor ? toMinor - fromMinor : (toMajor - fromMajor) * 100;
+}

@@ -2,8 +2,10 @@ import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { etcdFields } from "../schema/etcd.ts";
 import { flags } from "../schema/overrides.ts";
+import { versionFields } from "../schema/sources.ts";
+import { minorsBetween } from "../versions.ts";
 
-export const etcdChecks: Check[] = [oneQuota];
+export const etcdChecks: Check[] = [oneQuota, removedFlags];
 
 function* oneQuota({ written }: Draft): Generator<Problem> {
   const fields = { quota: etcdFields.quota, extraArgs: flags({}) };
@@ -12,6 +14,19 @@ function* oneQuota({ written }: Draft): Generator<Problem> {
     yield problemAt(
       ["etcd", "quota"],
       "would be overridden by quota-backend-bytes in etcd.extraArgs. Keep one of them.",
+    );
+  }
+}
+
+function* removedFlags({ written }: Draft): Generator<Problem> {
+  const { etcd } = soundFields({ etcd: versionFields.etcd }, written.versions);
+  // By minor, since semver puts 3.7.0-rc.0 before 3.7.0.
+  if (etcd === undefined || minorsBetween("3.7", etcd) < 0) return;
+  for (const name of Object.keys(asMap(asMap(written.etcd).extraArgs))) {
+    if (!/^-{0,2}experimental[-_]/.test(name)) continue;
+    yield problemAt(
+      ["etcd", "extraArgs", name],
+      `etcd 3.7 removed the experimental- flags, and versions.etcd is ${etcd}. Use the flag without the prefix, or a feature gate.`,
     );
   }
 }

@@ -1,5 +1,5 @@
 import { isWithin, overlaps, parseRange } from "../addresses.ts";
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, livingNodes, soundFields } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { floatingAddress } from "../schema/ip.ts";
@@ -67,7 +67,7 @@ function* rangeOverlaps(draft: Draft): Generator<Problem> {
 }
 
 function* nodeRanges(draft: Draft): Generator<Problem> {
-  const count = draft.nodes?.length ?? 0;
+  const count = livingNodes(draft).length;
   for (const { section, sound } of familiesOf(draft)) {
     const { podCidr = "", nodeMaskSize: mask } = sound;
     const bits = parseRange(podCidr)?.bits;
@@ -85,7 +85,8 @@ function* nodeRanges(draft: Draft): Generator<Problem> {
   }
 }
 
-function* floatingAddressIsSpare({ written, writtenRanges, nodes }: Draft): Generator<Problem> {
+function* floatingAddressIsSpare(draft: Draft): Generator<Problem> {
+  const { written, writtenRanges } = draft;
   const { floatingAddress: address } = soundFields({ floatingAddress }, written.api);
   if (address === undefined) return;
   const refuse = (cause: string): Problem =>
@@ -93,7 +94,7 @@ function* floatingAddressIsSpare({ written, writtenRanges, nodes }: Draft): Gene
       ["api", "floatingAddress"],
       `${address} ${cause}. Use a spare address on the control-plane nodes' segment.`,
     );
-  const owner = nodes?.find((node) => node.address === address);
+  const owner = livingNodes(draft).find((node) => node.address === address);
   if (owner) yield refuse(`belongs to ${formatPath([owner.name])}`);
   for (const { key, cidr } of rangesIn(["network"], writtenRanges)) {
     if (isWithin(address, cidr)) yield refuse(`is inside ${key}, ${cidr}`);

@@ -1,4 +1,4 @@
-import { asMap, type Draft } from "../draft.ts";
+import { asMap, type Draft, livingNodes } from "../draft.ts";
 import { isMap, type Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -12,12 +12,14 @@ export interface NodeValue {
   readonly value: string | undefined;
 }
 
-/** What each node says under one key. */
+/** What each living node says under one key. */
 export function nodeValues(
-  { written }: Draft,
+  draft: Draft,
   key: "address" | "ipv6Address" | "providerId",
 ): NodeValue[] {
-  return Object.entries(asMap(written.nodes))
+  const entries = asMap(draft.written.nodes);
+  return livingNodes(draft)
+    .map(({ name }) => [name, entries[name]] as const)
     .filter(([, entry]) => isMap(entry))
     .map(([node, entry]) => ({
       node,

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { compareText } from "../json.ts";
 import { oneOf, quote } from "../problems.ts";
+import { kubeletSkew } from "../versions.ts";
 import { providerId } from "./cloud.ts";
-import { listOf, mapOf, type Refuse, refuser, repeated, section, text } from "./fields.ts";
+import { listOf, mapOf, onOrOff, type Refuse, refuser, repeated, section, text } from "./fields.ts";
 import { nodeAddress, nodeIpv6Address } from "./ip.ts";
 import { kindOf } from "./issues.ts";
 import { isLabelValue, nameRule, nodeName, readQualifiedKey } from "./names.ts";
 import { kubelet } from "./overrides.ts";
+import { anyKubernetesVersion } from "./sources.ts";
 import { nodeSsh } from "./ssh.ts";
 
 function readLabelValue(value: string, refuse: Refuse): string {
@@ -71,6 +73,14 @@ export const nodeFields = {
     .enum(["control-plane", "worker"])
     .prefault("worker")
     .describe("A cluster has 1, 3, 5 or 7 control-plane nodes, which also run etcd."),
+  lost: onOrOff
+    .prefault(false)
+    .describe("Whether the host is gone for good. Another node may then take over its addresses."),
+  kubernetesVersion: anyKubernetesVersion
+    .optional()
+    .describe(
+      `Pins a worker's kubelet: no later than the cluster's version, and at most ${kubeletSkew} minors behind.`,
+    ),
   labels: mapOf(text(readQualifiedKey), labelValue)
     .prefault({})
     .describe("The Node's labels. Any prefix but `keelson.io/` is allowed."),

@@ -7,7 +7,7 @@ import { mapOf, refuser, section, text } from "./fields.ts";
 import { normaliseHost } from "./names.ts";
 import { readPort } from "./network.ts";
 
-const fullVersion = /^\d+\.\d+\.\d+$/;
+const upstreamForm = /^\d+\.\d+\.\d+(-(alpha|beta|rc)\.\d+)?$/;
 
 function version(example: string, isValid: (bare: string) => boolean): z.ZodType<string, string> {
   const fix = `Write a full version in quotes, as in "${example}".`;
@@ -27,10 +27,13 @@ function version(example: string, isValid: (bare: string) => boolean): z.ZodType
 
 const isRelease = (bare: string): boolean => semver.valid(bare) === bare;
 
-export const kubernetesVersion = version(
+/** Of any minor, since a lost node's pin may outlive its support. */
+export const anyKubernetesVersion = version(
   "1.34.3",
-  (bare) => fullVersion.test(bare) && isRelease(bare),
-).pipe(
+  (bare) => upstreamForm.test(bare) && isRelease(bare),
+);
+
+export const kubernetesVersion = anyKubernetesVersion.pipe(
   text((bare, refuse) =>
     findRelease(bare) ? bare : refuse(`${bare} is not supported. Use ${supportedMinors}.`),
   ),
@@ -43,7 +46,7 @@ function component(name: keyof typeof defaultVersions, oldest = "0.0.0"): z.ZodT
   return version(defaultVersions[name], isRelease).pipe(newEnough).prefault(defaultVersions[name]);
 }
 
-export const versions = section({
+export const versionFields = {
   etcd: component("etcd", oldestVersions.etcd).describe("etcd's image and tools: 3.6 or later."),
   containerd: component("containerd", oldestVersions.containerd).describe(
     "containerd: 2.0 or later.",
@@ -62,7 +65,9 @@ export const versions = section({
   vpa: component("vpa", oldestVersions.vpa).describe(
     "The Vertical Pod Autoscaler's images: 1.7 or later.",
   ),
-});
+};
+
+export const versions = section(versionFields);
 
 const baseUrl = text((written, refuse) => {
   const url = URL.parse(written.trim());

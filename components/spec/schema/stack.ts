@@ -6,11 +6,13 @@ import { dns } from "./dns.ts";
 import { mapOf, matching, onOrOff, section } from "./fields.ts";
 import { audit, authentication, authorization, podSecurity } from "./identity.ts";
 import { images } from "./images.ts";
+import { maintenance } from "./maintenance.ts";
 import { metrics } from "./metrics.ts";
 import { api, network } from "./network.ts";
 import { nodes } from "./nodes.ts";
 import { containerd, kubelet, kubeProxy } from "./overrides.ts";
 import { pki } from "./pki.ts";
+import { rollout } from "./rollout.ts";
 import { kubernetesVersion, mirrors, versions } from "./sources.ts";
 import { ssh } from "./ssh.ts";
 import { apiServer, controllerManager, etcd, scheduler } from "./static-pods.ts";
@@ -25,12 +27,14 @@ const gateName = matching(
 /** Every key of the `keelson` namespace. Types, defaults and the reference all come from here. */
 export const stackSchema = section({
   kubernetesVersion: kubernetesVersion.describe(
-    `A full version in quotes, of Kubernetes ${supportedMinors}.`,
+    `A full version in quotes, of Kubernetes ${supportedMinors}. It may end in \`-alpha.N\`, \`-beta.N\` or \`-rc.N\`.`,
   ),
   ssh: ssh.prefault({}).describe("How to log in to the nodes."),
   nodes: nodes.describe(
     "The machines, by Node name: a lower-case DNS name of at most 63 characters.",
   ),
+  rollout: rollout.prefault({}).describe("How a change moves through the nodes."),
+  maintenance: maintenance.prefault({}).describe("Work on the hosts that you ask for."),
   api: api.prefault({}).describe("How clients reach the Kubernetes API."),
   network: network.prefault({}).describe("The addresses of pods and Services."),
   cloud: cloud.prefault({}).describe("The cloud that the machines run in."),

@@ -103,6 +103,34 @@ test.each(["*271828", "!271828", '"271828', "|271828", "@271828", "0271828", "a:
   },
 );
 
+// The second column is what Pulumi 3.277 made of the first, with TZ=Europe/Berlin.
+test.each<[string, string | number, string]>([
+  ["2026-1-5", "2026-01-05 00:00:00 +0000 UTC", "2026-01-05"],
+  ["2026-12-25t10:00:00Z", "2026-12-25 10:00:00 +0000 UTC", "2026-12-25T10:00:00Z"],
+  ["2026-12-25   1:2:3", "2026-12-25 01:02:03 +0000 UTC", "2026-12-25T01:02:03Z"],
+  ["2026-12-25T10:00:00+01:00", "2026-12-25 10:00:00 +0100 CET", "2026-12-25T09:00:00Z"],
+  [
+    "2026-12-25T10:00:00.120+02:00",
+    "2026-12-25 10:00:00.12 +0200 +0200",
+    "2026-12-25T08:00:00.12Z",
+  ],
+  [
+    "2026-12-25T23:00:00.1234567891-05:30",
+    "2026-12-25 23:00:00.123456789 -0530 -0530",
+    "2026-12-26T04:30:00.123456789Z",
+  ],
+  ["2026-02-30", "2026-02-30", "2026-02-30"],
+  ["2026-12-25 10:00", "2026-12-25 10:00", "2026-12-25 10:00"],
+  ["20261225", 20261225, "20261225"],
+])("rebootedAt: %s is one value, quoted or not, here and in Pulumi", (typed, handed, resolved) => {
+  const specs = [
+    read(plus(`maintenance:\n    rebootedAt: ${typed}`)),
+    read(plus(`maintenance:\n    rebootedAt: "${typed}"`)),
+    specWith({ maintenance: { rebootedAt: handed } }),
+  ];
+  for (const { maintenance } of specs) expect(maintenance.rebootedAt).toBe(resolved);
+});
+
 test("leaves out encrypted values, and says so", () => {
   const notes: string[] = [];
   const spec = read(plus("ssh: { privateKey: { secure: v1:a } }"), (note) => notes.push(note));

@@ -15,10 +15,15 @@ test("fills in every default", () => {
   });
   expect(specWith({})).toStrictEqual({
     kubernetesVersion: "1.34.3",
+    rollout: { maxUnavailable: "10%", drainTimeout: "300s", ignoreDisruptionBudgets: false },
+    maintenance: {},
+    lostNodes: [],
     nodes: [
       {
         name: "cp-1",
         ...controlPlane,
+        lost: false,
+        kubernetesVersion: "1.34.3",
         labels: {},
         taints: [],
         ssh: { host: "192.0.2.11", port: 22, user: "root" },
