@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { checkHostAddress, checkHostName } from "./addresses.ts";
 import type { Lab } from "./environment.ts";
-import { createCgroups, hostsWithCgroups, removeCgroups, thawCgroups } from "./machine/cgroups.ts";
+import { removeSlot, renewSlot } from "./host-slot.ts";
+import { hostsWithCgroups } from "./machine/cgroups.ts";
 import type { Result } from "./machine/command.ts";
 import { isRunning, killDaemon, requireRunning, startDaemon } from "./machine/daemon.ts";
 import { discardFolder, listIfPresent, readIfPresent, writeAtomically } from "./machine/files.ts";
-import { emptyNamespace, inNamespace, removeNamespace } from "./machine/namespace.ts";
-import { hostsWithNamespaces, namespaceOfHost, plugIn, unplug } from "./network.ts";
+import { hostsWithNamespaces, namespaceOfHost } from "./network.ts";
 import { hostsFolder, machineFolder, publicKeyFile } from "./paths.ts";
 import { runInLab } from "./run.ts";
 import { sshCommand } from "./ssh.ts";
@@ -100,21 +100,15 @@ async function powerOn(lab: Lab, name: string): Promise<void> {
   const address = addressOf(name);
   requireFreeAddress(name, address);
   // Clears what an interrupted command, or a host that shut itself down, left behind.
-  await powerOff(name);
-  await plugIn(name, address);
-  const script = join(machineFolder, "confine-host.sh");
-  const args = [name, diskOf(name), lab.rootfs, publicKeyFile, ...createCgroups(name)];
-  const argv = ["unshare", "--pid", "--fork", "--kill-child", "bash", script, ...args];
-  await startDaemon(folderOf(name), inNamespace(namespaceOfHost(name), argv));
+  await killDaemon(folderOf(name));
+  const cgroups = await renewSlot(name, address);
+  const script = [join(machineFolder, "run-host.sh"), process.execPath];
+  const host = [address, namespaceOfHost(name), name, diskOf(name), lab.rootfs, publicKeyFile];
+  await startDaemon(folderOf(name), ["bash", ...script, ...host, ...cgroups]);
 }
 
 async function powerOff(name: string): Promise<void> {
   // The host's init dies with the daemon, and the kernel then kills every process and pod in it.
   await killDaemon(folderOf(name));
-  await emptyNamespace(namespaceOfHost(name), () => {
-    thawCgroups(name);
-  });
-  await removeCgroups(name);
-  await unplug(name);
-  await removeNamespace(namespaceOfHost(name));
+  await removeSlot(name);
 }

@@ -69,6 +69,8 @@ mount_kernel_files() {
   done
   cover swaps "$(head -n 1 /proc/swaps)"
   cover sysrq-trigger ''
+  # The machine's would hide a reboot from the kubelet and the journal.
+  cover sys/kernel/random/boot_id "$(cat /proc/sys/kernel/random/uuid)"
 }
 
 mount_cgroups() {

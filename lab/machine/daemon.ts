@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { waitFor } from "../wait.ts";
 import { type Argv, machineEnvironment } from "./command.ts";
@@ -18,11 +18,22 @@ interface DaemonRecord {
 const recordFile = (folder: string): string => join(folder, "process.json");
 const logFile = (folder: string): string => join(folder, "log");
 
-/** The start time in /proc/PID/stat, or undefined for a process that has exited. */
-export function startTimeIn(stat: string): string | undefined {
+/** The fields of /proc/PID/stat that follow the state. A process that has exited has none. */
+function fieldsIn(stat: string): string[] {
   // The second field is the program's name, which may hold spaces and parentheses.
   const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return state === "Z" || state === "X" ? undefined : fields[18];
+  return state === "Z" || state === "X" ? [] : fields;
+}
+
+/** The start time in /proc/PID/stat, or undefined for a process that has exited. */
+export function startTimeIn(stat: string): string | undefined {
+  return fieldsIn(stat)[18];
+}
+
+function membersOf(group: number): string[] {
+  return readdirSync("/proc")
+    .filter((entry) => /^\d+$/.test(entry))
+    .filter((pid) => fieldsIn(readIfPresent(`/proc/${pid}/stat`) ?? "")[1] === String(group));
 }
 
 function birthOf(pid: number): string | undefined {
@@ -67,13 +78,15 @@ export async function startDaemon(folder: string, argv: Argv): Promise<void> {
   await once(child, "spawn");
 }
 
+/** Kills its whole process group, so that no command of the daemon's carries on without it. */
 export async function killDaemon(folder: string): Promise<void> {
   const record = liveRecord(folder);
   if (record) {
-    unlessGone(() => process.kill(record.pid, "SIGKILL"));
-    await waitFor(`process ${record.pid} to end`, 60, () =>
-      isRunning(folder) ? "it survives SIGKILL" : undefined,
-    );
+    unlessGone(() => process.kill(-record.pid, "SIGKILL"));
+    await waitFor(`process group ${record.pid} to end`, 60, () => {
+      const members = membersOf(record.pid);
+      return members.length > 0 ? `${members.join(", ")} survive SIGKILL` : undefined;
+    });
   }
   rmSync(recordFile(folder), { force: true });
 }

@@ -17,3 +17,11 @@ for user in root admin; do
   chown -R "$user:" "$folder"
   chmod -R go= "$folder"
 done
+
+# Without CAP_SYS_BOOT, init exits alike for a reboot and a power-off. This hook, the last thing
+# that systemd runs, tells run-host.sh which it was.
+install -D -m 755 /dev/null /usr/lib/systemd/system-shutdown/lab-reboot
+cat >/usr/lib/systemd/system-shutdown/lab-reboot <<'HOOK'
+#!/bin/sh
+if [ "$1" = reboot ]; then : >/.lab-reboot; fi
+HOOK

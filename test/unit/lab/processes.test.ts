@@ -11,6 +11,7 @@ import {
   startDaemon,
   startTimeIn,
 } from "../../../lab/machine/daemon.ts";
+import { readIfPresent } from "../../../lab/machine/files.ts";
 import { finishAll, waitFor } from "../../../lab/wait.ts";
 
 test("the start time is found whatever the program is called, and a zombie has none", () => {
@@ -57,6 +58,14 @@ describe.runIf(process.platform === "linux")("a daemon", () => {
     expect(isRunning(folder)).toBe(true);
     await killDaemon(folder);
     await expect.poll(() => existsSync(`/proc/${pid}`), { timeout: 30_000 }).toBe(false);
+  });
+
+  test("takes the commands that it started with it", async () => {
+    await startDaemon(folder, ["sh", "-c", "sleep 60 & echo $!; wait"]);
+    const child = () => readFileSync(join(folder, "log"), "utf8").trim();
+    await expect.poll(child, { timeout: 30_000 }).not.toBe("");
+    await killDaemon(folder);
+    expect(startTimeIn(readIfPresent(`/proc/${child()}/stat`) ?? "")).toBeUndefined();
   });
 
   test("is not mistaken for another process that has its pid", async () => {
