@@ -13,6 +13,15 @@ interface Release {
 
 /** The files that hosts download, each at its upstream address and in its upstream form. */
 export function releaseItems(spec: Spec): Item[] {
+  const pins = new Set(spec.nodes.map((node) => node.kubernetesVersion));
+  pins.delete(spec.kubernetesVersion);
+  const pinnedKubelets = [...pins]
+    .flatMap((kubernetesVersion) => releasesOf({ ...spec, kubernetesVersion }))
+    .filter(({ name }) => name === "kubelet-release");
+  return [...releasesOf(spec), ...pinnedKubelets];
+}
+
+function releasesOf(spec: Spec): Item[] {
   const { versions } = spec;
   const downloads = downloadsOf(spec);
   const kubernetesPrograms = kubernetes(spec.kubernetesVersion);
