@@ -4,4 +4,4 @@ export type { Lab } from "./environment.ts";
 export { addHost, runOnHost, startHost, stopHost, wipeHost } from "./hosts.ts";
 export { startLab, stopLab } from "./lifecycle.ts";
 export type { Result } from "./machine/command.ts";
-export { runInLab, type RunOptions, spawnInLab } from "./run.ts";
+export { runInLab, type RunOptions, spawnInLab, spawnOnHostNetwork } from "./run.ts";

@@ -1,7 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { environmentOf, type Lab } from "./environment.ts";
 import { exitCodeOf, type Result, resultOf } from "./machine/command.ts";
-import { inLab } from "./network.ts";
+import { inNamespace } from "./machine/namespace.ts";
+import { inLab, namespaceOfHost } from "./network.ts";
 import { checkoutFolder } from "./paths.ts";
 
 export interface RunOptions {
@@ -23,6 +24,20 @@ export function spawnInLab(
 ): ChildProcessWithoutNullStreams {
   const [program, ...args] = inLab(argv);
   return spawn(program, args, { ...settingsOf(lab, options), detached: true });
+}
+
+/**
+ * Runs one of the machine's programs with the host's loopback, routes and firewall rules. It is
+ * killed when the host stops or reboots.
+ */
+export function spawnOnHostNetwork(
+  lab: Lab,
+  name: string,
+  argv: readonly string[],
+  options: RunOptions = {},
+): ChildProcessWithoutNullStreams {
+  const [program, ...args] = inNamespace(namespaceOfHost(name), argv);
+  return spawn(program, args, settingsOf(lab, options));
 }
 
 /** Never throws on an exit code. */
