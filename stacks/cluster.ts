@@ -8,6 +8,7 @@ import { FloatingAddress } from "../components/floating-address/index.ts";
 import { lastingApiUrl } from "../components/host/api-route.ts";
 import { joinCredentials } from "../components/host/credentials.ts";
 import { Hosts } from "../components/host/index.ts";
+import { Reboots } from "../components/maintenance/index.ts";
 import { Nodes, registryLogins } from "../components/node/index.ts";
 import { Pki, subjects } from "../components/pki/index.ts";
 import type { NodeSpec, Spec } from "../components/spec/index.ts";
@@ -46,16 +47,18 @@ export class Cluster extends pulumi.ComponentResource {
       },
       child,
     );
-    const etcd = new Etcd(name, { spec, hosts }, child);
-    new ControlPlane(name, { spec, hosts, etcdEndpoints: etcd.endpoints }, child);
+    const etcdEndpoints = new Etcd(name, { spec, hosts }, child).endpoints;
+    new ControlPlane(name, { spec, hosts, etcdEndpoints }, child);
     const address = spec.api.floatingAddress;
     if (address !== undefined) new FloatingAddress(name, { spec, hosts, address }, child);
+    const request = spec.maintenance.rebootedAt;
+    if (request !== undefined) new Reboots(name, { spec, hosts, request }, child);
 
     const server = pulumi.output(hosts.plan.then((plan) => plan.apiUrl));
     const kubeconfig = pki.kubeconfig("deployer", { cluster: name, server });
     const access = { identity: hosts.identity, kubeconfig, after: hosts.foundation(), subjects };
     const api = new ApiAccess(name, access, child);
-    new Nodes(name, { spec, hosts, adminAccess: api.adminBinding }, child);
+    new Nodes(name, { spec, hosts, etcdEndpoints, adminAccess: api.adminBinding }, child);
     declareServices(name, { spec, addons, hosts, pki, api }, this);
 
     const inCluster = { ...child, ...api.objectOptions };

@@ -31,7 +31,7 @@ export function declareServices(name: string, args: ServicesArgs, parent: Resour
   if (spec.network.cni === "builtin") {
     podSupport.push(new PodNetwork(name, { spec, hosts, user: subjects.podNetwork }, inCluster));
   }
-  if (spec.kubeProxy.enabled) podSupport.push(new KubeProxy(name, { spec }, inCluster));
+  if (spec.kubeProxy.enabled) podSupport.push(new KubeProxy(name, onHosts, inCluster));
   const dependsOn = addons.declareEarly(podSupport).then((early) => [...podSupport, ...early]);
   const withPods = { ...inCluster, dependsOn };
 

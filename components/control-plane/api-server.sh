@@ -8,6 +8,13 @@ prepare() {
   # An API server that cannot reach etcd exits, and the kubelet then backs off from it.
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."
+  if is_applied "$UNIT" && [[ $IMAGE != "$(applied_setting "$UNIT" IMAGE)" ]]; then
+    local change=kubernetes-$VERSION
+    (
+      use_driver etcd good
+      snapshot_before "$change"
+    )
+  fi
 }
 
 another_server_is_ready() {

@@ -42,6 +42,7 @@ export function renderApiServer(
     {
       name: "kube-apiserver",
       image: imagesOf(spec).apiServer,
+      version: spec.kubernetesVersion,
       command: commandLine("kube-apiserver", flags, withNodeRestriction(spec)),
       requests: spec.apiServer.requests,
       volumes: [

@@ -37,6 +37,7 @@ export function renderControllerManager(spec: Spec, node: NodeSpec): UnitDefinit
   return staticPodUnit({
     name: "kube-controller-manager",
     image: imagesOf(spec).controllerManager,
+    version: spec.kubernetesVersion,
     command: commandLine("kube-controller-manager", flags, withBootstrapSigner(spec)),
     ...podBasics(spec.controllerManager, kubeconfig, [hostVolume("pki", pki)]),
     livenessUrl: healthUrl,
@@ -54,6 +55,7 @@ export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
   return staticPodUnit({
     name: "kube-scheduler",
     image: imagesOf(spec).scheduler,
+    version: spec.kubernetesVersion,
     command: commandLine("kube-scheduler", controllerFlags(spec, node, kubeconfig), spec.scheduler),
     ...podBasics(spec.scheduler, kubeconfig, authorities),
     livenessUrl: `${url}/livez`,

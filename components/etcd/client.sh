@@ -21,9 +21,7 @@ make_data_folder() {
 set_data_aside() {
   [[ -d $data/member ]] || return 0
   local copy
-  (umask 022 && mkdir -p /var/backups)
-  mkdir -p /var/backups/keelson
-  copy=$(mktemp -d "/var/backups/keelson/etcd-$(date -u +%Y%m%dT%H%M%SZ).XXX")
+  copy=$(new_backup_folder etcd)
   mv "$data/member" "$copy"
   echo "etcd's data is kept in $copy."
 }
@@ -44,6 +42,14 @@ ask() {
     --cacert "$SET/files$pki/ca.crt" --cert "$SET/files$pki/healthcheck-client.crt" \
     --key "$SET/files$pki/healthcheck-client.key" "${@:2}"
 }
+
+# fetch_from URL
+fetch_from() {
+  curl --fail --silent --show-error --noproxy '*' --connect-timeout 2 --max-time 5 --cacert "$SET/files$pki/ca.crt" \
+    --cert "$SET/files$pki/healthcheck-client.crt" --key "$SET/files$pki/healthcheck-client.key" "$1"
+}
+
+is_member_ready() { fetch_from "$1/readyz" >/dev/null; }
 
 # members ENDPOINTS: a line "ID STATUS NAME PEER_URL CLIENT_URL IS_LEARNER" each, with "-" for blanks.
 members() {

@@ -15,9 +15,8 @@ if has_data; then exit; fi
 
 # No member starts before all are seeded, so one that listens belongs to a living cluster.
 for peer in ${initial_cluster//,/ }; do
-  address=${peer#*//}
-  if timeout 2 bash -c ": </dev/tcp/${address/://}" 2>/dev/null; then
-    fail "etcd already runs at $address, so no cluster is founded on $NODE_NAME. Run pulumi up again."
+  if listens "$peer"; then
+    fail "etcd already runs at ${peer#*//}, so no cluster is founded on $NODE_NAME. Run pulumi up again."
   fi
 done
 

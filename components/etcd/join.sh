@@ -1,24 +1,22 @@
 # shellcheck shell=bash
 # Brings a blank member into the living cluster. A learner has no vote, so a join that fails
 # halfway costs no quorum.
-# shellcheck source=components/etcd/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/etcd/strangers.sh
+source "$KEELSON/bin/etcd/strangers.sh"
 learner_mark=$data/.learner
 
-# etcd takes one learner at a time, and a node that failed to join may have left the stack file.
-remove_abandoned_learners() {
-  local id url is_learner
-  members "$OTHER_ENDPOINTS" | while read -r id _ _ url _ is_learner; do
-    if [[ $is_learner == true && "$client_url,$OTHER_ENDPOINTS" != *"${url%:*}:"* ]]; then
-      ask "$OTHER_ENDPOINTS" member remove "$id"
-    fi
-  done
+# The others no longer let it in. A node may return to the stack file after it was removed.
+was_removed() {
+  local member
+  is_applied etcd || [[ -e $learner_mark ]] || return 1
+  [[ -n $OTHER_ENDPOINTS ]] && ! answers "$LIVENESS_URL" &>/dev/null &&
+    member=$(own_member "$OTHER_ENDPOINTS" 2>/dev/null) && [[ -z $member ]]
 }
 
 # A member that has started under this address and has no data now was on a disk that is gone.
 enrol() {
   local id status is_learner member
-  remove_abandoned_learners || return 1
+  remove_dead_strangers "$OTHER_ENDPOINTS" || return 1
   member=$(own_member "$OTHER_ENDPOINTS") || return 1
   read -r id status _ _ _ is_learner <<<"$member"
   if [[ $status == unstarted && $is_learner == true ]]; then return; fi

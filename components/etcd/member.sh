@@ -15,6 +15,12 @@ source "$KEELSON/bin/etcd/quota.sh"
 # shellcheck source=components/etcd/timers.sh
 source "$KEELSON/bin/etcd/timers.sh"
 
+prepare_living_member() {
+  is_applied etcd && is_member_ready "$client_url" 2>/dev/null || return 0
+  wait_for 60 remove_dead_strangers "$client_url" || fail "Could not remove the dead members that have left the stack file."
+  if [[ $VERSION != "$(applied_setting etcd VERSION)" ]]; then snapshot_before "etcd-$VERSION"; fi
+}
+
 prepare() {
   claim_disk
   install_tools
@@ -22,7 +28,10 @@ prepare() {
   add_program etcd /usr/local/bin/etcdutl none
   require_room_in_quota
   prepare_pod
-  has_data && return
+  if has_data && ! was_removed; then
+    prepare_living_member
+    return
+  fi
   # A blank disk may have been mounted over the data of a member that still runs.
   gate
   join_as_learner
@@ -47,10 +56,17 @@ gate() {
     fail "Without this member etcd would lose quorum. Repair the other members first."
 }
 
+report_member() {
+  local health=down
+  if wait_for 2 is_member_ready "$3"; then health=ready; fi
+  fact etcd-member "$1" "$2" "$health"
+}
+
 report() {
-  local name url is_learner
-  fact version etcd "$VERSION"
-  members "$client_url" --consistency s | while read -r _ _ name url _ is_learner; do
-    if [[ $is_learner == false ]]; then fact etcd-member "$name" "$url"; fi
-  done
+  local name peer client is_learner
+  report_version
+  while read -r _ _ name peer client is_learner; do
+    if [[ $is_learner == false ]]; then report_member "$name" "$peer" "$client" & fi
+  done < <(members "$client_url" --consistency s)
+  wait
 }

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Hosts } from "../host/index.ts";
-import { declareRemoval } from "../host/removal.ts";
+import { declareDisarmed } from "../host/lost-host.ts";
+import { declareRemoval, removalName } from "../host/removal.ts";
 import { controlPlaneNodes, type Spec } from "../spec/index.ts";
 import { renderFloatingAddress } from "./render.ts";
 
@@ -20,6 +21,9 @@ export class FloatingAddress extends pulumi.ComponentResource {
       const unit = renderFloatingAddress(spec, node, address);
       const removal = declareRemoval(name, hosts.of(node), unit.name, this);
       hosts.declareUnit(node, unit, { parent: this, dependsOn: [removal] });
+    }
+    for (const node of spec.lostNodes.filter(({ role }) => role === "control-plane")) {
+      declareDisarmed(removalName(name, node, "floating-address"), node, this);
     }
     this.registerOutputs();
   }

@@ -1,7 +1,6 @@
 import { connect } from "node:net";
 import { controlPlaneNodes, ports, type Problem, type Spec } from "../spec/index.ts";
-import { isUp } from "./facts.ts";
-import type { FactsByNode } from "./live-cluster.ts";
+import { type FactsByNode, isUp } from "./facts.ts";
 
 /** A refused connection shows a route to a host whose API server is yet to start. */
 export type Knock = "open" | "refused" | "silent";

@@ -4,7 +4,7 @@ set -euo pipefail
 umask 077
 # Some distributions' sudo leaves out /usr/local.
 export PATH=$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LC_ALL=C
-export KEELSON=${KEELSON:-/var/lib/keelson}
+export KEELSON=${KEELSON:-/var/lib/keelson} BACKUPS=${BACKUPS:-/var/backups/keelson}
 
 fail() {
   printf '%s\n' "$*" >&2
@@ -25,6 +25,20 @@ wait_for() {
     sleep 0.25
   done
 }
+
+# listens URL
+listens() {
+  local address=${1#*//}
+  timeout 2 bash -c ": </dev/tcp/${address/://}" 2>/dev/null
+}
+
+make_backups_folder() {
+  (umask 022 && mkdir -p "${BACKUPS%/*}")
+  mkdir -p "$BACKUPS"
+}
+
+# new_backup_folder KIND: makes one, and prints its path.
+new_backup_folder() { make_backups_folder && mktemp -d "$BACKUPS/$1-$(date -u +%Y%m%dT%H%M%SZ).XXX"; }
 
 # A claim is the cluster's identity and the node's name.
 is_claimed_by() { [[ -e $KEELSON/claim && $(<"$KEELSON/claim") == "$1" ]]; }

@@ -16,7 +16,7 @@ add_credentials() {
 
 # The effects of all that differs. Units share some files, so the last good set counts as well.
 pending_effects() {
-  if [[ -e $folder/swapping ]]; then echo restart; fi
+  if [[ -e $folder/swapping ]] || is_disturbed; then echo restart; fi
   {
     differences "$folder/next"
     differences "$folder/next" "$folder/good/files"
@@ -45,6 +45,7 @@ activate() {
   # Units that were down start side by side; a healthy one keeps the host to itself.
   if ! $was_up; then flock --unlock "$lock_descriptor"; fi
   await "$3"
+  if $was_up; then await is_back; fi
 }
 
 # attempt COMMAND...: sets $succeeded. Inside `if`, bash would ignore the command's own failures.
@@ -74,6 +75,7 @@ roll_back() {
 
 if [[ -n $fingerprint ]]; then add_credentials; fi
 use_driver "$name" next
+trap 'reopen || echo "$NODE_NAME is still cordoned; the next pulumi up lifts that."' EXIT
 attempt prepare
 $succeeded || stop_unchanged "it could not be prepared"
 
@@ -87,7 +89,7 @@ if [[ -z $effects ]] && ! $was_up; then
   flock --unlock "$lock_descriptor"
   revive || true
   if wait_for 20 started 2>/dev/null; then
-    record "$folder" "$digest"
+    record "$folder" "$digest" "$fingerprint"
     exit
   fi
   flock "$lock_descriptor"
@@ -101,6 +103,11 @@ else
   action=true
 fi
 
+if $was_up && [[ $action == restart ]]; then
+  attempt vacate
+  $succeeded || stop_unchanged "its node could not be drained"
+fi
+
 if is_applied "$name" && [[ $action == restart ]]; then
   attempt gate
   $succeeded || stop_unchanged "the cluster cannot spare it now"
@@ -110,4 +117,4 @@ if [[ -n $effects ]] || ! $was_up; then
   attempt activate next "$action" "$condition"
   $succeeded || roll_back
 fi
-record "$folder" "$digest"
+record "$folder" "$digest" "$fingerprint"

@@ -8,8 +8,19 @@ patience() { echo 120; }
 # How the preview says that `healthy` failed.
 ailment() { echo "is not healthy"; }
 
+# Succeeds if a process that is not `healthy` still has clients, and so must wait its turn.
+is_serving() { false; }
+
 # Downloads, pulls and adds to the staged set. Nothing has been stopped yet.
 prepare() { :; }
+# Succeeds if the process must restart although its own files are right.
+is_disturbed() { false; }
+# Moves pods away, if the coming restart calls for that.
+vacate() { :; }
+# Succeeds once a vacated node can take pods again.
+is_back() { :; }
+# Undoes `vacate`, however the change ended.
+reopen() { :; }
 # Fails if the process is serving and the cluster cannot spare it for a moment.
 gate() { :; }
 before_swap() { :; }

@@ -1,11 +1,22 @@
+import semver from "semver";
+
 export interface UnitFacts {
   /** The digest of the last good bundle. */
   readonly digest: string;
-  /** The digests of the bundles that were good before. */
+  /** The fingerprint of its credentials, if it has any. */
+  readonly fingerprint?: string;
+  /** The digests and fingerprints that were good before. */
   readonly history: readonly string[];
   readonly drift: readonly string[];
   /** Why its health check fails, if it does. */
   readonly ailment: string | undefined;
+}
+
+export interface EtcdMember {
+  readonly name?: string;
+  readonly address: string;
+  /** Unknown if only the host's settings list it, or if the host's scripts do not check. */
+  readonly health?: "ready" | "down";
 }
 
 /** What survey.sh says about one host. */
@@ -28,12 +39,26 @@ export interface Facts {
   readonly claim: string | undefined;
   readonly settings: ReadonlyMap<string, string>;
   readonly versions: ReadonlyMap<string, string>;
-  readonly manifests: readonly { path: string; pod: string }[];
-  readonly etcdMembers: readonly { name: string; peerUrl: string }[];
+  /** The voters, as this host's member knows them. */
+  readonly etcdMembers: readonly EtcdMember[];
+  /** The addresses to which its balancer leads. */
+  readonly backends: readonly string[];
+  /** The values of `maintenance.rebootedAt` that it has met. */
+  readonly reboots: readonly string[];
+  /** The fingerprints of the credentials that its Units can activate. */
+  readonly staged: readonly string[];
+  /** The Units that another run was changing when the survey began. */
+  readonly busy: readonly string[];
+  /** The nodes that had joined when a control-plane host last applied its roster. */
+  readonly rostered: readonly string[];
+  /** The version of each Node's kubelet, as the API gave it to a control-plane host. */
+  readonly kubelets: ReadonlyMap<string, string>;
   /** The address of each Node, as a control-plane host last saw it. */
   readonly nodes: ReadonlyMap<string, string>;
   readonly units: ReadonlyMap<string, UnitFacts>;
 }
+
+export type FactsByNode = ReadonlyMap<string, Facts>;
 
 export function isUp({ units }: Facts, unit: string): boolean {
   return units.has(unit) && units.get(unit)?.ailment === undefined;
@@ -49,12 +74,14 @@ export function parseFacts(output: string, now: Date): Facts {
   const values = (key: string): string[] => rows(key).map(([value]) => value);
   const map = (key: string): Map<string, string> =>
     new Map(rows(key).map(([name, value]) => [name, value]));
+  const versions = (key: string): Map<string, string> =>
+    new Map([...map(key)].filter(([, version]) => semver.valid(version)));
   const [osName = "", families = ""] = rows("os")[0] ?? [];
   // With etcd silent, the members that were last applied stand in, so that none leaves unnoticed.
   const applied = values("etcd-peers")
     .flatMap((urls) => [`https://${map("setting").get("NODE_ADDRESS") ?? ""}`, ...urls.split(",")])
     .filter((url) => URL.canParse(url))
-    .map((url) => ["-", url] as const);
+    .map((url) => ["-", url, ""] as const);
   const members = rows("etcd-member").length > 0 ? rows("etcd-member") : applied;
 
   return {
@@ -75,15 +102,25 @@ export function parseFacts(output: string, now: Date): Facts {
     foreignServices: values("foreign-service"),
     claim: values("claim")[0],
     settings: map("setting"),
-    versions: map("version"),
-    manifests: rows("manifest").map(([path, pod]) => ({ path, pod })),
-    etcdMembers: members.map(([name, peerUrl]) => ({ name, peerUrl })),
+    versions: versions("version"),
+    etcdMembers: members.map(([name, url, health]) => ({
+      ...(name !== "-" && { name }),
+      address: new URL(url).hostname,
+      ...((health === "ready" || health === "down") && { health }),
+    })),
+    backends: values("backend"),
+    reboots: values("reboot"),
+    staged: values("staged"),
+    busy: values("busy"),
+    rostered: values("rostered"),
+    kubelets: versions("kubelet"),
     nodes: map("node"),
     units: new Map(
       rows("unit").map(([name, digest, history]) => [
         name,
         {
           digest,
+          fingerprint: map("fingerprint").get(name) || undefined,
           history: history.split(" "),
           drift: rows("drift").flatMap(([unit, what]) => (unit === name ? [what] : [])),
           ailment: map("ailment").get(name),

@@ -79,12 +79,14 @@ swap() {
   leftovers "$1" "$2" | while read -r path _; do rm -f "$path"; done
 }
 
-# record UNIT_FOLDER DIGEST: makes `next` the last good set. The history lets a later run tell a
-# reverted edit from a new one.
+# record UNIT_FOLDER DIGEST [CREDENTIALS_FINGERPRINT]: makes `next` the last good set. The history
+# lets a later run tell a reverted edit from a new one.
 record() {
   local kept
   echo "$2" >"$1/next/digest"
-  grep -qsx "$2" "$1/history" || echo "$2" >>"$1/history"
+  echo "${3-}" >"$1/next/fingerprint"
+  { grep -svxF -e "$2" -e "${3-}" "$1/history" || true; printf '%s\n' "$2" ${3:+"$3"}; } >"$1/history.new"
+  mv "$1/history.new" "$1/history"
   find "$1/next" -type f -exec sync {} +
   # `good` is a link, so that it is never missing.
   kept=$(mktemp -d "$1/set.XXXXXX")

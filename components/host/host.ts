@@ -1,4 +1,4 @@
-import { remote } from "@pulumi/command";
+import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../spec/index.ts";
 import { renderUnit, type UnitDefinition } from "./bundle.ts";
@@ -9,11 +9,14 @@ import {
   type HostCredentials,
   validFrom,
 } from "./credentials.ts";
-import { declareMachine, type Machine, type MachineArgs } from "./machine.ts";
+import { type Connection, declareMachine, type Machine, type MachineArgs } from "./machine.ts";
+import { type StepName, unitId } from "./order.ts";
 import { paths } from "./paths.ts";
 import type { Plan } from "./plan.ts";
-import { repairReason } from "./repair.ts";
+import { repairReason, restagingReason } from "./repair.ts";
 import { asRoot, installScript, scriptsBundle } from "./scripts.ts";
+import { settle } from "./settle.ts";
+import { declareSurveyedCommand, type Reason } from "./surveyed-command.ts";
 
 export interface HostArgs extends MachineArgs {
   readonly credentials: HostCredentials;
@@ -22,6 +25,15 @@ export interface HostArgs extends MachineArgs {
 export interface UnitOptions {
   readonly parent: pulumi.Resource;
   readonly dependsOn: Promise<pulumi.Resource[]>;
+}
+
+export interface Step {
+  readonly name: StepName;
+  /** A script's path below `components/`, and its arguments after the claim. */
+  readonly script: string;
+  readonly words: readonly string[];
+  readonly reason: Reason;
+  readonly dialling?: Pick<Connection, "dialErrorLimit" | "perDialTimeout">;
 }
 
 /** One node's host: its scripts and credentials, and the way to declare commands on it. */
@@ -45,15 +57,29 @@ export class Host {
 
     const scripts = scriptsBundle(spec, node);
     this.scripts = this.#declare(
-      { name: "scripts", digest: digestOf(scripts) },
-      this.machine.claim.apply((claim) => asRoot(node, "bash", "-s", claim)),
-      installScript() + scripts,
+      {
+        name: "scripts",
+        reason: (facts) => repairReason(facts, "scripts", { digest: digestOf(scripts) }),
+      },
+      {
+        create: this.machine.claim.apply((claim) => asRoot(node, "bash", "-s", claim)),
+        stdin: installScript() + scripts,
+      },
       { parent, dependsOn: plan.then(() => []) },
     );
+    const reason: Reason = async (facts) => {
+      const known = await Promise.all(Object.values(credentials).map(fingerprintOf).map(settle));
+      return restagingReason(
+        facts,
+        known.filter((each) => each !== undefined),
+      );
+    };
     this.#stagedCredentials = this.#declare(
-      { name: "credentials" },
-      this.command("host/stage-credentials.sh", validFrom(credentials)),
-      credentialsBundle(credentials),
+      { name: "credentials", reason },
+      {
+        create: this.command("host/stage-credentials.sh", validFrom(credentials)),
+        stdin: credentialsBundle(credentials),
+      },
       { parent, dependsOn: Promise.resolve([this.scripts]) },
     );
   }
@@ -68,39 +94,41 @@ export class Host {
   declareUnit(definition: UnitDefinition, { parent, dependsOn }: UnitOptions): pulumi.Resource {
     const { name } = definition;
     const credentials = this.#credentials[name];
-    const bundle = renderUnit(definition);
+    const fingerprint = credentials && fingerprintOf(credentials);
+    const stdin = renderUnit(definition);
     const delivery = credentials ? this.#stagedCredentials : this.scripts;
+    const reason: Reason = async (facts, { duties }) =>
+      duties.get(unitId(this.node, name)) ??
+      repairReason(facts, name, {
+        digest: digestOf(stdin),
+        fingerprint: fingerprint && (await settle(fingerprint)),
+      });
     return this.#declare(
-      { name, digest: digestOf(bundle) },
-      this.command("host/unit.sh", name, ...(credentials ? [fingerprintOf(credentials)] : [])),
-      bundle,
+      { name, reason },
+      { create: this.command("host/unit.sh", name, ...(fingerprint ? [fingerprint] : [])), stdin },
       { parent, dependsOn: dependsOn.then((earlier) => [delivery, ...earlier]) },
     );
   }
 
-  /** A command that also reruns when the survey finds its work undone. */
+  declareStep(step: Step, { parent, dependsOn }: UnitOptions): pulumi.Resource {
+    const connection = this.machine.connection.apply((usual) => ({ ...usual, ...step.dialling }));
+    return this.#declare(
+      step,
+      { create: this.command(step.script, ...step.words), connection },
+      { parent, dependsOn: dependsOn.then((earlier) => [this.scripts, ...earlier]) },
+    );
+  }
+
   #declare(
-    { name, digest }: { name: string; digest?: string },
-    create: pulumi.Output<string>,
-    stdin: pulumi.Input<string>,
+    { name, reason }: { name: string; reason: Reason },
+    inputs: Partial<remote.CommandArgs>,
     options: UnitOptions,
   ): pulumi.Resource {
-    const triggers = this.#plan.then(({ facts, surveyedAt }) => {
-      const host = facts.get(this.node.name);
-      const reason = host && repairReason(host, name, digest);
-      // The time makes it differ from the trigger of an earlier repair.
-      return reason === undefined ? [] : [`${reason} (seen ${surveyedAt.toISOString()})`];
-    });
-    const ignoreTriggersUnlessDue: pulumi.ResourceTransform = async ({ props, opts }) =>
-      (await triggers).length > 0
-        ? undefined
-        : { props, opts: { ...opts, ignoreChanges: [...(opts.ignoreChanges ?? []), "triggers"] } };
-    const { connection } = this.machine;
-    return new remote.Command(
+    return declareSurveyedCommand(
       `${this.#name}/${name}`,
-      // A failure quotes the output anyway, so logging it would show it twice.
-      { connection, create, stdin, triggers, logging: "none", addPreviousOutputInEnv: false },
-      { ...options, transforms: [ignoreTriggersUnlessDue] },
+      { node: this.node, plan: this.#plan, reason },
+      { connection: this.machine.connection, ...inputs },
+      options,
     );
   }
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import pLimit from "p-limit";
 import type { NodeSpec, Spec } from "../spec/index.ts";
 import type { UnitDefinition } from "./bundle.ts";
 import type { HostCredentials } from "./credentials.ts";
-import { Host } from "./host.ts";
+import { Host, type Step } from "./host.ts";
+import { declareDisarmed } from "./lost-host.ts";
 import { foundationUnits, type UnitId, unitId } from "./order.ts";
 import { decide, type Plan } from "./plan.ts";
-import { survey } from "./survey.ts";
+import { surveyUntilSettled } from "./settled-survey.ts";
 
 export interface HostsArgs {
   readonly spec: Spec;
@@ -16,8 +16,6 @@ export interface HostsArgs {
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
 }
-
-const simultaneousVisits = 64;
 
 /** Surveys the hosts, decides what this run may do, and puts the Units in order. */
 export class Hosts extends pulumi.ComponentResource {
@@ -43,14 +41,15 @@ export class Hosts extends pulumi.ComponentResource {
     this.identity = identity;
     this.plan = plan;
 
-    const limit = pLimit(simultaneousVisits);
+    const visits = surveyUntilSettled(spec.nodes);
     const verdicts = spec.nodes.map(async (node) => {
-      const visit = limit(survey, node);
+      const visit = visits.then((all) => found(all, node.name));
       const hostArgs = { spec, node, identity, visit, plan, credentials: args.credentials(node) };
       const host = new Host(`${name}/${node.name}`, hostArgs, this);
       this.#hosts.set(node.name, host);
       return [node.name, await host.machine.verdict] as const;
     });
+    for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
     const surveyed = Promise.all([Promise.all(verdicts), args.keysAccepted]);
     settlePlan(surveyed.then(([all]) => decide(spec, new Map(all), this)));
     this.registerOutputs();
@@ -67,13 +66,21 @@ export class Hosts extends pulumi.ComponentResource {
     { parent, dependsOn = [] }: { parent: pulumi.Resource; dependsOn?: pulumi.Resource[] },
   ): pulumi.Resource {
     const id = unitId(node, definition.name);
-    const earlier = this.plan.then(({ order }) => this.units(found(order, id)));
     const unit = this.of(node).declareUnit(definition, {
       parent,
-      dependsOn: earlier.then((units) => [...units, ...dependsOn]),
+      dependsOn: this.#before(id).then((units) => [...units, ...dependsOn]),
     });
     this.#units.set(id, unit);
     return unit;
+  }
+
+  declareStep(node: NodeSpec, step: Step, parent: pulumi.Resource): void {
+    const id = unitId(node, step.name);
+    this.#units.set(id, this.of(node).declareStep(step, { parent, dependsOn: this.#before(id) }));
+  }
+
+  async #before(id: UnitId): Promise<pulumi.Resource[]> {
+    return await this.units(found((await this.plan).order, id));
   }
 
   /** Promised, so that it can be asked before the Units are declared. */

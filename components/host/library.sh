@@ -20,6 +20,9 @@ use_driver() {
 
 is_applied() { [[ -d $KEELSON/units/$1/good ]]; }
 
+# applied_setting NAME SETTING: its value in the last good set.
+applied_setting() { sed -n "s/^$2=//p" "$KEELSON/units/$1/good/files$KEELSON/settings/$1.env"; }
+
 is_up() { is_applied "$1" && (use_driver "$1" good && healthy) >/dev/null 2>&1; }
 
 # A component may quote a file that it cannot parse, and its words reach the operator's log.
@@ -27,5 +30,16 @@ redact() {
   sed -E -e '/BEGIN [A-Z ]*PRIVATE KEY/{:key; /END [A-Z ]*PRIVATE KEY/!{$!{N; bkey}}; s/.*/(a private key)/}' \
     -e 's|LS0tLS1CRUdJTi[A-Za-z0-9+/=]*|(PEM in base64)|g'
 }
+
+# detach LOG SCRIPT ARGUMENT...: runs it to its end even if the connection is cut, then shows the log.
+detach() {
+  local status=0
+  setsid --fork --wait bash "$KEELSON/bin/$2" "${@:3}" </dev/null >"$1" 2>&1 || status=$?
+  redact <"$1" | cut -c 1-2000
+  return "$status"
+}
+
+# Picks the version out of what a program says to --version.
+first_version() { grep -oE '[0-9]+\.[0-9]+\.[0-9]+(-(alpha|beta|rc)\.[0-9]+)?' | sed -n 1p; }
 
 cluster_device() { ip -4 -oneline address show to "$NODE_ADDRESS" | awk 'NR == 1 { print $2 }'; }

@@ -37,8 +37,8 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const seenKey = visit.then((result) => (result.facts ? result.hostKey : ""));
 
   // A refused host must not be pinned: waiting for the plan, which then fails, prevents it.
-  const admission = firstLook.then(async ({ refusals }) => {
-    if (refusals.length > 0) await plan;
+  const admission = firstLook.then(async ({ facts, refusals }) => {
+    if (facts === undefined || refusals.length > 0) await plan;
     return [];
   });
 
@@ -81,8 +81,10 @@ function hostKeyOf(connection: types.output.remote.Connection): string {
 async function judge({ spec, node, identity, visit }: MachineArgs): Promise<Verdict> {
   const result = await visit;
   if (result.facts === undefined) {
-    const isExcused = result.lacksAccess && pulumi.runtime.isDryRun();
-    return isExcused ? { refusals: [], unchecked: result.problem } : { refusals: [result.problem] };
+    const { problem, lacksAccess, isUnreachable = false } = result;
+    return lacksAccess
+      ? { refusals: [], absence: { problem, isUnreachable } }
+      : { refusals: [problem] };
   }
   const { facts, hostKey } = result;
   const impostor = checkHostKey(node, hostKey, node.ssh.hostKey ?? hostKey);
@@ -95,7 +97,10 @@ async function judge({ spec, node, identity, visit }: MachineArgs): Promise<Verd
 }
 
 // Field by field, since the plugin prints the whole connection when it meets one it does not know.
-function connectionTo({ ssh }: NodeSpec, hostKey: pulumi.Input<string>): pulumi.Output<Connection> {
+export function connectionTo(
+  { ssh }: NodeSpec,
+  hostKey: pulumi.Input<string>,
+): pulumi.Output<Connection> {
   const { host, port, user, privateKey, privateKeyPassword } = ssh;
   return pulumi.secret({ host, port, user, privateKey, privateKeyPassword, hostKey });
 }

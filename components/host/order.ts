@@ -1,11 +1,22 @@
-import { controlPlaneNodes, type NodeSpec, type Spec, workerNodes } from "../spec/index.ts";
+import {
+  controlPlaneNodes,
+  type NodeSpec,
+  type Spec,
+  waveSize,
+  workerNodes,
+} from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
+import type { Situation } from "./situation.ts";
 
-export type UnitId = `${string}/${UnitName}`;
+/** A command that has its place among the Units, but no files. */
+export type StepName = "reboot" | "resume";
+export type UnitId = `${string}/${UnitName | StepName}`;
 export type Order = ReadonlyMap<UnitId, readonly UnitId[]>;
-type IsUp = (node: NodeSpec, unit: UnitName) => boolean;
 
-export const unitId = (node: NodeSpec, unit: UnitName): UnitId => `${node.name}/${unit}`;
+export const unitId = (node: NodeSpec, unit: UnitName | StepName): UnitId => `${node.name}/${unit}`;
+
+const step = (nodes: readonly NodeSpec[], ...units: (UnitName | StepName)[]): UnitId[] =>
+  nodes.flatMap((node) => units.map((unit) => unitId(node, unit)));
 
 /** The Units that make the API, bottom up. On one host, each needs the layers before its own. */
 const layers: Record<NodeSpec["role"], UnitName[][]> = {
@@ -21,8 +32,10 @@ const layers: Record<NodeSpec["role"], UnitName[][]> = {
 
 export function foundationUnits(spec: Spec): UnitId[] {
   return [
-    ...spec.nodes.flatMap((node) => layers[node.role].flat().map((unit) => unitId(node, unit))),
-    ...addressHolders(spec).map((node) => unitId(node, "floating-address")),
+    ...spec.nodes.flatMap((node) =>
+      step([node], ...layers[node.role].flat(), ...rebootSteps(spec)),
+    ),
+    ...step(addressHolders(spec), "floating-address"),
   ];
 }
 
@@ -30,20 +43,28 @@ function addressHolders(spec: Spec): readonly NodeSpec[] {
   return spec.api.floatingAddress === undefined ? [] : controlPlaneNodes(spec);
 }
 
+function rebootSteps({ maintenance }: Spec): StepName[] {
+  return maintenance.rebootedAt === undefined ? [] : ["reboot", "resume"];
+}
+
 /** For each Unit, the Units that must be done before it. What is down starts; the rest then rolls. */
-export function orderUnits(spec: Spec, isUp: IsUp): Order {
-  const order = orderStarts(spec, isUp);
+export function orderUnits(spec: Spec, situation: Situation): Order {
+  const { isUp, lacksBackend } = situation;
+  const order = orderStarts(spec, situation);
   const controlPlane = controlPlaneNodes(spec).map((node) => [node]);
-  const workers = wavesOf(workerNodes(spec));
-  const step = (nodes: readonly NodeSpec[], ...units: UnitName[]): UnitId[] =>
-    nodes.flatMap((node) => units.map((unit) => unitId(node, unit)));
+  const workers = wavesOf(spec, situation);
+  const everyone = [...controlPlane, ...workers];
   const holders = addressHolders(spec);
   const runningHolders = holders.filter((node) => isUp(node, "floating-address"));
+  const learners = (wave: NodeSpec[]): NodeSpec[] =>
+    wave.filter((node) => isUp(node, "balancer") && lacksBackend(node));
 
   chain(
     order,
     [...order.keys()],
     [
+      // Balancers learn of new API servers before the old ones restart, and forget others after.
+      ...everyone.map((wave) => step(learners(wave), "balancer")),
       ...controlPlane.map((node) => step(node, "runtime")),
       ...controlPlane.map((node) => step(node, "etcd")),
       ...controlPlane.map((node) => step(node, "kube-apiserver", "kubectl")),
@@ -53,6 +74,7 @@ export function orderUnits(spec: Spec, isUp: IsUp): Order {
       ...runningHolders.map((node) => step([node], "floating-address")),
       step(holders, "floating-address"),
       ...workers.flatMap((wave) => layers.worker.map((layer) => step(wave, ...layer))),
+      ...everyone.flatMap((wave) => rebootSteps(spec).map((name) => step(wave, name))),
     ],
   );
 
@@ -66,35 +88,43 @@ export function orderUnits(spec: Spec, isUp: IsUp): Order {
   const unconnected = spec.nodes.filter((node) => !isUp(node, "pod-network"));
   chain(order, roster, [
     step(unconnected, "pod-network"),
-    ...[...controlPlane, ...workers].map((wave) => step(wave, "pod-network")),
+    ...everyone.map((wave) => step(wave, "pod-network")),
   ]);
   return order;
 }
 
-function orderStarts(spec: Spec, isUp: IsUp): Map<UnitId, UnitId[]> {
+function orderStarts(spec: Spec, { isUp, keepsItsTurn, isNew }: Situation): Map<UnitId, UnitId[]> {
   const order = new Map<UnitId, UnitId[]>();
   const down = (unit: UnitName): UnitId[] =>
     controlPlaneNodes(spec).flatMap((node) => (isUp(node, unit) ? [] : [unitId(node, unit)]));
   let previousRoll: UnitId[] = [];
 
   for (const node of spec.nodes) {
-    const below: UnitId[] = [];
-    const top = layers[node.role].findLastIndex((units) => units.some((unit) => !isUp(node, unit)));
-    for (const [height, units] of layers[node.role].entries()) {
+    // A host without a kubelet only notes the request, so it must get it before it has one.
+    const notes = isNew(node) ? rebootSteps(spec).map((name) => step([node], name)) : [];
+    const below = [...chain(order, [], notes)];
+    const isDown = (unit: UnitName): boolean => !isUp(node, unit);
+    const held = layers[node.role].findIndex((units) =>
+      units.some((unit) => isDown(unit) && keepsItsTurn(node, unit)),
+    );
+    const starting = layers[node.role].slice(0, held < 0 ? undefined : held);
+    const top = starting.findLastIndex((units) => units.some(isDown));
+    for (const [height, units] of starting.entries()) {
       for (const unit of units) {
         const id = unitId(node, unit);
-        if (!isUp(node, unit)) {
+        const mayHoldTheCure = height < top && (unit === "runtime" || unit === "kubelet");
+        if (isDown(unit)) {
           // API servers need etcd's quorum. A kubelet that finds no API server backs off.
           const isWorkerKubelet = unit === "kubelet" && node.role === "worker";
           const elsewhere = unit === "kube-apiserver" ? down("etcd") : [];
           order.set(id, [...below, ...(isWorkerKubelet ? down("kube-apiserver") : elsewhere)]);
-        } else if (height < top && (unit === "runtime" || unit === "kubelet")) {
+        } else if (mayHoldTheCure && !keepsItsTurn(node, unit)) {
           // The edit that repairs a pod may be theirs, such as a mirror. They still go in series.
           order.set(id, [...below, ...previousRoll]);
           previousRoll = [id];
         }
       }
-      below.push(...units.map((unit) => unitId(node, unit)).filter((id) => order.has(id)));
+      below.push(...step([node], ...units).filter((id) => order.has(id)));
     }
   }
   return order;
@@ -111,9 +141,11 @@ function chain(order: Map<UnitId, UnitId[]>, first: UnitId[], steps: UnitId[][])
   return previous;
 }
 
-/** One worker goes alone, so that a bad change stops there; then a tenth at a time. */
-function wavesOf(workers: readonly NodeSpec[]): NodeSpec[][] {
-  const size = Math.max(1, Math.floor(workers.length / 10));
-  const waves = Map.groupBy(workers, (_, index) => Math.ceil(index / size));
-  return [...waves.values()];
+/** One worker goes alone, so that a bad change stops there. One that is away would prove nothing. */
+function wavesOf(spec: Spec, { isSurveyed }: Situation): NodeSpec[][] {
+  const size = waveSize(spec);
+  const workers = workerNodes(spec).toSorted(
+    (a, b) => Number(isSurveyed(b)) - Number(isSurveyed(a)),
+  );
+  return [...Map.groupBy(workers, (_, index) => Math.ceil(index / size)).values()];
 }

@@ -1,6 +1,6 @@
 import { type NodeSpec, type Problem, releaseOf, type Spec } from "../spec/index.ts";
 import type { Facts } from "./facts.ts";
-import { paths } from "./paths.ts";
+import { howToReplaceANode } from "./live-cluster.ts";
 import { checkNetwork, checkPorts } from "./preflight-network.ts";
 
 export interface SurveyedHost {
@@ -21,8 +21,8 @@ export function preflight(host: SurveyedHost, identity: string | undefined): Pro
     ...ownership,
     ...checkSystem(host),
     ...checkNetwork(host),
-    // Another cluster's ports and manifests would only repeat the same news.
-    ...(ownership.length > 0 ? [] : [...checkPorts(host), ...checkManifests(host)]),
+    // Another cluster's ports would only repeat the same news.
+    ...(ownership.length > 0 ? [] : checkPorts(host)),
   ];
   return messages.map((message) => ({ path: `nodes.${host.node.name}`, message }));
 }
@@ -32,7 +32,7 @@ function* checkOwnership({ spec, node, facts }: SurveyedHost, identity?: string)
   if (owner !== undefined && owner !== identity) {
     yield `the host belongs to another cluster (${owner}). Select that cluster's stack or recover its state; to reuse the host, destroy that stack or reinstall the host.`;
   } else if (claimedName !== undefined && claimedName !== node.name) {
-    yield `the host is already node ${claimedName}. To rename a worker, remove it in one pulumi up and add it in the next.`;
+    yield `the host is already node ${claimedName}, and a node keeps its name. Set it back. ${howToReplaceANode}`;
   } else if (facts.foreignFiles.length > 0) {
     yield `the host holds another cluster's files (${facts.foreignFiles.join(", ")}). Reset it with the tool that installed them, or reinstall it.`;
   } else if (facts.foreignServices.length > 0) {
@@ -56,7 +56,7 @@ function* checkSystem({ spec, node, facts }: SurveyedHost): Iterable<string> {
     const side = facts.clockOffset < 0 ? "behind" : "ahead of";
     yield `the host's clock is ${Math.abs(facts.clockOffset)} seconds ${side} this machine's, so certificates would not be valid on both. Synchronise the clocks (timedatectl set-ntp true).`;
   }
-  const { minor, refusesCgroupV1 } = releaseOf(spec.kubernetesVersion);
+  const { minor, refusesCgroupV1 } = releaseOf(node.kubernetesVersion);
   const failsOnV1 = node.kubelet.config.failCgroupV1 ?? refusesCgroupV1;
   if (failsOnV1 === true && !facts.has.has("cgroup-v2")) {
     yield `the host uses cgroup v1, which the kubelet of Kubernetes ${minor} refuses. Boot it with systemd.unified_cgroup_hierarchy=1.`;
@@ -66,14 +66,6 @@ function* checkSystem({ spec, node, facts }: SurveyedHost): Iterable<string> {
   }
   if (facts.has.has("xtables-lock-folder")) {
     yield `/run/xtables.lock is a directory, so iptables cannot run. Remove it: rmdir /run/xtables.lock.`;
-  }
-}
-
-function* checkManifests({ facts }: SurveyedHost): Iterable<string> {
-  for (const { path, pod } of facts.manifests) {
-    if (facts.units.has(pod) && path !== `${paths.manifests}/${pod}.yaml`) {
-      yield `${path} is a second manifest for ${pod}, and the kubelet may run either. Move it out of that folder.`;
-    }
   }
 }
 

@@ -1,16 +1,17 @@
 # shellcheck shell=bash
 
-# remove_unit NAME: undoes a Unit, even one that was never healthy. The caller holds the locks.
-remove_unit() {
-  local folder=$KEELSON/units/$1 set=good path
-  [[ -d $folder ]] || return 0
+# use_last_driver NAME: like use_driver, also for a Unit that was never healthy. Fails if there is none.
+use_last_driver() {
+  local set=good
   is_applied "$1" || set=next
-  if [[ -e $folder/$set/files$KEELSON/settings/$1.env ]]; then
-    (
-      use_driver "$1" "$set"
-      remove
-    )
-  fi
+  [[ -e $KEELSON/units/$1/$set/files$KEELSON/settings/$1.env ]] && use_driver "$1" "$set"
+}
+
+# remove_unit NAME: undoes a Unit. The caller holds the locks.
+remove_unit() {
+  local folder=$KEELSON/units/$1 path
+  [[ -d $folder ]] || return 0
+  (if use_last_driver "$1"; then remove; fi)
   installed_files "$folder" | while read -r path _; do rm -f "$path"; done
   rm -rf "$folder"
 }

@@ -1,9 +1,13 @@
 import { remote } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
+import type { NodeSpec } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
 import type { Host } from "./host.ts";
 import { paths } from "./paths.ts";
 import { asRoot } from "./scripts.ts";
+
+export const removalName = (name: string, node: NodeSpec, unit: UnitName): string =>
+  `${name}/${node.name}/${unit}-removal`;
 
 /**
  * Takes an optional Unit off its host once the stack no longer declares it. The Unit cannot do so
@@ -17,7 +21,7 @@ export function declareRemoval(
 ): pulumi.Resource {
   const script = `${paths.scripts}/host/remove-unit.sh`;
   return new remote.Command(
-    `${name}/${node.name}/${unit}-removal`,
+    removalName(name, node, unit),
     {
       connection: machine.connection,
       // The host may have been reinstalled since.

@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# The driver of a static pod. Settings: IMAGE, HEALTH_URL, GRACE_SECONDS.
+# The driver of a static pod. Settings: IMAGE, HEALTH_URL, GRACE_SECONDS, and VERSION if skew matters.
 # shellcheck source=components/host/images.sh
 source "$KEELSON/bin/host/images.sh"
-manifest=/etc/kubernetes/manifests/$UNIT.yaml
+# shellcheck source=components/host/strays.sh
+source "$KEELSON/bin/host/strays.sh"
+manifest=$manifests/$UNIT.yaml
 digest_label=keelson.io/digest
 
 patience() { echo 240; }
@@ -44,12 +46,15 @@ healthy() { answers "$HEALTH_URL" && is_running; }
 # Whatever files it runs with, and allowing for a slow moment.
 is_serving() { wait_for 3 answers "$HEALTH_URL" 2>/dev/null; }
 
+is_disturbed() { [[ -n $(stray_manifests "$UNIT") ]]; }
+
 before_swap() {
   old_containers=$(containers)
   crashes=$(containers --all)
   crashes_before=$(wc -w <<<"$crashes")
   kubelet_allowance=$((GRACE_SECONDS + 10))
   if is_same_file "$SET/files$manifest" "$manifest"; then kubelet_allowance=0; fi
+  set_strays_aside "$UNIT"
 }
 
 old_containers_have_stopped() {
@@ -70,8 +75,11 @@ restart() { restart_pod; }
 
 no_container_runs() { [[ -z $(containers) ]]; }
 
+stop_containers() { containers | xargs --no-run-if-empty crictl stop --timeout "$GRACE_SECONDS" >/dev/null; }
+
 stop_pod() {
   rm -f "$manifest"
+  systemctl --quiet is-active kubelet || stop_containers || true
   wait_for $((GRACE_SECONDS + 30)) no_container_runs || fail "The $UNIT container on $NODE_NAME does not stop."
 }
 
@@ -79,6 +87,16 @@ crashing() {
   crashes=$({ echo "$crashes" && containers --state exited; } | sort -u)
   (($(wc -w <<<"$crashes") >= crashes_before + 2))
 }
+
+# The image may be the user's own, and the manifest may have been edited, so the program is asked.
+report_version() {
+  [[ -n ${VERSION-} ]] || return 0
+  local running
+  running=$(timeout 10 crictl exec "$(containers)" "$UNIT" --version | first_version) || true
+  fact version "$UNIT" "${running:-$VERSION}"
+}
+
+report() { report_version; }
 
 logs() {
   local latest

@@ -8,6 +8,8 @@ type Volume = StaticPodSpec["extraVolumes"][number];
 export interface StaticPod {
   readonly name: UnitName;
   readonly image: string;
+  /** Given for the programs whose versions must agree with others'. */
+  readonly version?: string;
   readonly command: readonly string[];
   readonly requests: StaticPodSpec["requests"];
   readonly volumes: readonly Volume[];
@@ -42,6 +44,7 @@ export function staticPodUnit(pod: StaticPod, rest: Partial<UnitDefinition> = {}
     driver: rest.driver ?? "host/static-pod.sh",
     settings: {
       IMAGE: pod.image,
+      ...(pod.version && { VERSION: pod.version }),
       HEALTH_URL: pod.readinessUrl,
       GRACE_SECONDS: String(pod.graceSeconds),
       ...rest.settings,

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Usage: bash -s SSH_CONNECTION
-# Describes the host and changes nothing. Sent after base.sh, file-set.sh and resolver.sh.
+# Describes the host and changes nothing. Sent after base.sh, file-set.sh, resolver.sh and strays.sh.
 
 survey_system() {
   # shellcheck source=/dev/null
@@ -48,10 +48,31 @@ survey_other_installations() {
   done
 }
 
+# facts KEY <VALUES
+facts() {
+  local value
+  while IFS= read -r value; do fact "$1" "$value"; done
+}
+
+# A change goes on after its run was killed, and no fact holds until it ends.
+await_changes() {
+  local file deadline=$((SECONDS + 20))
+  for file in "$KEELSON"/units/*/lock; do
+    if [[ ! -e $file ]] || flock --shared --nonblock "$file" true; then continue; fi
+    fact busy "$(basename "${file%/*}")"
+    flock --shared --wait $((deadline > SECONDS ? deadline - SECONDS : 0)) "$file" true || true
+  done
+}
+
 survey_unit() {
   local folder=$KEELSON/units/$1 path
   [[ -e $folder/good/digest ]] || return 0
-  fact unit "$1" "$(<"$folder/good/digest")" "$(tail -n 50 "$folder/history" | paste -s -d ' ')"
+  fact unit "$1" "$(<"$folder/good/digest")" "$(tail -n 100 "$folder/history" | paste -s -d ' ')"
+  if [[ -e $folder/good/fingerprint ]]; then fact fingerprint "$1" "$(<"$folder/good/fingerprint")"; fi
+  if [[ $1 == kubelet && -e $KEELSON/vacated ]]; then fact drift "$1" "the node was left cordoned"; fi
+  if [[ -e $folder/good/files/etc/kubernetes/manifests/$1.yaml ]]; then
+    stray_manifests "$1" | while read -r path; do fact drift "$1" "${path##*/} is a second manifest, and is moved to $BACKUPS"; done
+  fi
   if [[ -e $folder/swapping ]]; then fact drift "$1" "a change to $1 was left unfinished"; fi
   differences "$folder/good" | while read -r path _; do
     if [[ -e $path ]]; then
@@ -70,20 +91,22 @@ survey_unit() {
 survey_peers() {
   local name address
   fact etcd-peers "$(sed -n 's/^OTHER_ENDPOINTS=//p' "$KEELSON/settings/etcd.env" | tr -d "'")"
+  facts rostered < <(cut -s -d '"' -f 2 "$KEELSON/units/roster/good/files$KEELSON/roster.json" 2>/dev/null)
   [[ -e $KEELSON/pod-network.nodes ]] || return 0
   while read -r name address _; do fact node "$name" "$address"; done <"$KEELSON/pod-network.nodes"
 }
 
 survey_node() {
-  local folder key value manifest
+  local folder key value
+  await_changes
   fact claim "$(<"$KEELSON/claim")"
   while IFS='=' read -r key value; do
     fact setting "$key" "${value//\'/}"
   done < <(cat "$KEELSON/units/scripts/good/files$KEELSON/node.env" 2>/dev/null)
   if [[ $(nft --terse list chains 2>/dev/null) =~ KUBE-PROXY-CANARY|table\ ip\ kube-proxy ]]; then fact has proxy-rules; fi
-  for manifest in /etc/kubernetes/manifests/*; do
-    if [[ -f $manifest ]]; then fact manifest "$manifest" "$(sed -n 's/^  name: //p' "$manifest" | head -n 1)"; fi
-  done
+  facts backend < <(sed -n 's/^BACKENDS=//p' "$KEELSON/settings/balancer.env" 2>/dev/null | tr , '\n')
+  facts reboot < <(cat "$KEELSON/units/reboot/done" 2>/dev/null)
+  facts staged < <(ls "$KEELSON/credentials" 2>/dev/null)
   if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
   wait

@@ -11,6 +11,7 @@ export type Visit =
       readonly problem: Problem;
       /** The fault may lie with where this runs, as in a pull request's preview. */
       readonly lacksAccess: boolean;
+      readonly isUnreachable?: boolean;
     };
 
 /** One read-only visit to a host. */
@@ -18,12 +19,14 @@ export async function survey(node: NodeSpec): Promise<Visit> {
   // sudo would drop the variable.
   const command = `${asRoot(node, "bash", "-s")} "$SSH_CONNECTION"`;
   const answer = await runOverSsh(node.ssh, command, surveyScript());
-  const failed = (message: string, lacksAccess = false): Visit => ({
+  const failed = (message: string, lacksAccess = false): Visit & { facts?: undefined } => ({
     problem: { path: `nodes.${node.name}`, message },
     lacksAccess,
   });
   if ("kind" in answer) {
-    return failed(explain(node, answer), ["unreachable", "no-credentials"].includes(answer.kind));
+    const isUnreachable = answer.kind === "unreachable";
+    const lacksAccess = isUnreachable || answer.kind === "no-credentials";
+    return { ...failed(explain(node, answer), lacksAccess), isUnreachable };
   }
   const facts = parseFacts(answer.stdout, new Date());
   // The clock is the last fact, so without it the answer is incomplete.
@@ -37,7 +40,7 @@ export async function survey(node: NodeSpec): Promise<Visit> {
 function explain({ ssh }: NodeSpec, { kind, detail }: ConnectionFailure): string {
   const target = `${ssh.host}:${ssh.port}`;
   return {
-    unreachable: `${target} is unreachable over SSH (${detail}). Check that the host is on, and its address, ssh.port and firewall.`,
+    unreachable: `${target} is unreachable over SSH (${detail}). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`,
     "no-credentials": `there is no key to log in with. Set ssh.privateKey, or start an SSH agent.`,
     "bad-key": `ssh.privateKey cannot be used (${detail}). Check ssh.privateKeyPassword, and that the key is in OpenSSH's format (ssh-keygen -p converts it).`,
     agent: `the SSH agent does not work (${detail}). Start it again, or unset SSH_AUTH_SOCK.`,

@@ -4,5 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/library.sh"
 use_driver "$1" good
 # An election can fail one check on every host at once, and what is down restarts without waiting its turn.
-wait_for 5 healthy >/dev/null 2>&1 || fact ailment "$1" "$(ailment)"
+if ! wait_for 5 healthy >/dev/null 2>&1; then
+  if is_serving >/dev/null; then fact drift "$1" "$1 does not run from Keelson's files"; else fact ailment "$1" "$(ailment)"; fi
+fi
 report

@@ -9,9 +9,4 @@ folder=$KEELSON/units/$2
 mkdir -p "$folder"
 lock "$folder/lock"
 digest=$(set -e && receive "$folder")
-
-status=0
-setsid --fork --wait bash "$KEELSON/bin/host/converge.sh" "$2" "$digest" "${3-}" \
-  </dev/null >"$folder/log" 2>&1 || status=$?
-redact <"$folder/log" | cut -c 1-2000
-exit "$status"
+detach "$folder/log" host/converge.sh "$2" "$digest" "${3-}"

@@ -1,6 +1,6 @@
 import { controlPlaneNodes, type NodeSpec, type Problem, type Spec } from "../spec/index.ts";
-import type { Facts } from "./facts.ts";
-import type { FactsByNode } from "./live-cluster.ts";
+import type { Facts, FactsByNode } from "./facts.ts";
+import { departingMembers, nameOf } from "./membership.ts";
 
 /** What may get in the way, but need not. */
 export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
@@ -8,7 +8,23 @@ export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
     const host = facts.get(node.name);
     return host ? hostWarnings(spec, node, host) : [];
   });
-  return [...ofHosts, ...sharedFloatingAddress(spec, facts)];
+  return [...ofHosts, ...sharedFloatingAddress(spec, facts), ...fragileEtcd(spec, facts)];
+}
+
+function fragileEtcd(spec: Spec, facts: FactsByNode): Problem[] {
+  const messages = departingMembers(spec, facts)
+    .filter(({ health }) => health === "down")
+    .filter(({ address }) => !spec.lostNodes.some((node) => node.address === address))
+    .map(
+      (member) =>
+        `${nameOf(member)} leaves, and its etcd member does not answer. If its host is dead, put its entry back with lost: true, or its teardown will fail.`,
+    );
+  if (controlPlaneNodes(spec).length === 2) {
+    messages.push(
+      "with two control-plane nodes, etcd can spare neither, and changes that stop one will fail. Add a third.",
+    );
+  }
+  return messages.map((message) => ({ path: "nodes", message }));
 }
 
 function hostWarnings(spec: Spec, node: NodeSpec, facts: Facts): Problem[] {

@@ -1,14 +1,24 @@
 import { apps, core, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import { declareApiTask } from "../host/api-task.ts";
+import { digestOf } from "../host/credentials.ts";
+import type { Hosts } from "../host/index.ts";
 import type { Spec } from "../spec/index.ts";
 import { renderKubeProxy } from "./render.ts";
 
-/** Makes Service addresses work on every node. Created means ready on all of them. */
+export interface KubeProxyArgs {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+}
+
+/** Makes Service addresses work on every node. Created means ready on all that are alive. */
 export class KubeProxy extends ComponentResource {
-  constructor(name: string, { spec }: { spec: Spec }, opts: ComponentResourceOptions = {}) {
+  constructor(name: string, args: KubeProxyArgs, opts: ComponentResourceOptions = {}) {
     super("keelson:index:KubeProxy", name, {}, opts);
-    const objects = renderKubeProxy(spec);
+    const objects = renderKubeProxy(args.spec);
     const prefix = `${name}-kube-proxy`;
     // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
     const { dependsOn, deletedWith } = opts;
@@ -18,7 +28,17 @@ export class KubeProxy extends ComponentResource {
     const account = new core.v1.ServiceAccount(prefix, objects.serviceAccount, after());
     const binding = new rbac.v1.ClusterRoleBinding(prefix, objects.binding, after());
     const config = new core.v1.ConfigMap(prefix, objects.configMap, after());
-    new apps.v1.DaemonSet(prefix, objects.daemonSet, after(account, binding, config));
+    const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, after(account, binding, config));
+    declareApiTask(
+      `${prefix}-rollout`,
+      // The digest makes it run again with each edit.
+      {
+        ...args,
+        script: "kube-proxy/await-rollout.sh",
+        words: [digestOf(JSON.stringify(objects.daemonSet))],
+      },
+      { parent: this, dependsOn: [pods, args.adminAccess] },
+    );
     this.registerOutputs();
   }
 }

@@ -107,7 +107,8 @@ function daemonSet(image: string, config: JsonObject, checksum: string): apps.v1
     ],
   };
   return {
-    metadata,
+    // The provider would wait for dead nodes too; await-rollout.sh does not.
+    metadata: { ...metadata, annotations: { "pulumi.com/skipAwait": "true" } },
     spec: {
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 1 } },

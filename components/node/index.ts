@@ -12,6 +12,7 @@ export { RuntimeClasses } from "./runtime-classes.ts";
 export interface NodesArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
+  readonly etcdEndpoints: readonly string[];
   /** What gives the admin kubeconfig its rights. */
   readonly adminAccess: pulumi.Resource;
 }
@@ -20,7 +21,7 @@ export interface NodesArgs {
 export class Nodes extends pulumi.ComponentResource {
   constructor(name: string, args: NodesArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:Nodes", name, {}, opts);
-    const { spec, hosts, adminAccess } = args;
+    const { spec, hosts, etcdEndpoints, adminAccess } = args;
 
     const balancer = renderBalancer(spec);
     for (const node of spec.nodes) {
@@ -28,7 +29,7 @@ export class Nodes extends pulumi.ComponentResource {
         hosts.declareUnit(node, unit, { parent: this });
       }
     }
-    const roster = renderRoster(spec);
+    const roster = renderRoster(spec, etcdEndpoints);
     for (const node of controlPlaneNodes(spec)) {
       hosts.declareUnit(node, roster, { parent: this, dependsOn: [adminAccess] });
     }

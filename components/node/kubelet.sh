@@ -4,6 +4,8 @@
 source "$KEELSON/bin/host/service.sh"
 # shellcheck source=components/host/download.sh
 source "$KEELSON/bin/host/download.sh"
+# shellcheck source=components/node/vacate.sh
+source "$KEELSON/bin/node/vacate.sh"
 SERVICE=kubelet
 logind_folder=/etc/systemd/logind.conf.d
 
@@ -57,7 +59,17 @@ revive() {
   if is_unknown_to_the_api; then restart; else start_service; fi
 }
 
-report() { fact version kubernetes "$VERSION"; }
+# Kubernetes supports a new minor version only on a node without pods.
+vacate() {
+  if [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]]; then vacate_node; fi
+}
+
+report() {
+  local running
+  fact version kubernetes "$VERSION"
+  running=$(timeout 10 "/proc/$(systemctl show --property MainPID --value kubelet)/exe" --version | first_version) || true
+  fact version kubelet "${running:-$VERSION}"
+}
 
 remove() {
   stop_service

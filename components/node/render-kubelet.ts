@@ -23,15 +23,16 @@ const kind = { apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfig
 export function renderKubelet(spec: Spec, node: NodeSpec): UnitDefinition {
   const config = mergeConfig(renderConfig(spec, node), node.kubelet.config);
   const { lockFile } = node.kubelet;
+  const { kubernetesVersion } = node;
   return {
     name: "kubelet",
     driver: "node/kubelet.sh",
     settings: {
-      VERSION: spec.kubernetesVersion,
+      VERSION: kubernetesVersion,
       API_URL: localApiUrl,
       HEALTH_URL: `http://127.0.0.1:${ports.kubeletHealth}/healthz`,
       ...(lockFile && { LOCK_FILE: lockFile }),
-      ...downloadSettings("kubelet", downloadsOf(spec).kubelet),
+      ...downloadSettings("kubelet", downloadsOf({ ...spec, kubernetesVersion }).kubelet),
     },
     files: [
       { path: `${paths.systemdUnits}/kubelet.service`, content: renderService(spec, node) },

@@ -5,7 +5,7 @@ import { runtimeLabels } from "./render-runtimes.ts";
 
 const controlPlaneRole = "node-role.kubernetes.io/control-plane";
 
-export function renderRoster(spec: Spec): UnitDefinition {
+export function renderRoster(spec: Spec, etcdEndpoints: readonly string[]): UnitDefinition {
   // One line a node keeps a diff short, and names the node in it.
   const lines = spec.nodes.map((node) => {
     const labels = { ...labelsOf(node), ...runtimeLabels(spec, node) };
@@ -15,7 +15,7 @@ export function renderRoster(spec: Spec): UnitDefinition {
   return {
     name: "roster",
     driver: "node/roster.sh",
-    settings: {},
+    settings: { MEMBERS: etcdEndpoints.join(",") },
     files: [{ path: `${paths.keelson}/roster.json`, content: `{\n${lines.join(",\n")}\n}` }],
   };
 }

@@ -51,6 +51,7 @@ export function renderRuntime(spec: Spec, node: NodeSpec): UnitDefinition {
     name: "runtime",
     driver: "node/runtime.sh",
     settings: {
+      VERSION: spec.versions.containerd,
       SANDBOX_IMAGE: imagesOf(spec).pause,
       ...firewallSettings(spec, node),
       ...runtimeSettings(spec, node),

@@ -29,3 +29,5 @@ def unregistered($roster): ($roster | keys) - [.items[] | select(.spec.podCIDR) 
 
 # Every kubelet that Keelson installs registers with this label.
 def departed($roster): .items[].metadata | select(.labels["keelson.io/mtu"] and ($roster[.name] | not)) | .name;
+
+def kubelets($roster): .items[] | "\(.metadata.name) \(.status.nodeInfo.kubeletVersion)";

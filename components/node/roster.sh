@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The driver that makes the Node objects match the stack file's nodes. It runs on the control plane,
 # as kubelets may not set every label, nor change their taints.
+# Settings: MEMBERS.
+# shellcheck source=components/node/drain.sh
+source "$KEELSON/bin/node/drain.sh"
 
 ailment() { echo "found a Node missing or left over, or its labels or taints changed"; }
 
@@ -22,9 +25,17 @@ expect_none() {
 
 all_registered() { expect_none unregistered "Not registered with the API server"; }
 
-started() { all_registered && expect_none patches "Labels or taints differ"; }
+# A worker that is away may have lost its Node, and must not hold up the others.
+newcomers_registered() {
+  local missing known=$KEELSON/units/roster/good/files$KEELSON/roster.json
+  missing=$(ask unregistered) || return 1
+  if [[ -e $known ]]; then missing=$(grep -vxFf <(jq --raw-output 'keys[]' "$known") <<<"$missing") || true; fi
+  [[ -z $missing ]] || { echo "Not registered with the API server: ${missing//$'\n'/ }" && return 1; }
+}
 
-healthy() { started && expect_none departed "Not in the stack file"; }
+started() { newcomers_registered && expect_none patches "Labels or taints differ"; }
+
+healthy() { all_registered && started && expect_none departed "Not in the stack file"; }
 
 # Each patch names the version that it was made for, so another writer makes it fail, not lose.
 patch_nodes() {
@@ -36,24 +47,45 @@ patch_nodes() {
   ! $failed
 }
 
-remove_departed_nodes() {
-  local nodes node
-  nodes=$(ask departed)
+# admin_credential FIELD
+admin_credential() { admin config view --raw --output "jsonpath={.users[0].user.$1}" | base64 --decode; }
+
+remove_departed_nodes() (
+  local nodes node api_identity=$KEELSON/units/roster/admin
+  nodes=$(ask departed) || return 1
+  [[ -n $nodes ]] || return 0
+  trap 'rm -f "$KEELSON"/units/roster/admin.{crt,key}' EXIT
+  admin_credential client-certificate-data >"$api_identity.crt"
+  admin_credential client-key-data >"$api_identity.key"
   for node in $nodes; do
-    # Pods on a node whose kubelet is gone never finish terminating.
-    admin drain "$node" --ignore-daemonsets --delete-emptydir-data --force --timeout 300s \
-      --skip-wait-for-delete-timeout 60 >/dev/null ||
-      fail "Could not drain $node, which stays cordoned. Free the pods named above, then run pulumi up again."
-    admin delete node "$node" >/dev/null
+    if ! (drain "$node" all_pods); then
+      uncordon "$node"
+      fail "$node is still part of the cluster."
+    fi
+    wait_for 30 admin delete node "$node" --ignore-not-found || return 1
   done
-}
+)
 
 restart() {
-  wait_for 180 all_registered ||
+  wait_for 180 newcomers_registered ||
     fail "Check that those nodes reach the control plane on port 6443, and read journalctl -u kubelet there."
+  wait_for 20 all_registered 2>/dev/null || true
   wait_for 60 patch_nodes
   # To an older roster, put back after a failure, a node that just joined would look departed.
   if [[ $SET == */next ]]; then remove_departed_nodes; fi
 }
 
 revive() { restart; }
+
+# By now no API server or balancer that stays uses a member that goes.
+prepare() {
+  (
+    use_driver etcd good
+    wait_for 60 announce_members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
+  )
+}
+
+report() {
+  local name version
+  ask kubelets | while read -r name version; do fact kubelet "$name" "$(first_version <<<"$version")"; done
+}

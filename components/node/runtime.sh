@@ -12,6 +12,8 @@ source "$KEELSON/bin/node/packages.sh"
 source "$KEELSON/bin/node/firewall.sh"
 # shellcheck source=components/node/clean-up.sh
 source "$KEELSON/bin/node/clean-up.sh"
+# shellcheck source=components/node/vacate.sh
+source "$KEELSON/bin/node/vacate.sh"
 SERVICE=containerd
 
 require_runtime_programs() {
@@ -52,6 +54,18 @@ prepare() {
 healthy() {
   is_running && crictl version && runc --version &&
     { [[ ! -e $REGISTRY_LOGINS ]] || has_image "$SANDBOX_IMAGE"; }
+}
+
+running_version() { crictl version | grep '^RuntimeVersion' | first_version; }
+
+# Running pods keep the shim that they started with.
+vacate() {
+  if [[ $(minor_of "$VERSION") != "$(minor_of "$(running_version)")" ]] && is_up kubelet; then vacate_node; fi
+}
+
+report() {
+  local running
+  if running=$(running_version); then fact version containerd "$running"; fi
 }
 
 revive() { start_service && (pull_image "$SANDBOX_IMAGE"); }

@@ -1,0 +1,37 @@
+import { remote } from "@pulumi/command";
+import type { Resource } from "@pulumi/pulumi";
+import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import type { Hosts } from "./index.ts";
+import { unitId } from "./order.ts";
+import { paths } from "./paths.ts";
+import { asRoot, readScript } from "./scripts.ts";
+
+export interface ApiTask {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** A script's path below `components/`. Its first argument is an admin's kubeconfig. */
+  readonly script: string;
+  readonly words: readonly string[];
+}
+
+/** Runs a script with kubectl on a control-plane host, and again whenever `words` change. */
+export function declareApiTask(
+  name: string,
+  { spec, hosts, script, words }: ApiTask,
+  { parent, dependsOn }: { parent: Resource; dependsOn: Resource[] },
+): Resource {
+  const [node] = controlPlaneNodes(spec);
+  if (!node) throw new Error("The cluster has no control-plane node.");
+
+  const after = hosts.units([unitId(node, "kubectl")]).then((units) => [...units, ...dependsOn]);
+  return new remote.Command(
+    name,
+    {
+      connection: hosts.of(node).machine.connection,
+      create: asRoot(node, "bash", "-s", `${paths.kubernetes}/admin.conf`, ...words),
+      stdin: readScript(script),
+      addPreviousOutputInEnv: false,
+    },
+    { parent, dependsOn: after },
+  );
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Usage: resume.sh CLAIM REQUEST. Puts a node back into service after reboot.sh.
+# shellcheck source=components/maintenance/requests.sh
+source "${BASH_SOURCE[0]%/*}/requests.sh"
+require_claim "$1"
+is_pending "$2" || exit 0
+
+has_given_up() { ! systemctl --quiet is-active keelson-reboot; }
+wait_for 400 has_given_up
+lock "$folder/lock"
+use_driver kubelet good
+
+if [[ -e $same_boot ]]; then
+  systemctl start kubelet
+  reopen || true
+  fail "$NODE_NAME did not reboot, and is back in service. See journalctl -u keelson-reboot and systemd-inhibit there."
+fi
+
+stays_cordoned="It stays cordoned, and no other node is rebooted. Repair it, then run pulumi up again."
+while read -r unit; do
+  wait_for 300 is_up "$unit" </dev/null && continue
+  echo "$unit on $NODE_NAME is not healthy after the reboot. Its last log lines:"
+  (use_driver "$unit" good && logs) 2>&1 | redact | tail -n 20 || true
+  fail "$stays_cordoned"
+done <"$were_up"
+wait_for 120 is_back || fail "$stays_cordoned"
+reopen || fail "Could not uncordon $NODE_NAME. Run pulumi up again."
+mark_done "$2"

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Usage: shut-down.sh REQUEST. Drains the node, stops its pods in order, and has it rebooted.
+# shellcheck source=components/maintenance/requests.sh
+source "${BASH_SOURCE[0]%/*}/requests.sh"
+
+list_healthy_units() {
+  local unit
+  for unit in runtime kubelet balancer etcd kube-{apiserver,controller-manager,scheduler} floating-address pod-network; do
+    if is_up "$unit"; then echo "$unit"; fi
+  done
+}
+
+# systemd would end all containers at once, etcd under the API server's last requests.
+stop_pods() {
+  local pod
+  systemctl stop kubelet
+  for pod in kube-apiserver etcd; do
+    if is_applied "$pod"; then (use_driver "$pod" good && stop_containers); fi
+  done
+  crictl ps --quiet | xargs --no-run-if-empty --max-procs 16 --max-args 1 crictl stop --timeout 30 >/dev/null || true
+  crictl pods --quiet --state ready | xargs --no-run-if-empty crictl stopp >/dev/null || true
+}
+
+# With the door shut, the next command cannot connect before the host is back.
+close_ssh_and_reboot() {
+  local unit doors=()
+  for unit in ssh{,d}.{socket,service}; do
+    if systemctl --quiet is-active "$unit"; then doors+=("$unit"); fi
+  done
+  systemd-run --quiet --collect --unit keelson-reboot bash "$KEELSON/bin/maintenance/power-cycle.sh" "${doors[@]}"
+  if ((${#doors[@]})); then systemctl stop "${doors[@]}"; fi
+}
+
+give_up() {
+  systemctl start kubelet
+  reopen || true
+  echo "$NODE_NAME was not rebooted."
+}
+
+lock "$KEELSON/lock"
+use_driver kubelet good
+trap give_up EXIT
+list_healthy_units >"$were_up"
+vacate_node
+gate
+stop_pods
+mark_pending "$1"
+close_ssh_and_reboot
+trap - EXIT

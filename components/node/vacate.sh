@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Takes this node out of service for a change, and puts it back.
+# shellcheck source=components/node/drain.sh
+source "$KEELSON/bin/node/drain.sh"
+# It outlives a power cut, so that the next survey finds the cordon.
+vacancy=$KEELSON/vacated
+
+minor_of() { cut -d . -f 1,2 <<<"${1#v}"; }
+
+read_readiness() { ask_about "nodes/$NODE_NAME" is_ready >"$vacancy.was-ready"; }
+
+vacate_node() {
+  # Its pods would have nowhere to go.
+  [[ $IS_ONLY_NODE == false ]] || return 0
+  wait_for 60 read_readiness || fail "Could not drain $NODE_NAME, since the API does not answer there."
+  [[ $(<"$vacancy.was-ready") == true ]] || return 0
+  touch "$vacancy"
+  sync "$vacancy"
+  drain "$NODE_NAME" controlled_pods
+}
+
+# The Node says Ready from before, until the new kubelet has reported.
+is_back() {
+  [[ -e $vacancy ]] || return 0
+  [[ "Kubernetes $(ask_about "nodes/$NODE_NAME" kubelet_version)" == "$(/usr/local/bin/kubelet --version)" ]] ||
+    { echo "Node $NODE_NAME is not Ready with this kubelet." && return 1; }
+}
+
+reopen() {
+  [[ -e $vacancy ]] || return 0
+  uncordon "$NODE_NAME" && rm "$vacancy"
+}
