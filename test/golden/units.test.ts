@@ -1,10 +1,11 @@
 // A change to a file in this folder restarts something in every user's cluster at their next
 // `pulumi up`, unless that file's header says "none" or "reload". Accept one (`vitest --update`)
 // only if it is worth that, and say so in the release notes.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { changedLines, filesIn } from "../fixtures/bundles.ts";
 import { unitNames } from "../fixtures/facts.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
+import * as providers from "../fixtures/mock-providers.ts";
 import { editNode, nodeMap, specOf } from "../fixtures/specs.ts";
 
 const base = await declareCluster(specOf());
@@ -83,6 +84,51 @@ test("changing labels and taints restarts no kubelet", async () => {
 test("a new name for the API restarts only the API servers", async () => {
   const { effects } = await effectsOf({ api: { extraSans: ["api.example.com"] } });
   expect(effects).toEqual(["restart kube-apiserver"]);
+});
+
+test("reordering or repeating the API's names changes no command", async () => {
+  const inputsWith = async (extraSans: string[]) => {
+    const { commands } = await declareCluster(specOf({ api: { extraSans } }));
+    return commands.map(({ id, inputs: { create, stdin } }) => ({ id, create, stdin }));
+  };
+  expect(await inputsWith(["192.0.2.50", "api.example.test", "192.0.2.50"])).toEqual(
+    await inputsWith(["api.example.test", "192.0.2.50"]),
+  );
+});
+
+test("a pin changes only its worker's kubelet, which is downloaded in that version", async () => {
+  const { bundles } = await declareCluster(
+    specOf(editNode("worker-1", { kubernetesVersion: "1.33.5" })),
+  );
+  expect(Object.keys(bundles).filter((id) => bundles[id] !== base.bundles[id])).toEqual([
+    "worker-1/kubelet",
+  ]);
+  expect(bundles["worker-1/kubelet"]).toMatch(
+    /https:\/\/dl\.k8s\.io\/\S*v1\.33\.5\/\S+\/kubelet\b/,
+  );
+  expect(bundles["worker-1/kubelet"]).not.toContain("1.34.3");
+});
+
+test("a new audit policy restarts only the API servers", async () => {
+  const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "None" }] };
+  expect((await effectsOf({ audit: { policy } })).effects).toEqual(["restart kube-apiserver"]);
+});
+
+test("a new certificate for the scheduler restarts only the scheduler", async () => {
+  const { outputsOf } = providers;
+  const renewal = vi
+    .spyOn(providers, "outputsOf")
+    .mockImplementation((type, name, inputs) =>
+      outputsOf(
+        type,
+        name,
+        type.endsWith(":LocallySignedCert") && name.endsWith("scheduler")
+          ? { ...inputs, renewed: true }
+          : inputs,
+      ),
+    );
+  onTestFinished(() => renewal.mockRestore());
+  expect((await effectsOf({})).effects).toEqual(["restart kube-scheduler"]);
 });
 
 test("one changed API server flag changes one line on each control-plane node", async () => {

@@ -2,10 +2,10 @@ import { describe, expect, test } from "vitest";
 import { blankHost, livingHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
-import { editNode, nodeMap, specOf } from "../fixtures/specs.ts";
+import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 const spec = specOf();
-const healthy = finding((node) => livingHost(spec, node));
+const healthy = finding(({ name }) => livingHost(spec, nodeOf(spec, name)));
 const fresh = await declareCluster(spec);
 
 const failing = (lacksAccess: boolean) => (node) => ({
@@ -39,13 +39,15 @@ describe("a refusal", () => {
   });
 
   test("of an edit to a living cluster shows in the preview", async () => {
-    const edited = specOf({ kubernetesVersion: "1.35.0" });
+    const edited = specOf({ kubernetesVersion: "1.36.0" });
     const { reasons } = await refusal(edited, { visit: healthy, preview: true });
-    expect(reasons).toEqual([expect.stringMatching(/^kubernetesVersion: the cluster runs 1.34.3/)]);
+    expect(reasons).toEqual([
+      expect.stringMatching(/^kubernetesVersion: .* would skip a minor version/),
+    ]);
   });
 
   test.each([
-    ["a host that `up` cannot reach", { visit: only("worker-1", failing(true), healthy) }],
+    ["a host that `up` cannot log in to", { visit: only("worker-1", failing(true), healthy) }],
     [
       "a wrong key, in a preview",
       { visit: only("worker-1", failing(false), healthy), preview: true },

@@ -10,6 +10,7 @@ const ssh = { user: "ubuntu", privateKey: keyFrom("ssh").pem, privateKeyPassword
 const { cluster, resources, commands, units, errors } = await declareCluster(specOf({ ssh }));
 const controlPlane = ["cp-1", "cp-2", "cp-3"];
 const nodes = [...controlPlane, "worker-1"];
+const apiTasks = ["cluster-dns-handover", "cluster-kube-proxy-rollout"];
 const idsOf = (list) => list.map(({ id }) => id).sort();
 const objects = resources.filter(({ type }) => type.startsWith("kubernetes:"));
 const [provider] = resources.filter(({ type }) => type === "pulumi:providers:kubernetes");
@@ -52,7 +53,7 @@ describe("commands", () => {
 
   test("each verifies the key of its own host", () => {
     for (const { id, inputs } of commands) {
-      const [node] = id === "cluster-dns-handover" ? ["cp-1"] : id.split("/");
+      const [node] = apiTasks.includes(id) ? ["cp-1"] : id.split("/");
       const expected = { host: nodeMap(3, 1)[node].address, hostKey: hostKeyFrom(node) };
       expect(inputs.connection, id).toMatchObject(expected);
     }

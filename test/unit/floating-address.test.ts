@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { renderFloatingAddress } from "../../components/floating-address/render.ts";
 import { lastingApiUrl } from "../../components/host/api-route.ts";
 import { foundationUnits, orderUnits } from "../../components/host/order.ts";
+import { situationOf } from "../../components/host/situation.ts";
+import { surveyOf, unitFacts, wiped } from "../fixtures/facts.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 const floatingAddress = "192.0.2.100";
@@ -42,7 +44,12 @@ test("priorities are far apart, and below the owner's 255", () => {
 
 test("newcomers start only once every running keepalived knows them", () => {
   const spec = specWith(5);
-  const order = orderUnits(spec, ({ name }) => !["cp-1", "cp-5"].includes(name));
+  const holding = (host) => ({
+    ...host,
+    units: new Map(host.units).set("floating-address", unitFacts()),
+  });
+  const facts = surveyOf(spec, spec, { "*": holding }, { "cp-1": wiped, "cp-5": wiped });
+  const order = orderUnits(spec, situationOf(spec, facts));
   expect(order.get("cp-3/floating-address")).toEqual(["cp-2/floating-address"]);
   expect(order.get("cp-1/floating-address")).toEqual(["cp-4/floating-address"]);
   expect(order.get("cp-5/floating-address")).toEqual(["cp-4/floating-address"]);

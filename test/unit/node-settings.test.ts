@@ -97,7 +97,7 @@ describe("an extra runtime", () => {
     const spec = specOf(stack);
     const { scheduling } = renderRuntimeClass("gpu", spec.containerd.runtimes.gpu);
     const [[label, value]] = Object.entries(scheduling.nodeSelector);
-    const roster = JSON.parse(fileOf(renderRoster(spec), "roster.json"));
+    const roster = JSON.parse(fileOf(renderRoster(spec, []), "roster.json"));
     expect(Object.keys(roster).filter((node) => roster[node].labels[label] === value)).toEqual([
       "worker-1",
     ]);

@@ -12,7 +12,8 @@ function render(renderer: typeof renderKubelet, stack: object, node = "worker-1"
   const spec = specOf(stack);
   return renderer(spec, nodeOf(spec, node));
 }
-const rosterOf = (stack: object) => JSON.parse(fileOf(renderRoster(specOf(stack)), "roster.json"));
+const rosterOf = (stack: object) =>
+  JSON.parse(fileOf(renderRoster(specOf(stack), []), "roster.json"));
 
 describe("the kubelet", () => {
   test.each([

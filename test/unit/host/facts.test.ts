@@ -20,8 +20,16 @@ test("reads every kind of fact", () => {
     ["claim", "identity/cp-1"],
     ["setting", "POD_CIDR", "10.244.0.0/16"],
     ["version", "etcd", "3.6.5"],
-    ["manifest", "/etc/kubernetes/manifests/etcd copy.yaml", "etcd"],
-    ["etcd-member", "cp-1", "https://192.0.2.11:2380"],
+    ["etcd-member", "cp-1", "https://192.0.2.11:2380", "ready"],
+    ["etcd-member", "cp-2", "https://192.0.2.12:2380", "down"],
+    ["backend", "192.0.2.11"],
+    ["backend", "192.0.2.12"],
+    ["reboot", "after the kernel patch"],
+    ["staged", "abc"],
+    ["busy", "kubelet"],
+    ["rostered", "worker-1"],
+    ["kubelet", "worker-1", "1.35.0-rc.1"],
+    ["node", "worker-1", "192.0.2.21"],
     ["clock", "1899999997"],
   );
   expect(parseFacts(output, now)).toMatchObject({
@@ -39,8 +47,17 @@ test("reads every kind of fact", () => {
     claim: "identity/cp-1",
     settings: new Map([["POD_CIDR", "10.244.0.0/16"]]),
     versions: new Map([["etcd", "3.6.5"]]),
-    manifests: [{ path: "/etc/kubernetes/manifests/etcd copy.yaml", pod: "etcd" }],
-    etcdMembers: [{ name: "cp-1", peerUrl: "https://192.0.2.11:2380" }],
+    etcdMembers: [
+      { name: "cp-1", address: "192.0.2.11", health: "ready" },
+      { name: "cp-2", address: "192.0.2.12", health: "down" },
+    ],
+    backends: ["192.0.2.11", "192.0.2.12"],
+    reboots: ["after the kernel patch"],
+    staged: ["abc"],
+    busy: ["kubelet"],
+    rostered: ["worker-1"],
+    kubelets: new Map([["worker-1", "1.35.0-rc.1"]]),
+    nodes: new Map([["worker-1", "192.0.2.21"]]),
     clockOffset: -3,
   });
 });
@@ -49,12 +66,20 @@ test("sorts out the lines of Units, which are surveyed side by side", () => {
   const output = answer(
     ["unit", "etcd", "bbb", "aaa bbb"],
     ["unit", "kubelet", "ccc", "ccc"],
+    ["fingerprint", "etcd", "fff"],
+    ["fingerprint", "kubelet", ""],
     ["drift", "etcd", "one"],
     ["ailment", "kubelet", "is not healthy"],
     ["drift", "etcd", "two"],
   );
   expect(Object.fromEntries(parseFacts(output, now).units)).toEqual({
-    etcd: { digest: "bbb", history: ["aaa", "bbb"], drift: ["one", "two"], ailment: undefined },
+    etcd: {
+      digest: "bbb",
+      fingerprint: "fff",
+      history: ["aaa", "bbb"],
+      drift: ["one", "two"],
+      ailment: undefined,
+    },
     kubelet: { digest: "ccc", history: ["ccc"], drift: [], ailment: "is not healthy" },
   });
 });
@@ -77,9 +102,27 @@ test("the members that were last applied stand in for an etcd that is silent", (
     ["etcd-peers", "https://192.0.2.12:2379,https://192.0.2.13:2379"],
   ];
   const hosts = (...rows: string[][]) =>
-    parseFacts(answer(...rows), now).etcdMembers.map(({ peerUrl }) => new URL(peerUrl).hostname);
+    parseFacts(answer(...rows), now).etcdMembers.map(({ address }) => address);
   expect(hosts(...applied)).toEqual(["192.0.2.11", "192.0.2.12", "192.0.2.13"]);
   expect(hosts(...applied, ["etcd-member", "cp-1", "https://192.0.2.11:2380"])).toEqual([
     "192.0.2.11",
   ]);
 });
+
+test("a member has no health unless the host's scripts checked it, and a stand-in has no name", () => {
+  const members = (...rows: string[][]) => parseFacts(answer(...rows), now).etcdMembers;
+  expect(members(["etcd-member", "cp-1", "https://192.0.2.11:2380"])).toStrictEqual([
+    { name: "cp-1", address: "192.0.2.11" },
+  ]);
+  expect(members(["setting", "NODE_ADDRESS", "192.0.2.11"], ["etcd-peers", ""])).toStrictEqual([
+    { address: "192.0.2.11" },
+  ]);
+});
+
+test.each(["", "1.34", "unknown"])(
+  "the version %j is left out, as nothing can compare it",
+  (text) => {
+    const facts = parseFacts(answer(["version", "etcd", text], ["kubelet", "worker-1", text]), now);
+    expect([...facts.versions, ...facts.kubelets]).toEqual([]);
+  },
+);

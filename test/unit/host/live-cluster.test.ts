@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { checkLiveCluster, isFounded } from "../../../components/host/live-cluster.ts";
+import { isFounded } from "../../../components/host/founding.ts";
+import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
 import { controlPlaneNodes } from "../../../components/spec/index.ts";
 import { blankHost, livingHost, unitFacts } from "../../fixtures/facts.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -48,7 +49,8 @@ test.each([
 });
 
 test("a node keeps its address and its role", () => {
-  const fix = "Set it back. A worker can be removed in one pulumi up and added anew in the next.";
+  const fix =
+    "Set it back. In one pulumi up, remove this node and add one with a new name on a blank host. A worker can also be removed in one pulumi up and added anew in the next.";
   expect(refusals(editNode("worker-1", { address: "192.0.2.99" }))).toEqual([
     `nodes.worker-1.address: cannot change from 192.0.2.21 to 192.0.2.99. ${fix}`,
   ]);
@@ -64,38 +66,9 @@ test("a living worker's name cannot move to a blank host", () => {
   ]);
 });
 
-describe("versions", () => {
-  test.each(["1.33.5", "1.35.0"])("a 1.34 cluster cannot become %s", (kubernetesVersion) => {
-    expect(refusals({ kubernetesVersion })).toEqual([
-      "kubernetesVersion: the cluster runs 1.34.3, and Keelson changes only the patch version of a living cluster. Stay on 1.34.",
-    ]);
-  });
-
-  test("etcd keeps its minor version", () => {
-    const built = { versions: { etcd: "3.6.5" } };
-    expect(refusals({ versions: { etcd: "3.7.0" } }, { built })).toEqual([
-      "versions.etcd: the cluster runs 3.6.5, and Keelson changes only the patch version of a living cluster. Stay on 3.6.",
-    ]);
-  });
-
-  test("none changes while a control-plane node joins", () => {
-    expect(refusals({ kubernetesVersion: "1.34.4", nodes: nodeMap(5, 1) })).toEqual([
-      "kubernetesVersion: cannot change from 1.34.3 while a control-plane node joins. Do one in this pulumi up, and the other in the next.",
-    ]);
-  });
-});
-
 describe("etcd's members", () => {
   const lostQuorum = (names: string) =>
     `nodes: etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, restore etcd from a snapshot, or destroy the stack.`;
-
-  test("cannot be left out of the stack file", () => {
-    const fix = "and Keelson does not remove control-plane nodes. Put its entry back.";
-    expect(refusals({ nodes: nodeMap(1, 1) })).toEqual([
-      `nodes.cp-2: 192.0.2.12 is a member of etcd, ${fix}`,
-      `nodes.cp-3: 192.0.2.13 is a member of etcd, ${fix}`,
-    ]);
-  });
 
   test("may include some whose join was cut short", () => {
     const spec = specOf();

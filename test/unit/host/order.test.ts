@@ -1,11 +1,14 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { foundationUnits, orderUnits } from "../../../components/host/order.ts";
-import { unitNames } from "../../fixtures/facts.ts";
+import { situationOf } from "../../../components/host/situation.ts";
+import { surveyOf, unitNames } from "../../fixtures/facts.ts";
+import { predecessorsIn } from "../../fixtures/order.ts";
 import { nodeMap, specOf } from "../../fixtures/specs.ts";
 
 const controllers = ["kube-controller-manager", "kube-scheduler"];
 const workerUnits = ["runtime", "kubelet", "balancer"];
+const calm = (spec) => situationOf(spec, surveyOf(spec, spec));
 
 function plan(nodes: object, isUp: (id: string, index: number) => boolean) {
   const spec = specOf({ nodes });
@@ -15,17 +18,12 @@ function plan(nodes: object, isUp: (id: string, index: number) => boolean) {
     )
     .map((unit, index) => ({ ...unit, up: isUp(unit.id, index) }));
   const down = units.filter(({ up }) => !up).map(({ id }) => id);
-  const order = orderUnits(spec, (node, unit) => !down.includes(`${node.name}/${unit}`));
+  const order = orderUnits(spec, {
+    ...calm(spec),
+    isUp: (node, unit) => !down.includes(`${node.name}/${unit}`),
+  });
 
-  const known = new Map<string, Set<string>>();
-  const earlier = (id: string, trail: string[] = []): Set<string> => {
-    if (trail.includes(id)) throw new Error(`A cycle: ${[...trail, id].join(" waits for ")}`);
-    if (!known.has(id)) {
-      const all = order.get(id).flatMap((next) => [next, ...earlier(next, [...trail, id])]);
-      known.set(id, new Set(all));
-    }
-    return known.get(id);
-  };
+  const earlier = predecessorsIn(order);
   const waits = (later, first) => earlier(later.id).has(first.id);
   return {
     spec,
@@ -183,7 +181,7 @@ test("a pod that is down gets its host's runtime and kubelet first, as they may 
 
 test("with network.cni none, no node has a pod network to wait for", () => {
   const spec = specOf({});
-  const order = orderUnits({ ...spec, network: { ...spec.network, cni: "none" } }, () => true);
+  const order = orderUnits({ ...spec, network: { ...spec.network, cni: "none" } }, calm(spec));
   expect([...order.keys()].filter((id) => id.endsWith("/pod-network"))).toEqual([]);
   expect(order.has("cp-1/roster")).toBe(true);
 });

@@ -62,7 +62,7 @@ test.each<[Partial<Facts>, string]>([
   ],
   [
     { claim: `${identity}/cp-2` },
-    "the host is already node cp-2. To rename a worker, remove it in one pulumi up and add it in the next.",
+    "the host is already node cp-2, and a node keeps its name. Set it back. In one pulumi up, remove this node and add one with a new name on a blank host. A worker can also be removed in one pulumi up and added anew in the next.",
   ],
   [
     { foreignFiles: ["/etc/kubernetes/kubelet.conf", "/var/lib/etcd/member"] },
@@ -151,17 +151,6 @@ describe("a port in use", () => {
     const taken = refusals({ listeners }, { name: "worker-1" }).map((line) => line.split(" ")[1]);
     expect(taken).toEqual(["6444/tcp", "10250/tcp"]);
   });
-});
-
-test("a backup beside a manifest is refused; a user's own static pod is not", () => {
-  const manifests = [
-    { path: "/etc/kubernetes/manifests/kube-apiserver.yaml", pod: "kube-apiserver" },
-    { path: "/etc/kubernetes/manifests/kube-apiserver.yaml.bak", pod: "kube-apiserver" },
-    { path: "/etc/kubernetes/manifests/vip.yaml", pod: "kube-vip" },
-  ];
-  expect(refusals({ ...living, manifests })).toEqual([
-    "/etc/kubernetes/manifests/kube-apiserver.yaml.bak is a second manifest for kube-apiserver, and the kubelet may run either. Move it out of that folder.",
-  ]);
 });
 
 test.each([

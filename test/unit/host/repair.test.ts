@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { repairReason } from "../../../components/host/repair.ts";
+import { describe, expect, test } from "vitest";
+import { repairReason, restagingReason } from "../../../components/host/repair.ts";
 import { blankHost, livingHost } from "../../fixtures/facts.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 
@@ -23,10 +23,37 @@ test.each([
   ["drift that made it ill", { drift: [edited], ailment: "is not healthy" }, "second", edited],
 ])("the reason for a repair, given %s", (_, changes, wanted, reason) => {
   const facts = livingHost(spec, node, { etcd: { ...applied, ...changes } });
-  expect(repairReason(facts, "etcd", wanted)).toBe(reason);
-  expect(repairReason(facts, "kubelet", "current")).toBeUndefined();
+  expect(repairReason(facts, "etcd", { digest: wanted })).toBe(reason);
+  expect(repairReason(facts, "kubelet", { digest: "current" })).toBeUndefined();
 });
 
 test("a reinstalled host gets its Units again", () => {
-  expect(repairReason(blankHost(node), "etcd", "second")).toBe("etcd is not on the host");
+  expect(repairReason(blankHost(node), "etcd")).toBe("etcd is not on the host");
+});
+
+describe("credentials that a killed run replaced", () => {
+  const etcd = { digest: "files", fingerprint: "new", history: ["files", "old", "new"] };
+  const facts = { ...livingHost(spec, node, { etcd }), staged: ["new"] };
+
+  test.each([
+    ["old", "etcd goes back to earlier files"],
+    ["new", undefined],
+    ["newer", undefined],
+    [undefined, undefined],
+  ])("give their Unit a reason only if an earlier set is wanted: %s", (fingerprint, reason) => {
+    expect(repairReason(facts, "etcd", { digest: "files", fingerprint })).toBe(reason);
+  });
+
+  test.each([
+    [["old"], ["new"], "earlier credentials come back"],
+    [["old"], ["old", "new"], undefined],
+    [["new"], ["new"], undefined],
+    [["newer"], ["new"], undefined],
+  ])("are staged again only if they are gone: %j wanted, %j staged", (wanted, staged, reason) => {
+    expect(restagingReason({ ...facts, staged }, wanted)).toBe(reason);
+  });
+});
+
+test("a reinstalled host gets its credentials again", () => {
+  expect(restagingReason(blankHost(node), [])).toBe("credentials is not on the host");
 });

@@ -54,6 +54,11 @@ const failure = (message: unknown, lacksAccess = false) => ({
   problem: { path: "nodes.cp-1", message },
   lacksAccess,
 });
+/** The host may well be there, so its changes are not put off. */
+const noLogin = (message: unknown, lacksAccess = false) => ({
+  ...failure(message, lacksAccess),
+  isUnreachable: false,
+});
 
 test.each([
   ["ubuntu", "sudo -n bash -s"],
@@ -84,27 +89,27 @@ test("reads past a greeting and sudo's warnings", async () => {
 test("a closed port is unreachable, which a preview may excuse", async () => {
   const { visit, server, target } = await startHost();
   await new Promise((closed) => server.close(closed));
-  const message = `${target} is unreachable over SSH (connect ECONNREFUSED ${target}). Check that the host is on, and its address, ssh.port and firewall.`;
-  expect(await visit()).toEqual(failure(message, true));
+  const message = `${target} is unreachable over SSH (connect ECONNREFUSED ${target}). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`;
+  expect(await visit()).toEqual({ ...failure(message, true), isUnreachable: true });
 });
 
 test("a connection that is cut gives no facts", async () => {
   const { visit, target } = await startHost({ hangUp: true });
-  const message = `${target} is unreachable over SSH (it closed the connection). Check that the host is on, and its address, ssh.port and firewall.`;
-  expect(await visit()).toEqual(failure(message, true));
+  const message = `${target} is unreachable over SSH (it closed the connection). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`;
+  expect(await visit()).toEqual({ ...failure(message, true), isUnreachable: true });
 });
 
 test("having neither key nor agent is a lack of access", async () => {
   const { visit } = await startHost();
   expect(await visit({ privateKey: undefined })).toEqual(
-    failure("there is no key to log in with. Set ssh.privateKey, or start an SSH agent.", true),
+    noLogin("there is no key to log in with. Set ssh.privateKey, or start an SSH agent.", true),
   );
 });
 
 test("a wrong key is not excused", async () => {
   const { visit, target } = await startHost();
   const message = `${target} rejected the SSH key for user ubuntu. Check ssh.user, and that the key is in that user's authorized_keys.`;
-  expect(await visit({ privateKey: newKey().private })).toEqual(failure(message));
+  expect(await visit({ privateKey: newKey().private })).toEqual(noLogin(message));
 });
 
 test("a wrong passphrase is named, and not quoted", async () => {
@@ -113,7 +118,7 @@ test("a wrong passphrase is named, and not quoted", async () => {
   const privateKey = ssh2.utils.generateKeyPairSync("ecdsa", lock).private;
   const result = await visit({ privateKey, privateKeyPassword: "mistyped" });
   const message = /^ssh.privateKey cannot be used \(.+\)\. Check ssh.privateKeyPassword, /;
-  expect(result).toEqual(failure(expect.stringMatching(message)));
+  expect(result).toEqual(noLogin(expect.stringMatching(message)));
   expect(result.problem.message).not.toContain("mistyped");
 });
 
@@ -123,21 +128,21 @@ test("an agent that is gone is named, even beside a key, where the plugin would 
   onTestFinished(() => rmSync(folder, { recursive: true }));
   vi.stubEnv("SSH_AUTH_SOCK", join(folder, "gone"));
   const message = /^the SSH agent does not work \(.+\)\. Start it again, or unset SSH_AUTH_SOCK\.$/;
-  expect(await visit({ privateKey: undefined })).toEqual(failure(expect.stringMatching(message)));
-  expect(await visit()).toEqual(failure(expect.stringMatching(message)));
+  expect(await visit({ privateKey: undefined })).toEqual(noLogin(expect.stringMatching(message)));
+  expect(await visit()).toEqual(noLogin(expect.stringMatching(message)));
 });
 
 test("a passphrase for a key that has none is named", async () => {
   const { visit } = await startHost();
   const message = expect.stringContaining("it has no passphrase, yet one is set");
-  expect(await visit({ privateKeyPassword: "needless" })).toEqual(failure(message));
+  expect(await visit({ privateKeyPassword: "needless" })).toEqual(noLogin(message));
 });
 
 test("a host with only an RSA key is told to make another", async () => {
   const rsa = ssh2.utils.generateKeyPairSync("rsa", { bits: 1024 });
   const { visit, target } = await startHost(goodAnswer(), [rsa]);
   const message = `${target} has no Ed25519 or ECDSA host key. Run ssh-keygen -A there, and restart sshd.`;
-  expect(await visit()).toEqual(failure(message));
+  expect(await visit()).toEqual(noLogin(message));
 });
 
 const wantsTerminal =

@@ -1,8 +1,8 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { findWarnings } from "../../../components/host/warnings.ts";
-import { blankHost, identity } from "../../fixtures/facts.ts";
+import { blankHost, identity, seeingDead, surveyOf } from "../../fixtures/facts.ts";
 import { ownCni } from "../../fixtures/networks.ts";
-import { nodeOf, specOf } from "../../fixtures/specs.ts";
+import { losing, nodeMap, nodeOf, specOf, without } from "../../fixtures/specs.ts";
 
 function warnings(stack, facts, names = ["cp-1"]) {
   const spec = specOf(stack);
@@ -40,4 +40,30 @@ test("names the nodes that hold the floating address together", () => {
   expect(warnings(stack, holding, ["cp-1", "cp-3"])).toEqual([
     expect.stringContaining("api.floatingAddress: is held by cp-1, cp-3 at once"),
   ]);
+});
+
+describe("etcd", () => {
+  function afterEdit(nodes: object, ...dead: string[]) {
+    const spec = specOf({ nodes });
+    const facts = surveyOf(specOf(), spec, { "*": seeingDead(...dead) });
+    return findWarnings(spec, facts).map(({ path, message }) => `${path}: ${message}`);
+  }
+  const replaced = without(nodeMap(4, 1), "cp-1");
+
+  test("warns of a member that leaves and does not answer, unless it is marked lost", () => {
+    expect(afterEdit(replaced, "cp-1")).toEqual([
+      "nodes: cp-1 leaves, and its etcd member does not answer. If its host is dead, put its entry back with lost: true, or its teardown will fail.",
+    ]);
+    expect(afterEdit(losing(nodeMap(4, 1), "cp-1"), "cp-1")).toEqual([]);
+  });
+
+  test("needs no warning for a healthy member that leaves, or an ill one that stays", () => {
+    expect(afterEdit(replaced, "cp-2")).toEqual([]);
+  });
+
+  test("warns while a loss leaves two members", () => {
+    expect(afterEdit(losing(nodeMap(3, 1), "cp-1"), "cp-1")).toEqual([
+      "nodes: with two control-plane nodes, etcd can spare neither, and changes that stop one will fail. Add a third.",
+    ]);
+  });
 });
