@@ -31,3 +31,21 @@ crashing() { [[ -e $ROOT/always-crashes || $(<"$ROOT/process") == bad ]]; }
 healthy() { [[ $(<"$ROOT/process") == "$(<"$SET/files$ROOT/etc/app.conf")" ]] && ! crashing; }
 
 logs() { cat "$ROOT/log"; }
+
+if [[ -e $ROOT/vacates ]]; then
+  vacate() {
+    note vacate
+    if [[ -e $ROOT/drain-fails ]]; then false; fi
+    true
+  }
+
+  is_back() {
+    note is_back
+    [[ $(<"$ROOT/process") != unready ]]
+  }
+
+  reopen() {
+    note reopen
+    [[ ! -e $ROOT/reopen-fails ]]
+  }
+fi

@@ -3,9 +3,14 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as base } from "vitest";
+import { renderVariables } from "../../../components/host/bundle.ts";
 
 export const components = join(import.meta.dirname, "../../../components");
 export const claim = "cluster-1/node-1";
+
+const systemPath = /\/(etc|opt|run|usr\/local|var)\//g;
+// `timeout` is how scripts try a port.
+const systemCommands = "crictl curl ip kubectl nft ss systemctl systemd-run timeout ufw".split(" ");
 
 export interface Outcome {
   readonly status: number | null;
@@ -71,10 +76,39 @@ export class FakeHost {
     }
   }
 
+  /**
+   * Like linkScripts, for scripts that name system paths: in these copies, those are below the root.
+   * Commands that would act on this machine fail until a test fakes them.
+   */
+  copyScripts(...folders: string[]): void {
+    this.write("keelson/claim", `${claim}\n`);
+    this.write("keelson/node.env", "NODE_NAME=node-1\nNODE_ADDRESS=192.0.2.11\n");
+    for (const folder of ["host", ...folders]) {
+      const files = fs.readdirSync(join(components, folder));
+      for (const file of files.filter((name) => /\.(sh|jq)$/.test(name))) {
+        const text = fs.readFileSync(join(components, folder, file), "utf8");
+        this.write(`keelson/bin/${folder}/${file}`, text.replace(systemPath, `${this.root}$&`));
+      }
+    }
+    for (const command of systemCommands) this.fake(command, "exit 1");
+  }
+
+  /** Leaves a Unit's settings as those of its last good set. */
+  settle(unit: string, settings: Record<string, string>): void {
+    const path = `keelson/units/${unit}/good/files${this.keelson}/settings/${unit}.env`;
+    this.write(path, renderVariables(settings));
+  }
+
+  /** Makes each `sleep` of a script move its clock on by 100 seconds, at once. */
+  hurry(): void {
+    this.write("bash-env", "sleep() { SECONDS=$((SECONDS + 100)); }\n");
+  }
+
   /** Starts bash in a process group of its own, as sshd does. */
   start(words: string[], input = "", settings: Record<string, string> = {}) {
     const PATH = `${this.path("commands")}:${process.env.PATH}`;
-    const env = { ...settings, PATH, ROOT: this.root, KEELSON: this.keelson };
+    const own = { ROOT: this.root, KEELSON: this.keelson, BACKUPS: this.path("backups") };
+    const env = { ...settings, ...own, PATH, BASH_ENV: this.path("bash-env") };
     // Bash reads start-up files when its standard input is a socket, as Node's pipes are.
     const child = spawn("bash", ["--norc", ...words], { env, cwd: this.root, detached: true });
     let output = "";
@@ -92,6 +126,12 @@ export class FakeHost {
   /** Runs an installed script. */
   run(script: string, words: string[], input = ""): Promise<Outcome> {
     return this.start([this.path(`keelson/bin/${script}`), ...words], input).outcome;
+  }
+
+  /** Runs a command among the functions of an applied Unit's driver. */
+  drive(unit: string, command: string): Promise<Outcome> {
+    const program = `source "$KEELSON/bin/host/library.sh"; use_driver ${unit} good; ${command}`;
+    return this.start(["-c", program]).outcome;
   }
 
   /** Runs a command among the functions of base.sh and of one more script. */
