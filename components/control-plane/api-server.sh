@@ -23,7 +23,7 @@ another_server_is_ready() {
   return 1
 }
 
-gate() {
+require_spare() {
   is_serving || return 0
   [[ -z $OTHER_HEALTH_URLS ]] || wait_for 60 another_server_is_ready ||
     fail "No other API server is ready. Repair them first."

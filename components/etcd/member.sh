@@ -16,9 +16,12 @@ source "$KEELSON/bin/etcd/quota.sh"
 source "$KEELSON/bin/etcd/timers.sh"
 
 prepare_living_member() {
-  is_applied etcd && is_member_ready "$client_url" 2>/dev/null || return 0
-  wait_for 60 remove_dead_strangers "$client_url" || fail "Could not remove the dead members that have left the stack file."
-  if [[ $VERSION != "$(applied_setting etcd VERSION)" ]]; then snapshot_before "etcd-$VERSION"; fi
+  is_applied etcd || return 0
+  # With no member left to ask, the new version may be the cure.
+  if [[ $VERSION != "$(applied_setting etcd VERSION)" ]] && wait_for 5 ready_endpoint 2>/dev/null; then
+    snapshot_before "etcd-$VERSION"
+  fi
+  if is_member_ready "$client_url" 2>/dev/null; then dismiss_dead_strangers; fi
 }
 
 prepare() {
@@ -49,11 +52,18 @@ reload() { apply_timers; }
 
 remove() { remove_timers; }
 
-gate() {
+would_lose_quorum="Without this member etcd would lose quorum. Repair the other members first."
+
+require_spare() {
   is_serving || return 0
   wait_for 400 announce_restart || fail "Could not take etcd's maintenance lock. Run pulumi up again."
-  wait_for 60 step_aside ||
-    fail "Without this member etcd would lose quorum. Repair the other members first."
+  wait_for 60 others_hold_quorum || fail "$would_lose_quorum"
+}
+
+gate() {
+  is_serving || return 0
+  require_spare
+  wait_for 60 step_aside || fail "$would_lose_quorum"
 }
 
 report_member() {

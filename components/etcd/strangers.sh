@@ -27,6 +27,10 @@ remove_dead_strangers() {
   done <<<"$list"
 }
 
+dismiss_dead_strangers() {
+  wait_for 60 remove_dead_strangers "$client_url" || fail "Could not remove the dead members that have left the stack file."
+}
+
 # announce_members STAYING
 announce_members() {
   local list

@@ -62,6 +62,11 @@ attempt() {
 
 stop_unchanged() { fail "$name on $NODE_NAME was left as it was: $1."; }
 
+# What was down may be what the API waits for, so an old cordon must not stop the run then.
+reopen_node() {
+  if ! reopen && $was_up; then fail "$NODE_NAME is still cordoned; the next pulumi up lifts that."; fi
+}
+
 roll_back() {
   echo "$name on $NODE_NAME did not become healthy. Its last log lines:"
   logs 2>&1 | redact | tail -n 20 || true
@@ -75,13 +80,13 @@ roll_back() {
 
 if [[ -n $fingerprint ]]; then add_credentials; fi
 use_driver "$name" next
-trap 'reopen || echo "$NODE_NAME is still cordoned; the next pulumi up lifts that."' EXIT
+was_up=false condition=started
+trap reopen_node EXIT
 attempt prepare
 $succeeded || stop_unchanged "it could not be prepared"
 
 lock "$KEELSON/lock"
 effects=$(pending_effects)
-was_up=false condition=started
 # One slow answer must not make a healthy process look down.
 if is_applied "$name" && wait_for 3 is_up "$name"; then was_up=true condition=healthy; fi
 

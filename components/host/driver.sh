@@ -22,7 +22,9 @@ is_back() { :; }
 # Undoes `vacate`, however the change ended.
 reopen() { :; }
 # Fails if the process is serving and the cluster cannot spare it for a moment.
-gate() { :; }
+require_spare() { :; }
+# The same, right before it stops: this may also hand its work over.
+gate() { require_spare; }
 before_swap() { :; }
 reload() { :; }
 # Nudges a process whose files are right but which is down.

@@ -25,7 +25,7 @@ stop_service() {
   if systemctl cat "$SERVICE" >/dev/null 2>&1; then systemctl --quiet disable --now "$SERVICE"; fi
 }
 
-# A control-plane node's kubelet or containerd can restart its static pods.
+# A control-plane node's kubelet or containerd should leave its static pods running, but may not.
 gate() {
   local pod
   is_running || return 0
@@ -33,7 +33,7 @@ gate() {
     if is_applied "$pod"; then
       (
         use_driver "$pod" good
-        gate
+        require_spare
       )
     fi
   done

@@ -1,7 +1,13 @@
-import { controlPlaneNodes, minorsBetween, type NodeSpec, type Spec } from "../spec/index.ts";
+import {
+  controlPlaneNodes,
+  kubeletSkew,
+  minorsBetween,
+  type NodeSpec,
+  type Spec,
+} from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
 import { type FactsByNode, isUp } from "./facts.ts";
-import { isAheadOfTheApi } from "./running-versions.ts";
+import { runningVersions } from "./running-versions.ts";
 
 /** What the order of a run depends on. */
 export interface Situation {
@@ -16,8 +22,12 @@ export interface Situation {
 
 export function situationOf(spec: Spec, facts: FactsByNode): Situation {
   const servers = controlPlaneNodes(spec).map(({ address }) => address);
-  const controlPlane = new Map([...facts].filter(([, { units }]) => units.has("kube-apiserver")));
-  const isAhead = (version: string): boolean => isAheadOfTheApi(controlPlane, version);
+  const running = runningVersions(facts, "kube-apiserver");
+  const lags = (version: string): number[] =>
+    running.map((server) => minorsBetween(version, server.version));
+  const isAhead = (version: string): boolean => lags(version).some((lag) => lag < 0);
+  const breaksSkew = (kubelet: string): boolean =>
+    lags(kubelet).some((lag) => lag < 0 || lag > kubeletSkew);
   // A drain needs the API.
   const drains = (node: NodeSpec, unit: UnitName, program: string, wanted: string): boolean => {
     const host = facts.get(node.name);
@@ -34,7 +44,8 @@ export function situationOf(spec: Spec, facts: FactsByNode): Situation {
     keepsItsTurn: (node, unit) => {
       const version = node.kubernetesVersion;
       if (unit === "runtime") return drains(node, unit, "containerd", spec.versions.containerd);
-      if (unit === "kubelet") return isAhead(version) || drains(node, unit, "kubernetes", version);
+      if (unit === "kubelet")
+        return breaksSkew(version) || drains(node, unit, "kubernetes", version);
       return (unit === "kube-controller-manager" || unit === "kube-scheduler") && isAhead(version);
     },
     lacksBackend: ({ name }) =>

@@ -4,6 +4,8 @@
 source "$KEELSON/bin/host/images.sh"
 # shellcheck source=components/host/strays.sh
 source "$KEELSON/bin/host/strays.sh"
+# shellcheck source=components/host/pod-uid.sh
+source "$KEELSON/bin/host/pod-uid.sh"
 manifest=$manifests/$UNIT.yaml
 digest_label=keelson.io/digest
 
@@ -23,6 +25,7 @@ stamp_manifest() {
   stamp=$(awk '$3 == "restart" { print "." $1 }' "$SET/index" | sort |
     (cd "$SET/files" && xargs sha256sum) | sha256sum | cut -c 1-32)
   sed -i "s|^    $digest_label: .*|    $digest_label: \"$stamp\"|" "$SET/files$manifest"
+  keep_pinned_uid
 }
 
 prepare_pod() {
@@ -53,7 +56,7 @@ before_swap() {
   crashes=$(containers --all)
   crashes_before=$(wc -w <<<"$crashes")
   kubelet_allowance=$((GRACE_SECONDS + 10))
-  if is_same_file "$SET/files$manifest" "$manifest"; then kubelet_allowance=0; fi
+  if is_same_file "$SET/files$manifest" "$manifest" || has_same_pinned_uid; then kubelet_allowance=0; fi
   set_strays_aside "$UNIT"
 }
 
@@ -79,6 +82,7 @@ stop_containers() { containers | xargs --no-run-if-empty crictl stop --timeout "
 
 stop_pod() {
   rm -f "$manifest"
+  set_strays_aside "$UNIT"
   systemctl --quiet is-active kubelet || stop_containers || true
   wait_for $((GRACE_SECONDS + 30)) no_container_runs || fail "The $UNIT container on $NODE_NAME does not stop."
 }

@@ -6,9 +6,11 @@ import {
   minorsBetween,
   type Problem,
   type Spec,
+  workerNodes,
 } from "../spec/index.ts";
 import { type FactsByNode, isUp } from "./facts.ts";
 import { isFounded } from "./founding.ts";
+import { departingMembers, nameOf } from "./membership.ts";
 import {
   isAheadOfTheApi,
   type Running,
@@ -30,6 +32,7 @@ export function* checkUpgrade(spec: Spec, facts: FactsByNode): Iterable<Problem>
     ...checkStep("kube-apiserver", servers, spec.kubernetesVersion),
     ...checkControlPlaneSize(spec, facts, servers, spec.kubernetesVersion),
     ...checkSkew(spec, facts),
+    ...checkUnseenPrograms(spec, facts),
   ]);
   yield* kubernetes.length > 0 ? kubernetes : checkKubeletDowngrades(spec, facts);
   yield* at("versions.etcd", [
@@ -93,6 +96,23 @@ function* checkSkew(spec: Spec, facts: FactsByNode): Iterable<string> {
     const host = facts.get(name);
     if (host === undefined || isUp(host, "kubelet")) continue;
     yield `the kubelet on ${name} is down, and one of ${minorOf(wanted)} may not start before every API server has that version. Set the earlier version, let pulumi up repair it, and upgrade then.`;
+  }
+}
+
+/** The survey visits neither nodes that leave nor those that are away. */
+function* checkUnseenPrograms(spec: Spec, facts: FactsByNode): Iterable<string> {
+  const wanted = spec.kubernetesVersion;
+  const others = (["kube-apiserver", "kube-controller-manager", "kube-scheduler"] as const)
+    .flatMap((program) => runningVersions(facts, program))
+    .filter(({ version }) => minorsBetween(version, wanted) !== 0);
+  const leaving = departingMembers(spec, facts).filter(({ health }) => health === "ready");
+  if (others.length > 0 && leaving.length > 0) {
+    yield `cannot change the minor version while ${leaving.map(nameOf).join(", ")} leaves, whose API server would keep its own until the end. Do one in this pulumi up, and the other in the next.`;
+  }
+  const isApiUp = [...facts.values()].some((host) => isUp(host, "kube-apiserver"));
+  const away = workerNodes(spec).filter(({ name }) => !facts.has(name));
+  if (isAheadOfTheApi(facts, wanted) && !isApiUp && away.length > 0) {
+    yield `no API server is up to say which kubelet ${away.map(({ name }) => name).join(", ")} runs. Set the earlier version, let pulumi up repair the API, and upgrade then.`;
   }
 }
 

@@ -12,12 +12,14 @@ use_driver kubelet good
 
 if [[ -e $same_boot ]]; then
   systemctl start kubelet
-  reopen || true
-  fail "$NODE_NAME did not reboot, and is back in service. See journalctl -u keelson-reboot and systemd-inhibit there."
+  reopen || echo "$NODE_NAME is still cordoned."
+  fail "$NODE_NAME did not reboot, and its kubelet runs again. See journalctl -u keelson-reboot and systemd-inhibit there."
 fi
 
-stays_cordoned="It stays cordoned, and no other node is rebooted. Repair it, then run pulumi up again."
+stays_cordoned="It is still cordoned, and no later node is rebooted. Repair it, then run pulumi up again."
 while read -r unit; do
+  # Its own Unit comes after this script.
+  if [[ $unit == pod-network ]] && ! wait_for 30 is_up "$unit"; then (use_driver "$unit" good && revive) </dev/null || true; fi
   wait_for 300 is_up "$unit" </dev/null && continue
   echo "$unit on $NODE_NAME is not healthy after the reboot. Its last log lines:"
   (use_driver "$unit" good && logs) 2>&1 | redact | tail -n 20 || true

@@ -10,6 +10,17 @@ list_healthy_units() {
   done
 }
 
+pass_gates() {
+  is_applied etcd || return 0
+  (
+    use_driver etcd good
+    dismiss_dead_strangers
+    gate
+    use_driver kube-apiserver good
+    gate
+  )
+}
+
 # systemd would end all containers at once, etcd under the API server's last requests.
 stop_pods() {
   local pod
@@ -42,7 +53,7 @@ use_driver kubelet good
 trap give_up EXIT
 list_healthy_units >"$were_up"
 vacate_node
-gate
+pass_gates
 stop_pods
 mark_pending "$1"
 close_ssh_and_reboot

@@ -11,7 +11,8 @@ api() {
   answer=$(curl --silent --show-error --noproxy '*' --max-time 15 --write-out '\n%{http_code}' \
     --cacert /etc/kubernetes/pki/ca.crt --cert "$api_identity.crt" --key "$api_identity.key" \
     --request "$1" --header "Content-Type: $type" ${3:+--data "$3"} "$LOCAL_API_URL/api/v1/$2") || return 1
-  if [[ ${answer##*$'\n'} == 2?? ]]; then echo "${answer%$'\n'*}" && return; fi
+  # This also runs in traps, where a bare `return` would give the status from before the trap.
+  if [[ ${answer##*$'\n'} == 2?? ]]; then echo "${answer%$'\n'*}" && return 0; fi
   jq --raw-output '.details.causes[0].message // .message' <<<"${answer%$'\n'*}" >&2
   return 1
 }

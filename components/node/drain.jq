@@ -3,13 +3,13 @@
 # Tells Keelson's cordon from an operator's.
 def mark: "keelson.io/cordoned";
 
-def is_ready: any(.status.conditions[]?; .type == "Ready" and .status == "True");
+def readiness: first(.status.conditions[]? | select(.type == "Ready").status) // "Unknown";
 
-def kubelet_version: select(is_ready) | .status.nodeInfo.kubeletVersion;
+def kubelet_state: "\(readiness) \(.status.nodeInfo.bootID) Kubernetes \(.status.nodeInfo.kubeletVersion)";
 
 # Each patch names the version that it was made for, so another writer makes it fail, not lose.
-def patch($mark; $unschedulable):
-  { metadata: { resourceVersion: .metadata.resourceVersion, annotations: { (mark): $mark } },
+def patch($note; $unschedulable):
+  { metadata: { resourceVersion: .metadata.resourceVersion, annotations: { (mark): $note } },
     spec: { unschedulable: $unschedulable } } | tojson;
 
 def cordon: select(.spec.unschedulable | not) | patch("true"; true);
@@ -22,7 +22,7 @@ def movable:
   .items[] | select(.status.phase != "Succeeded" and .status.phase != "Failed") | .metadata
   | select(controller != "DaemonSet" and .annotations["kubernetes.io/config.mirror"] == null);
 
-def line: "\(.namespace) \(.name) \(.deletionTimestamp != null)";
+def line: "\(.uid) \(.namespace) \(.name) \(.deletionTimestamp != null)";
 
 def all_pods: movable | line;
 

@@ -25,15 +25,20 @@ evict() {
 
 delete_pod() { api DELETE "namespaces/$1/pods/$2"; }
 
+list_pods() { ask_about "pods?fieldSelector=spec.nodeName=$1" "$2"; }
+
+# A pod that tolerates the cordon may come back, so only those that were there count.
+note_pods() { list_pods "$@" | cut -d ' ' -f 1 >"$KEELSON/draining"; }
+
 # is_emptied_by ACTION NODE POD_FUNCTION: one round, which says what is left.
 is_emptied_by() {
-  local is_ready pods namespace name is_going reason
-  is_ready=$(ask_about "nodes/$2" is_ready) || return 1
+  local readiness pods namespace name is_going reason
+  readiness=$(ask_about "nodes/$2" readiness) || return 1
   # Pods on a dead node never finish.
-  [[ $is_ready == true ]] || return 0
-  pods=$(ask_about "pods?fieldSelector=spec.nodeName=$2" "$3") || return 1
-  [[ -n $pods ]] || return 0
-  while read -r namespace name is_going; do
+  [[ $readiness != Unknown ]] || return 0
+  pods=$(list_pods "$2" "$3") || return 1
+  pods=$(grep -wFf "$KEELSON/draining" <<<"$pods") || return 0
+  while read -r _ namespace name is_going; do
     reason=''
     if [[ $is_going == false ]]; then reason=$("$1" "$namespace" "$name" 2>&1 >/dev/null) || true; fi
     echo "Pod $namespace/$name: ${reason:-It is still shutting down}"
@@ -43,7 +48,9 @@ is_emptied_by() {
 
 # drain NODE POD_FUNCTION: cordons the node. The caller lifts that, also after a failure.
 drain() {
-  wait_for 60 patch_node "$1" cordon || fail "Could not cordon $1. Check that the API answers."
+  if ! wait_for 60 patch_node "$1" cordon || ! wait_for 60 note_pods "$@"; then
+    fail "Could not cordon $1. Check that the API answers."
+  fi
   wait_for "$DRAIN_SECONDS" is_emptied_by evict "$@" && return
   if [[ $IGNORE_DISRUPTION_BUDGETS == true ]]; then
     wait_for $((DRAIN_SECONDS + 60)) is_emptied_by delete_pod "$@" && return

@@ -64,6 +64,15 @@ vacate() {
   if [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]]; then vacate_node; fi
 }
 
+# A kubelet of another version would take the static pods for new ones, and restart them all at once.
+before_swap() {
+  local manifest
+  is_applied kubelet && [[ $VERSION != "$(applied_setting kubelet VERSION)" ]] || return 0
+  for manifest in "$KEELSON"/units/*/good/files/etc/kubernetes/manifests/*.yaml; do
+    if [[ -e $manifest ]]; then (use_driver "$(basename "$manifest" .yaml)" good && pin_uid); fi
+  done
+}
+
 report() {
   local running
   fact version kubernetes "$VERSION"

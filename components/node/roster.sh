@@ -72,7 +72,7 @@ restart() {
   wait_for 20 all_registered 2>/dev/null || true
   wait_for 60 patch_nodes
   # To an older roster, put back after a failure, a node that just joined would look departed.
-  if [[ $SET == */next ]]; then remove_departed_nodes; fi
+  if [[ $SET == */next ]]; then remove_departed_nodes || exit 1; fi
 }
 
 revive() { restart; }

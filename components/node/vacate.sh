@@ -7,22 +7,23 @@ vacancy=$KEELSON/vacated
 
 minor_of() { cut -d . -f 1,2 <<<"${1#v}"; }
 
-read_readiness() { ask_about "nodes/$NODE_NAME" is_ready >"$vacancy.was-ready"; }
+note_readiness() { ask_about "nodes/$NODE_NAME" readiness >"$vacancy"; }
 
 vacate_node() {
   # Its pods would have nowhere to go.
   [[ $IS_ONLY_NODE == false ]] || return 0
-  wait_for 60 read_readiness || fail "Could not drain $NODE_NAME, since the API does not answer there."
-  [[ $(<"$vacancy.was-ready") == true ]] || return 0
-  touch "$vacancy"
+  wait_for 60 note_readiness || fail "Could not drain $NODE_NAME, since the API does not answer there."
   sync "$vacancy"
   drain "$NODE_NAME" controlled_pods
 }
 
-# The Node says Ready from before, until the new kubelet has reported.
+# The Node says Ready from before, until the new kubelet has reported. One that was not Ready, as
+# for want of a pod network, need not be now.
 is_back() {
-  [[ -e $vacancy ]] || return 0
-  [[ "Kubernetes $(ask_about "nodes/$NODE_NAME" kubelet_version)" == "$(/usr/local/bin/kubelet --version)" ]] ||
+  [[ -e $vacancy && ! $(<"$vacancy") =~ False|Unknown ]] || return 0
+  local expected
+  expected="True $(</proc/sys/kernel/random/boot_id) $(/usr/local/bin/kubelet --version)"
+  [[ $(ask_about "nodes/$NODE_NAME" kubelet_state) == "$expected" ]] ||
     { echo "Node $NODE_NAME is not Ready with this kubelet." && return 1; }
 }
 

@@ -3,9 +3,26 @@ import { expect, vi } from "vitest";
 export const eventually = (check, seconds = 180) =>
   vi.waitFor(check, { timeout: seconds * 1000, interval: 1000 });
 
-export const nodeNames = (stack) => Object.keys(stack.settings.nodes).sort();
+export const nodeNames = ({ settings: { nodes } }) =>
+  Object.keys(nodes)
+    .filter((name) => !nodes[name].lost)
+    .sort();
 export const controlPlaneNames = (stack) =>
   nodeNames(stack).filter((name) => stack.settings.nodes[name].role === "control-plane");
+
+/** Entries of `nodes`: cp-1 at 10.77.0.11, worker-1 at 10.77.0.21, and so on. */
+export function labNodes(...names) {
+  const entry = (name) =>
+    name.startsWith("cp-")
+      ? { address: `10.77.0.1${name.at(-1)}`, role: "control-plane" }
+      : { address: `10.77.0.2${name.at(-1)}` };
+  return Object.fromEntries(names.map((name) => [name, entry(name)]));
+}
+
+export async function cordonedNodes(stack) {
+  const { items } = await stack.get("nodes");
+  return items.filter(({ spec }) => spec.unschedulable).map(({ metadata }) => metadata.name);
+}
 
 export const isReady = ({ status }) =>
   status.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;

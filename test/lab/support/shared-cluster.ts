@@ -1,6 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
-import { parseSpec } from "../../../components/spec/index.ts";
-import { startLab, stopLab } from "../../../lab/index.ts";
+import { stopLab } from "../../../lab/index.ts";
 
 /**
  * Builds one cluster for a file's tests. Each preparation may edit the settings and the blank
@@ -13,8 +12,7 @@ export function shareCluster(stack, preparations) {
     await stack.init();
     await stack.bootHosts();
     for (const prepare of preparations) cleanUps.push(await prepare(stack));
-    // The edited settings may need more from the mirror.
-    await startLab(parseSpec(stack.settings));
+    await stack.stockMirror();
     await stack.up();
   });
   afterAll(async () => {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import { parse } from "yaml";
 import { parseSpec, toYaml } from "../../../components/spec/index.ts";
@@ -35,6 +36,8 @@ export function succeeded(result) {
 export class Stack {
   /** All that Pulumi has printed. */
   transcript = "";
+  /** The folder of the program, if not this checkout. */
+  program = undefined;
 
   constructor(name, settings) {
     this.name = name;
@@ -49,6 +52,11 @@ export class Stack {
     writeFileSync(join(this.folder, "Pulumi.yaml"), "name: keelson\nruntime: nodejs\n");
     writeFileSync(this.#file, toYaml({ encryptionsalt: devFile.encryptionsalt }));
     succeeded(await this.run(["pulumi", "stack", "init", this.name], { cwd: this.folder }));
+  }
+
+  /** Adds to the lab's mirror what the edited settings need. */
+  async stockMirror() {
+    await startLab(parseSpec(this.settings));
   }
 
   async bootHosts(names = Object.keys(this.settings.nodes)) {
@@ -74,7 +82,7 @@ export class Stack {
   }
 
   async pulumi(...args) {
-    const result = await this.run(this.#command(args));
+    const result = await this.run(this.#command(args), { cwd: this.program });
     const output = result.stdout + result.stderr;
     this.transcript += output;
     return { ...result, output };
@@ -83,6 +91,17 @@ export class Stack {
   async up() {
     const output = succeeded(await this.pulumi("up", "--yes", "--skip-preview"));
     await this.fetchKubeconfig();
+    return output;
+  }
+
+  /** Expects the preview of an edit to be refused, and returns what it said. The edit is not kept. */
+  async refusalOf(edit) {
+    const { settings } = this;
+    this.settings = { ...settings, ...edit };
+    const { code, output } = await this.pulumi("preview");
+    this.settings = settings;
+    expect(code, output).not.toBe(0);
+    expect(output).toContain("error: Refused; no host was changed.");
     return output;
   }
 
@@ -103,8 +122,8 @@ export class Stack {
     succeeded(await this.pulumi("preview", "--diff", "--expect-no-changes"));
   }
 
-  /** Kills Pulumi and its plugins, without warning, as soon as it prints `cue`. */
-  async killUpAt(cue) {
+  /** Kills Pulumi and its plugins, without warning, `delay` ms after it prints `cue`. */
+  async killUpAt(cue, delay = 0) {
     const child = spawnInLab(this.lab, this.#command(["up", "--yes", "--skip-preview"]));
     const exit = once(child, "exit");
     let output = "";
@@ -112,6 +131,7 @@ export class Stack {
     for await (const chunk of child.stdout) {
       output += chunk;
       if (!cue.test(output)) continue;
+      await sleep(delay);
       killTree(child.pid);
       break;
     }

@@ -167,11 +167,13 @@ describe("etcd keeps its quorum", () => {
     items.reduce<T[][]>((all, item) => all.flatMap((some) => [some, [...some, item]]), [[]]);
 
   /**
-   * The voters once the etcd Units of `done` have run. Joiners are learners until then. A joiner or
-   * a healthy member first removes the dead that leave; the living leave after the last Unit.
+   * The voters once the etcd Units of `done` have run. Joiners are learners until then. A joiner, a
+   * healthy member or a reboot first removes the dead that leave; the living leave after the last Unit.
    */
-  function etcdAfter({ machines }: Run, done: Machine[]) {
-    const isCleared = done.some((machine) => !hasData(machine) || isUp(machine, "etcd"));
+  function etcdAfter({ machines }: Run, done: Machine[], next: string) {
+    const isCleared =
+      next.endsWith("/reboot") ||
+      done.some((machine) => !hasData(machine) || isUp(machine, "etcd"));
     const isHealthy = (machine: Machine) => done.includes(machine) || isUp(machine, "etcd");
     const voters = [...new Set([...votersAmong(machines), ...done])].filter(
       (voter) => voter.fate === "stays" || isHealthy(voter) || !isCleared,
@@ -179,14 +181,15 @@ describe("etcd keeps its quorum", () => {
     return { voters, healthy: voters.filter(isHealthy) };
   }
 
-  function losses(run: Run, units: string[]) {
+  /** Pods outlive a restart of containerd or the kubelet, so those stop no member. */
+  function losses(run: Run) {
     const members = run.machines.filter((each) => each.role === "control-plane" && isChanged(each));
-    return outagesOf(run, "control-plane", units).flatMap(({ first, last, stopped }) => {
+    return outagesOf(run, "control-plane", ["etcd"]).flatMap(({ first, last, stopped }) => {
       const unit = ({ name }: Machine) => `${name}/etcd`;
       const done = members.filter((each) => unit(each) === first || run.waits(first, unit(each)));
       const open = members.filter((each) => !done.includes(each) && !run.waits(unit(each), last));
       return subsets(open).flatMap((also) => {
-        const { voters, healthy } = etcdAfter(run, [...done, ...also]);
+        const { voters, healthy } = etcdAfter(run, [...done, ...also], first);
         const left = healthy.filter((member) => !stopped.includes(member));
         // One member has no choice, and with two the host's gate refuses.
         const isLost =
@@ -199,11 +202,7 @@ describe("etcd keeps its quorum", () => {
   }
 
   test("through restarts of members, and reboots", () => {
-    expectNone((run) => losses(run, ["etcd"]));
-  });
-
-  test("even if a restart of the runtime or the kubelet stops the host's member", () => {
-    expectNone((run) => losses(run, ["etcd", "runtime", "kubelet"]));
+    expectNone(losses);
   });
 
   test("or can regain it from members that have their data, one of which stays", () => {

@@ -53,6 +53,13 @@ describe("a drain", () => {
     expect(await run(host, "drain node-1 all_pods")).toEqual(quiet);
   });
 
+  test("keeps to the budgets on a node that is alive but not Ready", async ({ host, api }) => {
+    api.setNode({ ready: "False" });
+    api.addPods(web);
+    api.refuseEvictions();
+    expect((await run(host, "vacate_node")).output).toContain(budgetRefusal);
+  });
+
   test("ends although a new pod tolerates the cordon", async ({ host, api }) => {
     api.addPods(web);
     const successor = JSON.stringify(pod("NAME", "ReplicaSet"));
@@ -93,6 +100,7 @@ describe("a vacated node", () => {
   test.for([
     { version: "v1.33.5", ready: "True", status: 1 },
     { version: "v1.34.1", ready: "False", status: 1 },
+    { version: "v1.34.1", ready: "True", bootID: "earlier", status: 1 },
     { version: "v1.34.1", ready: "True", status: 0 },
   ])("with $version and Ready=$ready: is_back gives $status", async (node, { host, api }) => {
     api.setNode(node);
@@ -121,6 +129,15 @@ test.for([
 describe("a departed node that cannot be drained", () => {
   const roster = `ask() { [[ $1 != departed ]] || echo node-1; }
     admin() { [[ $1 == config ]] || echo "kubectl $*" >>calls; }`;
+
+  test("fails a repair of the roster too", async ({ host, api }) => {
+    api.addPods(web);
+    api.refuseEvictions();
+    host.settle("roster", { DRIVER: "node/roster.sh" });
+    expect((await host.drive("roster", `${roster}; SET=roster/next; revive || true`)).status).toBe(
+      1,
+    );
+  });
 
   test("stays in the cluster, and is reopened", async ({ host, api }) => {
     api.addPods(web);

@@ -130,10 +130,16 @@ describe("withdraw.sh", () => {
     expect([host.lines("calls"), servesTheApi(host)]).toEqual([row.calls, false]);
   });
 
+  test("at a destroy, a member that stays releases those that were leaving", async ({ host }) => {
+    setUp(host, { members: [1, 2, 3, 4], staying: [1, 2, 3] });
+    expect(await withdraw(host)).toEqual(quiet);
+    expect(host.lines("calls")).toEqual(["del /keelson/members"]);
+  });
+
   test("refuses without a healthy majority of those that stay", async ({ host }) => {
     setUp(host, { ...shrinking, sick: [3], dead: [4] });
     const { status, output } = await withdraw(host);
-    expect([status, host.lines("calls")]).toEqual([1, []]);
+    expect([status, host.lines("calls"), servesTheApi(host)]).toEqual([1, [], true]);
     expect(output).toContain("Only 1 of the 3 members that stay are healthy.");
   });
 
@@ -167,6 +173,14 @@ describe("a snapshot", () => {
     const latest = expect.stringMatching(/^\d{8}T\d{6}Z-before-removal\.db$/);
     expect(snapshots(host)).toEqual([...old.slice(1), latest, "mine.db"]);
     expect(host.mode(`backups/snapshots/${snapshots(host)[4]}`)).toBe("600");
+  });
+
+  test("is not begun on a disk that it could fill", async ({ host }) => {
+    setUp(host);
+    host.fake("df", "echo 104857600");
+    const { status, output } = await host.drive("etcd", "snapshot_before removal");
+    expect([status, host.lines("calls")]).toEqual([1, []]);
+    expect(output).toContain("has only 100Mi free");
   });
 
   test.for(["disk-is-full", "corrupt"])(

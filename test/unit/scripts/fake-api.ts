@@ -1,9 +1,11 @@
+import { readFileSync } from "node:fs";
 import { renderVariables } from "../../../components/host/bundle.ts";
 import { type FakeHost, test as base } from "./fake-host.ts";
 
 export const cordonMark = "keelson.io/cordoned";
 export const budgetRefusal = "The disruption budget web needs 2 healthy pods and has 2 currently";
 
+const thisBoot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
 const refusal = { message: "Cannot evict pod", details: { causes: [{ message: budgetRefusal }] } };
 
 const curl = `cd "$ROOT/api"
@@ -56,14 +58,14 @@ export class FakeApi {
     this.#host.write("keelson/rollout.env", content);
   }
 
-  setNode({ ready = "True", version = "v1.34.1", cordonedBy = "" } = {}): void {
+  setNode({ ready = "True", version = "v1.34.1", cordonedBy = "", bootID = thisBoot } = {}): void {
     const annotations = cordonedBy === "keelson" ? { [cordonMark]: "true" } : {};
     const node = {
       metadata: { name: "node-1", resourceVersion: "7", annotations },
       spec: cordonedBy ? { unschedulable: true } : {},
       status: {
         conditions: [{ type: "Ready", status: ready }],
-        nodeInfo: { kubeletVersion: version },
+        nodeInfo: { kubeletVersion: version, bootID },
       },
     };
     this.#host.write("api/node", JSON.stringify(node));

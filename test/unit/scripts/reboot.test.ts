@@ -7,8 +7,11 @@ const request = "2030-01-31";
 
 const kubelet = `source "$KEELSON/bin/node/vacate.sh"
 healthy() { [[ ! -e $ROOT/broken ]]; }
-gate() { [[ ! -e $ROOT/gate-refuses ]] || fail "etcd would lose quorum."; }
 logs() { echo "no such device"; }
+`;
+
+const member = `dismiss_dead_strangers() { :; }
+gate() { fail "etcd would lose quorum."; }
 `;
 
 const systemctl = `case "$*" in
@@ -65,7 +68,8 @@ describe("a reboot", () => {
     { when: "the gate refuses", says: "etcd would lose quorum" },
   ])("is called off when $when, and the node reopens", async ({ when, says }, { host, api }) => {
     if (when.includes("drain")) api.refuseEvictions();
-    host.write("gate-refuses");
+    host.write("keelson/bin/fake-member.sh", member);
+    host.settle("etcd", { DRIVER: "fake-member.sh" });
     const { status, output } = await reboot(host);
     expect(status).toBe(1);
     expect(output).toContain(says);
@@ -92,7 +96,9 @@ describe("a reboot", () => {
     host.write("broken");
     const { status, output } = await resume(host);
     expect(status).toBe(1);
-    expect(output).toMatch(/kubelet on node-1 is not healthy.*\nno such device\nIt stays cordoned/);
+    expect(output).toMatch(
+      /kubelet on node-1 is not healthy.*\nno such device\nIt is still cordoned/,
+    );
     expect([api.isCordoned, done(host)]).toEqual([true, []]);
 
     host.remove("broken");

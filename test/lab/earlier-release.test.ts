@@ -1,0 +1,40 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { checkoutFolder } from "../../lab/paths.ts";
+import { expectNodesReady, labNodes, restartedBy } from "./support/cluster.ts";
+import { shareCluster } from "./support/shared-cluster.ts";
+import { leanSettings, Stack } from "./support/stack.ts";
+import { thorough } from "./support/tags.ts";
+
+const firstRelease = "d52cd69";
+const stack = new Stack("earlier-release", {
+  ...leanSettings(),
+  nodes: labNodes("cp-1", "worker-1"),
+  api: { floatingAddress: "10.77.0.100" },
+});
+
+function useFirstRelease() {
+  stack.program = join(stack.folder, "release");
+  mkdirSync(stack.program);
+  const archive = join(stack.folder, "release.tar");
+  execFileSync("git", ["-C", checkoutFolder, "archive", "--output", archive, firstRelease]);
+  execFileSync("tar", ["--extract", "--file", archive, "--directory", stack.program]);
+  symlinkSync(join(checkoutFolder, "node_modules"), join(stack.program, "node_modules"));
+}
+
+describe("a cluster that the first release built", thorough, () => {
+  shareCluster(stack, [useFirstRelease]);
+
+  test("takes this one with no restart and no new key", async () => {
+    expect(await stack.on("cp-1", "ls /var/lib/keelson/bin")).not.toContain("maintenance");
+    stack.program = undefined;
+    let output;
+    expect(await restartedBy(stack, async () => (output = await stack.up()))).toEqual([]);
+    expect(output).not.toMatch(/tls:\S+ \S+ (creat|updat|replac|delet)/);
+    expect(await stack.on("cp-1", "ls /var/lib/keelson/bin")).toContain("maintenance");
+    await expectNodesReady(stack);
+    await stack.expectNothingToDo();
+  });
+});

@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import { cordonedNodes, eventually, isReady, startPods, webPod } from "../support/cluster.ts";
+import { underLoad } from "../support/load.ts";
+import { thorough } from "../support/tags.ts";
+import { expectVersions } from "../support/versions.ts";
+
+/** One replica that cannot leave `host`, under a budget that lets none go. */
+async function startStubbornWorkload(stack, host) {
+  const { metadata, spec } = webPod("stubborn");
+  const selector = { matchLabels: metadata.labels };
+  const template = {
+    metadata,
+    spec: { ...spec, nodeSelector: { "kubernetes.io/hostname": host } },
+  };
+  await stack.apply(
+    { apiVersion: "apps/v1", kind: "Deployment", metadata, spec: { selector, template } },
+    {
+      apiVersion: "policy/v1",
+      kind: "PodDisruptionBudget",
+      metadata: { name: "never" },
+      spec: { selector, minAvailable: 1 },
+    },
+  );
+  await stack.kubectl("rollout", "status", "deployment/stubborn", "--timeout=120s");
+}
+
+const snapshotsOn = (stack, host) => stack.on(host, "ls /var/backups/keelson/snapshots");
+const stubbornPod = async (stack) =>
+  (await stack.get("pods", "-l", "app=stubborn")).items.map(({ metadata }) => metadata.name).join();
+
+/** Starts on 1.32, etcd 3.6 and containerd 2.3.6, with two workers. */
+export function upgrades(stack) {
+  test("a skipped minor version and another range or domain are refused together", async () => {
+    const output = await stack.refusalOf({
+      kubernetesVersion: "1.34.3",
+      network: { serviceCidr: "10.112.0.0/12", podCidr: "10.200.0.0/16", clusterDomain: "other" },
+    });
+    expect(output).toMatch(
+      /runs 1\.32\.3, and 1\.34\.3 would skip a minor.*Upgrade to 1\.33 first/,
+    );
+    for (const key of ["serviceCidr", "podCidr", "clusterDomain"]) {
+      expect(output).toContain(`network.${key}: cannot change from`);
+    }
+  });
+
+  test("1.32 to 1.33 stops at a budget that lets no pod go, and lifts only its own cordon", async () => {
+    await startStubbornWorkload(stack, "worker-2");
+    await startPods(stack, webPod("unowned", "worker-1"));
+    await stack.kubectl("cordon", "worker-1");
+    stack.settings.kubernetesVersion = "1.33.4";
+    stack.settings.rollout = { drainTimeout: "45s" };
+    await stack.stockMirror();
+
+    const output = await underLoad(stack, "1.32 to 1.33", "worker-1", () => stack.failingUp());
+    expect(output).toMatch(/Pod default\/stubborn-.*disruption budget never/);
+    expect(output).toContain("kubelet on worker-2 was left as it was");
+    expect(await cordonedNodes(stack)).toEqual(["worker-1"]);
+    expect(await snapshotsOn(stack, "cp-1")).toContain("before-kubernetes-1.33.4.db");
+    await eventually(async () => expect(isReady(await stack.get("pod", "unowned"))).toBe(true));
+    await stack.kubectl("uncordon", "worker-1");
+  });
+
+  test("the upgrade resumes past the budget once that is allowed, and cannot be undone", async () => {
+    const before = await stubbornPod(stack);
+    stack.settings.rollout = { drainTimeout: "15s", ignoreDisruptionBudgets: true };
+    await underLoad(stack, "resumed upgrade", "worker-1", () => stack.up());
+    delete stack.settings.rollout;
+    await expectVersions(stack);
+    expect(await cordonedNodes(stack)).toEqual([]);
+    expect(await stubbornPod(stack)).not.toContain(before);
+    await stack.kubectl(
+      "delete",
+      "deployment/stubborn",
+      "poddisruptionbudget/never",
+      "pod/unowned",
+    );
+
+    expect(await stack.refusalOf({ kubernetesVersion: "1.32.3" })).toContain(
+      "the cluster runs 1.33.4, and cannot go back to 1.32",
+    );
+  });
+
+  test(
+    "1.34, etcd 3.7 and a new containerd arrive, but a pinned kubelet stays",
+    thorough,
+    async () => {
+      stack.settings.kubernetesVersion = "1.34.3";
+      stack.settings.nodes["worker-2"].kubernetesVersion = "1.33.4";
+      Object.assign(stack.settings.versions, { etcd: "3.7.1", containerd: "2.3.7" });
+      await stack.stockMirror();
+      await underLoad(stack, "1.33 to 1.34, etcd 3.7, containerd", "worker-1", () => stack.up());
+      await expectVersions(stack);
+      expect(await snapshotsOn(stack, "cp-1")).toContain("before-etcd-3.7.1.db");
+      await stack.expectNothingToDo();
+
+      const versions = { ...stack.settings.versions, etcd: "3.6.14" };
+      expect(await stack.refusalOf({ versions })).toContain(
+        "versions.etcd: the cluster runs 3.7.1, and cannot go back to 3.6",
+      );
+    },
+  );
+}

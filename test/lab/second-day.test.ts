@@ -1,0 +1,25 @@
+import { beforeAll, describe } from "vitest";
+import { drift } from "./scenarios/drift.ts";
+import { reboots } from "./scenarios/reboots.ts";
+import { reconfiguration } from "./scenarios/reconfiguration.ts";
+import { upgrades } from "./scenarios/upgrades.ts";
+import { labNodes } from "./support/cluster.ts";
+import { startLoadTarget } from "./support/load.ts";
+import { shareCluster } from "./support/shared-cluster.ts";
+import { leanSettings, Stack } from "./support/stack.ts";
+
+const settings = leanSettings();
+const stack = new Stack("second-day", {
+  ...settings,
+  kubernetesVersion: "1.32.3",
+  versions: { ...settings.versions, containerd: "2.3.6" },
+  nodes: labNodes("cp-1", "cp-2", "cp-3", "worker-1", "worker-2"),
+});
+
+shareCluster(stack, []);
+beforeAll(() => startLoadTarget(stack));
+
+describe("upgrades", () => upgrades(stack));
+describe("drift", () => drift(stack));
+describe("reboots", () => reboots(stack));
+describe("reconfiguration", () => reconfiguration(stack));
