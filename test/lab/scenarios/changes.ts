@@ -110,19 +110,13 @@ export function changes(stack) {
   });
 
   test("edits that a living cluster cannot take are refused together, in the preview", async () => {
-    const { settings } = stack;
-    stack.settings = {
-      ...settings,
+    const output = await stack.refusalOf({
       kubernetesVersion: "1.32.3",
-      network: { serviceCidr: "10.112.0.0/12" },
-      nodes: { "cp-1": settings.nodes["cp-1"], "worker-1": settings.nodes["worker-1"] },
-    };
-    const { code, output } = await stack.pulumi("preview");
-    stack.settings = settings;
-    expect(code).not.toBe(0);
-    expect(output).toContain("error: Refused; no host was changed.");
-    expect(output).toContain("kubernetesVersion: the cluster runs 1.34.3");
+      network: { serviceCidr: "10.112.0.0/12", podCidr: "10.200.0.0/16", clusterDomain: "other" },
+    });
+    expect(output).toContain("kubernetesVersion: the cluster runs 1.34.3, and cannot go back");
     expect(output).toContain("network.serviceCidr: cannot change from 10.96.0.0/12");
-    expect(output).toContain("nodes.cp-2: 10.77.0.12 is a member of etcd");
+    expect(output).toContain("network.podCidr: cannot change from 10.244.0.0/16");
+    expect(output).toContain("network.clusterDomain: cannot change from cluster.local");
   });
 }

@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { stopHost } from "../../../lab/index.ts";
+import { stopHost, wipeHost } from "../../../lab/index.ts";
 import {
   controlPlaneNames,
   etcdctl,
   eventually,
   expectNodesReady,
   expectOneEtcdCluster,
+  isReady,
   labNodes,
   nodeNames,
   restartedBy,
@@ -19,6 +20,14 @@ async function makeLeader(stack, name) {
   const [, id] = new RegExp(`^(\\w+), started, ${name},`, "m").exec(members);
   const endpoints = members.match(/https:\S+:2379/g).join();
   await stack.on(name, `${etcdctl.replace(/https:\S+/, endpoints)} move-leader ${id}`);
+}
+
+/** The death itself costs requests, until Kubernetes has noticed it. */
+function awaitNoticeOfDeath(stack, host) {
+  return eventually(async () => {
+    const { items } = await stack.get("pods", "-A", `--field-selector=spec.nodeName=${host}`);
+    expect(items.filter(isReady)).toEqual([]);
+  });
 }
 
 /** Under load, the control plane becomes `names`. Of what stays, only API servers restart. */
@@ -72,22 +81,32 @@ export function controlPlaneSize(stack) {
   test("cp-1 dies for good, and one up replaces it with cp-4", async () => {
     await stopHost("cp-1");
     await stack.kubectl("config", "set-cluster", stack.name, "--server=https://10.77.0.12:6443");
-    // The death itself costs requests, until Kubernetes has noticed it.
-    await eventually(async () => {
-      const { items } = await stack.get("pods", "-A", "--field-selector=spec.nodeName=cp-1");
-      const readiness = items.flatMap(({ status }) => status.conditions);
-      expect(readiness).not.toContainEqual(
-        expect.objectContaining({ type: "Ready", status: "True" }),
-      );
-    });
+    await awaitNoticeOfDeath(stack, "cp-1");
     stack.settings.nodes["cp-1"].lost = true;
     await resize(stack, "replacing cp-1", ["cp-2", "cp-3", "cp-4"]);
   });
 
-  test("the lost node's entry then goes without a dial", async () => {
-    delete stack.settings.nodes["cp-1"];
-    expect(await restartedBy(stack, () => stack.up())).toEqual([]);
-  });
+  test(
+    "a reinstalled host rejoins once its new key is accepted, and cp-1's entry goes",
+    thorough,
+    async () => {
+      const cluster = await expectOneEtcdCluster(stack);
+      await wipeHost(stack.lab, "cp-3");
+      const hostKey = await stack.on("cp-3", "cut -d ' ' -f 1,2 /etc/ssh/ssh_host_ed25519_key.pub");
+      const refusal = await stack.refusalOf({});
+      expect(refusal).toContain("nodes.cp-3.ssh.hostKey: the host's SSH key is not the one pinned");
+      expect(refusal).toContain(hostKey);
+
+      await awaitNoticeOfDeath(stack, "cp-3");
+      stack.settings.nodes["cp-3"].ssh = { hostKey };
+      delete stack.settings.nodes["cp-1"];
+      await underLoad(stack, "a reinstalled host", "worker-1", () => stack.up());
+      expect(await expectOneEtcdCluster(stack)).toBe(cluster);
+      await expectNodesReady(stack);
+      // The later scenarios show that the key stays pinned.
+      delete stack.settings.nodes["cp-3"].ssh;
+    },
+  );
 }
 
 export function backToOne(stack) {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { controlPlaneNames, expectNodesReady, restartedBy } from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
-import { thorough } from "../support/tags.ts";
 
 const manifests = "/etc/kubernetes/manifests";
 
@@ -36,7 +35,7 @@ export function drift(stack) {
     await stack.expectNothingToDo();
   });
 
-  test("repair works when drift has taken the API down", thorough, async () => {
+  test("repair works when drift has taken the API down", async () => {
     const stop = `rm ${manifests}/kube-apiserver.yaml; while pgrep kube-apiserver; do sleep 0.5; done`;
     await Promise.all(controlPlaneNames(stack).map((host) => stack.on(host, stop)));
     expect(await stack.preview()).toContain("kube-apiserver.yaml was deleted from the host");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startHost, stopHost, wipeHost } from "../../../lab/index.ts";
+import { startHost, stopHost } from "../../../lab/index.ts";
 import {
   eventually,
   expectNodesReady,
@@ -61,23 +61,5 @@ export function outages(stack) {
     });
     await stack.up();
     expect(await expectOneEtcdCluster(stack)).toBe(cluster);
-  });
-
-  test("a reinstalled host rejoins once its new key is accepted", thorough, async () => {
-    const cluster = await expectOneEtcdCluster(stack);
-    await wipeHost(stack.lab, "cp-1");
-    const hostKey = await stack.on("cp-1", "cut -d ' ' -f 1,2 /etc/ssh/ssh_host_ed25519_key.pub");
-    const refusal = await stack.failingUp();
-    expect(refusal).toContain("nodes.cp-1.ssh.hostKey: the host's SSH key is not the one pinned");
-    expect(refusal).toContain(hostKey);
-    expect(await stack.on("cp-1", "ls /var/lib")).not.toContain("keelson");
-
-    stack.settings.nodes["cp-1"].ssh = { hostKey };
-    await stack.up();
-    expect(await expectOneEtcdCluster(stack)).toBe(cluster);
-    await expectNodesReady(stack);
-    delete stack.settings.nodes["cp-1"].ssh;
-    await stack.up();
-    await stack.expectNothingToDo();
   });
 }

@@ -7,7 +7,6 @@ import {
   restartedBy,
 } from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
-import { thorough } from "../support/tags.ts";
 
 async function rebootedBy(stack, change) {
   const bootOf = (host) => stack.on(host, "cat /proc/sys/kernel/random/boot_id");
@@ -20,7 +19,7 @@ async function rebootedBy(stack, change) {
 
 /** The load runs on a node, so it stays on one that keeps running: first on one that SSH misses. */
 export function reboots(stack) {
-  test("each node reboots in turn, and an unreachable worker waits", thorough, async () => {
+  test("each node reboots in turn, and an unreachable worker waits", async () => {
     stack.settings.maintenance = { rebootedAt: "kernel 6.12" };
     const rebooted = await rebootedBy(stack, async () => {
       // Nothing listens there.
@@ -34,7 +33,7 @@ export function reboots(stack) {
     await expectOneEtcdCluster(stack);
   });
 
-  test("the next up reboots only the worker that waited", thorough, async () => {
+  test("the next up reboots only the worker that waited", async () => {
     const up = () => underLoad(stack, "a deferred reboot", "worker-1", () => stack.up());
     expect(await rebootedBy(stack, up)).toEqual(["worker-2"]);
     await expectNodesReady(stack);

@@ -4,14 +4,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { controlPlaneNames, nodeNames, restartedBy } from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
-import { thorough } from "../support/tags.ts";
 
 export function reconfiguration(stack) {
   const onEach = (name) => controlPlaneNames(stack).map((host) => `${host} ${name}`);
   const restartsOf = (label, run = () => stack.up()) =>
     restartedBy(stack, () => underLoad(stack, label, "worker-1", run));
 
-  test("new names and a new endpoint restart only the API servers", thorough, async () => {
+  test("new names and a new endpoint restart only the API servers", async () => {
     const serviceUid = async () =>
       (await stack.get("service", "kube-dns", "-n", "kube-system")).metadata.uid;
     const before = await serviceUid();
@@ -31,7 +30,7 @@ export function reconfiguration(stack) {
     await stack.expectNothingToDo();
   });
 
-  test("a new SSH key restarts nothing", thorough, async () => {
+  test("a new SSH key restarts nothing", async () => {
     const file = join(stack.folder, "new-key");
     execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", file]);
     for (const host of nodeNames(stack)) {
@@ -41,7 +40,7 @@ export function reconfiguration(stack) {
     expect(await restartsOf("a new SSH key")).toEqual([]);
   });
 
-  test("a bad kubelet setting stops at the first node, which goes back", thorough, async () => {
+  test("a bad kubelet setting stops at the first node, which goes back", async () => {
     stack.settings.kubelet.config.cpuManagerPolicy = "no-such-policy";
     let output;
     const fail = async () => (output = await stack.failingUp());
@@ -52,25 +51,21 @@ export function reconfiguration(stack) {
     await stack.expectNothingToDo();
   });
 
-  test(
-    "a missing image stops nothing, and a revert undoes what went before",
-    thorough,
-    async () => {
-      const flags = (host) => stack.on(host, "pgrep --list-full kube-scheduler");
-      stack.settings.scheduler = { extraArgs: { v: 3 } };
-      stack.settings.images = { overrides: { haproxy: "docker.io/library/haproxy:absent" } };
-      let output;
-      const fail = async () => (output = await stack.failingUp());
-      expect(await restartsOf("a missing image", fail)).toEqual(onEach("kube-scheduler"));
-      expect(output).toContain("Could not pull docker.io/library/haproxy:absent");
-      expect(output).toContain("balancer on cp-1 was left as it was");
-      expect(await flags("cp-3")).toContain("--v=3");
+  test("a missing image stops nothing, and a revert undoes what went before", async () => {
+    const flags = (host) => stack.on(host, "pgrep --list-full kube-scheduler");
+    stack.settings.scheduler = { extraArgs: { v: 3 } };
+    stack.settings.images = { overrides: { haproxy: "docker.io/library/haproxy:absent" } };
+    let output;
+    const fail = async () => (output = await stack.failingUp());
+    expect(await restartsOf("a missing image", fail)).toEqual(onEach("kube-scheduler"));
+    expect(output).toContain("Could not pull docker.io/library/haproxy:absent");
+    expect(output).toContain("balancer on cp-1 was left as it was");
+    expect(await flags("cp-3")).toContain("--v=3");
 
-      delete stack.settings.scheduler;
-      delete stack.settings.images;
-      expect(await restartsOf("a revert")).toEqual(onEach("kube-scheduler"));
-      expect(await flags("cp-3")).not.toContain("--v=3");
-      await stack.expectNothingToDo();
-    },
-  );
+    delete stack.settings.scheduler;
+    delete stack.settings.images;
+    expect(await restartsOf("a revert")).toEqual(onEach("kube-scheduler"));
+    expect(await flags("cp-3")).not.toContain("--v=3");
+    await stack.expectNothingToDo();
+  });
 }

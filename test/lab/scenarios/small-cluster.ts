@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { privateKeyFile } from "../../../lab/paths.ts";
 import {
+  cordonedNodes,
   eventually,
   expectNodesReady,
-  expectOneEtcdCluster,
   expectServiceAnswers,
   inPod,
   restartedBy,
@@ -15,7 +15,7 @@ import {
 } from "../support/cluster.ts";
 import { leanSettings, Stack, succeeded } from "../support/stack.ts";
 import { thorough } from "../support/tags.ts";
-import { expectBlank } from "./destruction.ts";
+import { expectVersions } from "../support/versions.ts";
 import { secrecy } from "./security.ts";
 
 /** A new stack on hosts that another was destroyed from. */
@@ -108,20 +108,29 @@ export function smallCluster() {
     expect(await stack.kubectl("get", "configmaps", "-n", "kube-system")).toContain("kube-dns");
   });
 
-  test("two members join, a worker leaves, and etcd keeps running", thorough, async () => {
-    const cluster = await expectOneEtcdCluster(stack);
-    stack.settings.nodes = { "cp-1": nodes["cp-1"], "cp-2": nodes["cp-2"], "cp-3": nodes["cp-3"] };
-    const restarted = await restartedBy(stack, () => stack.up(), ["cp-1"]);
-    expect(restarted).toContain("cp-1 kube-apiserver");
-    for (const name of ["etcd", "balancer", "kubelet"])
-      expect(restarted).not.toContain(`cp-1 ${name}`);
-
-    expect(await expectOneEtcdCluster(stack)).toBe(cluster);
-    await expectNodesReady(stack);
-    await expectBlank(stack, "worker-1");
-    expect(await stack.on("cp-1", "curl --silent 127.0.0.1:6445")).toBe(
-      "10.77.0.11,10.77.0.12,10.77.0.13",
+  test("1.33 drains the worker, and its kubelets restart no static pod", async () => {
+    await stack.kubectl(
+      "create",
+      "deployment",
+      "sleeper",
+      "--image=docker.io/library/busybox:1.37.0",
+      "--",
+      "sh",
+      "-c",
+      "trap exit TERM; sleep 9999 & wait",
     );
+    await stack.kubectl("rollout", "status", "deployment/sleeper", "--timeout=120s");
+    const sleepers = () => stack.kubectl("get", "pods", "-l", "app=sleeper", "--output=name");
+    const before = await sleepers();
+    stack.settings.kubernetesVersion = "1.33.4";
+    await stack.stockMirror();
+    const restarted = await restartedBy(stack, () => stack.up());
+
+    await expectVersions(stack);
+    expect(restarted.filter((name) => /etcd|balancer|containerd/.test(name))).toEqual([]);
+    expect(await sleepers()).not.toContain(before);
+    expect(await cordonedNodes(stack)).toEqual([]);
+    expect(await stack.on("cp-1", "ls /var/backups/keelson/snapshots")).toContain("1.33.4.db");
   });
 
   secrecy(stack);

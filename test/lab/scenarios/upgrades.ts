@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { cordonedNodes, eventually, isReady, startPods, webPod } from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
-import { thorough } from "../support/tags.ts";
 import { expectVersions } from "../support/versions.ts";
 
 /** One replica that cannot leave `host`, under a budget that lets none go. */
@@ -30,17 +29,10 @@ const stubbornPod = async (stack) =>
 
 /** Starts on 1.32, etcd 3.6 and containerd 2.3.6, with two workers. */
 export function upgrades(stack) {
-  test("a skipped minor version and another range or domain are refused together", async () => {
-    const output = await stack.refusalOf({
-      kubernetesVersion: "1.34.3",
-      network: { serviceCidr: "10.112.0.0/12", podCidr: "10.200.0.0/16", clusterDomain: "other" },
-    });
-    expect(output).toMatch(
+  test("a skipped minor version is refused", async () => {
+    expect(await stack.refusalOf({ kubernetesVersion: "1.34.3" })).toMatch(
       /runs 1\.32\.3, and 1\.34\.3 would skip a minor.*Upgrade to 1\.33 first/,
     );
-    for (const key of ["serviceCidr", "podCidr", "clusterDomain"]) {
-      expect(output).toContain(`network.${key}: cannot change from`);
-    }
   });
 
   test("1.32 to 1.33 stops at a budget that lets no pod go, and lifts only its own cordon", async () => {
@@ -80,23 +72,20 @@ export function upgrades(stack) {
     );
   });
 
-  test(
-    "1.34, etcd 3.7 and a new containerd arrive, but a pinned kubelet stays",
-    thorough,
-    async () => {
-      stack.settings.kubernetesVersion = "1.34.3";
-      stack.settings.nodes["worker-2"].kubernetesVersion = "1.33.4";
-      Object.assign(stack.settings.versions, { etcd: "3.7.1", containerd: "2.3.7" });
-      await stack.stockMirror();
-      await underLoad(stack, "1.33 to 1.34, etcd 3.7, containerd", "worker-1", () => stack.up());
-      await expectVersions(stack);
-      expect(await snapshotsOn(stack, "cp-1")).toContain("before-etcd-3.7.1.db");
-      await stack.expectNothingToDo();
+  test("1.34, etcd 3.7 and a new containerd arrive, but a pinned kubelet stays", async () => {
+    stack.settings.kubernetesVersion = "1.34.3";
+    delete stack.settings.featureGates;
+    stack.settings.nodes["worker-2"].kubernetesVersion = "1.33.4";
+    Object.assign(stack.settings.versions, { etcd: "3.7.1", containerd: "2.3.7" });
+    await stack.stockMirror();
+    await underLoad(stack, "1.33 to 1.34, etcd 3.7, containerd", "worker-1", () => stack.up());
+    await expectVersions(stack);
+    expect(await snapshotsOn(stack, "cp-1")).toContain("before-etcd-3.7.1.db");
+    await stack.expectNothingToDo();
 
-      const versions = { ...stack.settings.versions, etcd: "3.6.14" };
-      expect(await stack.refusalOf({ versions })).toContain(
-        "versions.etcd: the cluster runs 3.7.1, and cannot go back to 3.6",
-      );
-    },
-  );
+    const versions = { ...stack.settings.versions, etcd: "3.6.14" };
+    expect(await stack.refusalOf({ versions })).toContain(
+      "versions.etcd: the cluster runs 3.7.1, and cannot go back to 3.6",
+    );
+  });
 }
