@@ -2,10 +2,12 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { stopHost } from "../../lab/index.ts";
 import { checkoutFolder } from "../../lab/paths.ts";
+import { expectBlank } from "./scenarios/destruction.ts";
 import { expectNodesReady, labNodes, restartedBy } from "./support/cluster.ts";
 import { shareCluster } from "./support/shared-cluster.ts";
-import { leanSettings, Stack } from "./support/stack.ts";
+import { leanSettings, Stack, succeeded } from "./support/stack.ts";
 import { thorough } from "./support/tags.ts";
 
 const firstRelease = "d52cd69";
@@ -36,5 +38,13 @@ describe("a cluster that the first release built", thorough, () => {
     expect(await stack.on("cp-1", "ls /var/lib/keelson/bin")).toContain("maintenance");
     await expectNodesReady(stack);
     await stack.expectNothingToDo();
+  });
+
+  test("is destroyed past a host whose death took the quorum", async () => {
+    await stopHost("cp-1");
+    const exclusions = ["--exclude=**/cp-1/machine", "--exclude=**/cp-1/*-removal"];
+    succeeded(await stack.pulumi("destroy", "--yes", "--skip-preview", ...exclusions));
+    await expectBlank(stack, "worker-1");
+    succeeded(await stack.pulumi("stack", "rm", "--yes", "--force", "--preserve-config"));
   });
 });

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { stopHost, stopLab } from "../../lab/index.ts";
+import { stopLab } from "../../lab/index.ts";
 import { expectBlank } from "./scenarios/destruction.ts";
 import {
   controlPlaneNames,
@@ -122,13 +122,4 @@ describe("interrupted runs", thorough, () => {
       await expectOneUpConverges();
       await expectVersions(stack);
     }));
-
-  test("destroy gets past hosts whose death took the quorum", async () => {
-    const dead = ["cp-1", "cp-2"];
-    for (const host of dead) await stopHost(host);
-    const exclusions = dead.map((host) => `--exclude=**/${host}/*`);
-    succeeded(await stack.pulumi("destroy", "--yes", "--skip-preview", ...exclusions));
-    for (const host of ["cp-3", "worker-1"]) await expectBlank(stack, host);
-    succeeded(await stack.pulumi("stack", "rm", "--yes", "--force", "--preserve-config"));
-  });
 });

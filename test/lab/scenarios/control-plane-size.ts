@@ -11,7 +11,7 @@ import {
   nodeNames,
   restartedBy,
 } from "../support/cluster.ts";
-import { underLoad } from "../support/load.ts";
+import { startLoadTarget, underLoad } from "../support/load.ts";
 import { thorough } from "../support/tags.ts";
 import { expectBlank } from "./destruction.ts";
 
@@ -103,6 +103,8 @@ export function controlPlaneSize(stack) {
       await underLoad(stack, "a reinstalled host", "worker-1", () => stack.up());
       expect(await expectOneEtcdCluster(stack)).toBe(cluster);
       await expectNodesReady(stack);
+      // A replica may have been on that host, and starts in its own time.
+      await startLoadTarget(stack);
       // The later scenarios show that the key stays pinned.
       delete stack.settings.nodes["cp-3"].ssh;
     },
