@@ -14,6 +14,7 @@ source "$KEELSON/bin/etcd/quorum.sh"
 source "$KEELSON/bin/etcd/quota.sh"
 # shellcheck source=components/etcd/timers.sh
 source "$KEELSON/bin/etcd/timers.sh"
+hold_service=keelson-etcd-hold
 
 prepare_living_member() {
   is_applied etcd || return 0
@@ -45,26 +46,32 @@ started() { answers "$LIVENESS_URL" && is_running && promote; }
 
 restart() {
   restart_pod
-  apply_timers
+  reload
 }
 
-reload() { apply_timers; }
+reload() {
+  apply_timers
+  # The last good files may be older than the service.
+  [[ -e $systemd_units/$hold_service.service ]] || return 0
+  systemctl --quiet enable "$hold_service"
+  systemctl restart "$hold_service"
+}
 
-remove() { remove_timers; }
+remove() {
+  remove_timers
+  stop_job "$hold_service"
+}
 
-would_lose_quorum="Without this member etcd would lose quorum. Repair the other members first."
-
-require_spare() {
+# take_turn CHECK
+take_turn() {
   is_serving || return 0
   wait_for 400 announce_restart || fail "Could not take etcd's maintenance lock. Run pulumi up again."
-  wait_for 60 others_hold_quorum || fail "$would_lose_quorum"
+  wait_for 60 "$1" || fail "Without this member etcd would lose quorum. Repair the other members first."
 }
 
-gate() {
-  is_serving || return 0
-  require_spare
-  wait_for 60 step_aside || fail "$would_lose_quorum"
-}
+require_spare() { take_turn others_hold_quorum; }
+
+gate() { take_turn step_aside; }
 
 report_member() {
   local health=down

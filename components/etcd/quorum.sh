@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Lets the other members carry on without this one.
-# shellcheck source=components/etcd/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/etcd/handover.sh
+source "$KEELSON/bin/etcd/handover.sh"
 
 # Also sets successor to the ID of another healthy voter.
 others_hold_quorum() {
@@ -23,5 +23,5 @@ others_hold_quorum() {
 step_aside() {
   local successor=''
   others_hold_quorum || return 1
-  if [[ -n $successor ]] && is_leader; then ask "$client_url" move-leader "$successor"; fi
+  if [[ -n $successor ]] && is_leader; then hand_over "$successor"; fi
 }

@@ -1,4 +1,4 @@
-import { downloadSettings, type UnitDefinition } from "../host/bundle.ts";
+import { downloadSettings, type HostFile, type UnitDefinition } from "../host/bundle.ts";
 import { paths } from "../host/paths.ts";
 import { commandLine, type Flags, hostVolume, staticPodUnit } from "../host/static-pod.ts";
 import {
@@ -20,6 +20,22 @@ const diskMark = hostVolume("own-disk", `${dataFolder}/.own-disk`, {
   mountPath: "/.own-disk",
   pathType: "File",
 });
+
+const holdService: HostFile = {
+  path: `${paths.systemdUnits}/keelson-etcd-hold.service`,
+  mode: "644",
+  effect: "reload",
+  content: `[Unit]
+Description=Hold etcd's clients back while its leader changes
+
+[Service]
+ExecStart=/bin/bash ${paths.scripts}/etcd/hold.sh
+Restart=always
+
+[Install]
+WantedBy=multi-user.target
+`,
+};
 
 export const clientUrl = ({ address }: NodeSpec): string =>
   `https://${address}:${ports.etcdClient}`;
@@ -60,7 +76,7 @@ export function renderMember(spec: Spec, node: NodeSpec): UnitDefinition {
         MINIMUM_GAIN: String(defragmentation.minimumGain),
         ...downloadSettings("etcd", downloadsOf(spec).etcd),
       },
-      files: renderTimers(spec),
+      files: [holdService, ...renderTimers(spec)],
     },
   );
 }

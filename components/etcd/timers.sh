@@ -7,7 +7,7 @@ systemd_units=/etc/systemd/system
 stop_job() {
   systemctl stop "$1.timer" "$1.service" 2>/dev/null || true
   systemctl reset-failed "$1.service" 2>/dev/null || true
-  rm -f "$systemd_units/timers.target.wants/$1.timer"
+  rm -f "$systemd_units"/*.target.wants/"$1".{timer,service}
 }
 
 apply_timers() {

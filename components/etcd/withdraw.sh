@@ -45,7 +45,7 @@ leave() {
   local own successor
   stayers_are_healthy && own=$(own_member "$staying") || return 1
   [[ -n $own ]] || return 0
-  if is_leader; then ask "$client_url" move-leader "$successor" || return 1; fi
+  if is_leader; then hand_over "$successor" || return 1; fi
   ask "$staying" member remove "${own%% *}"
 }
 

@@ -7,7 +7,7 @@ import {
 } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
 import { type FactsByNode, isUp } from "./facts.ts";
-import { runningVersions } from "./running-versions.ts";
+import { isAheadOfTheApi, runningVersions } from "./running-versions.ts";
 
 /** What the order of a run depends on. */
 export interface Situation {
@@ -25,7 +25,6 @@ export function situationOf(spec: Spec, facts: FactsByNode): Situation {
   const running = runningVersions(facts, "kube-apiserver");
   const lags = (version: string): number[] =>
     running.map((server) => minorsBetween(version, server.version));
-  const isAhead = (version: string): boolean => lags(version).some((lag) => lag < 0);
   const breaksSkew = (kubelet: string): boolean =>
     lags(kubelet).some((lag) => lag < 0 || lag > kubeletSkew);
   // A drain needs the API.
@@ -46,7 +45,8 @@ export function situationOf(spec: Spec, facts: FactsByNode): Situation {
       if (unit === "runtime") return drains(node, unit, "containerd", spec.versions.containerd);
       if (unit === "kubelet")
         return breaksSkew(version) || drains(node, unit, "kubernetes", version);
-      return (unit === "kube-controller-manager" || unit === "kube-scheduler") && isAhead(version);
+      const isController = unit === "kube-controller-manager" || unit === "kube-scheduler";
+      return isController && isAheadOfTheApi(facts, version);
     },
     lacksBackend: ({ name }) =>
       servers.some((address) => facts.get(name)?.backends.includes(address) === false),

@@ -6,19 +6,22 @@ import { thorough } from "../support/tags.ts";
 
 const addresses = ["10.77.0.11", "10.77.0.12", "10.77.0.13"];
 
-/** Runs `up` while an observer asks every API server for its health and for a write, in rounds. */
-async function observedUp(stack) {
+/** Acts while an observer asks every API server for its health and for a write, in rounds. */
+async function observed(stack, action = () => stack.up()) {
   const script = join(import.meta.dirname, "../support/observer.ts");
   const observer = spawnInLab(stack.lab, ["node", script, stack.kubeconfig, ...addresses]);
   const report = observer.stdout.toArray();
   try {
-    const restarted = await restartedBy(stack, () => stack.up());
+    const restarted = await restartedBy(stack, action);
     observer.stdin.end();
     return { restarted, rounds: JSON.parse((await report).join("")) };
   } finally {
     observer.kill();
   }
 }
+
+const failedWrites = (rounds) =>
+  rounds.flat().filter(({ written }) => ![200, 201].includes(written));
 
 /** Lines of context start with a list's dash too, but with no indentation after it. */
 const changedLines = (preview) => preview.match(/(?<=^ +)[+-] {2,}.*/gm);
@@ -34,7 +37,7 @@ export function changes(stack) {
       Array(3).fill(expect.stringMatching(/^\+ +- "?--max-requests-inflight=800"?$/)),
     );
 
-    const { restarted, rounds } = await observedUp(stack);
+    const { restarted, rounds } = await observed(stack);
     expect(restarted).toEqual(onEach("kube-apiserver"));
     const away = rounds.map((round) => round.filter(({ ready }) => ready !== 200));
     expect(Math.max(...away.map(({ length }) => length))).toBe(1);
@@ -43,13 +46,24 @@ export function changes(stack) {
 
   test("etcd members restart without stalling any API server", async () => {
     stack.settings.etcd = { extraArgs: { "snapshot-count": 20_000 } };
-    const { restarted, rounds } = await observedUp(stack);
+    const { restarted, rounds } = await observed(stack);
     expect(restarted).toEqual(onEach("etcd"));
-    expect(rounds.flat().filter(({ written }) => ![200, 201].includes(written))).toEqual([]);
+    expect(failedWrites(rounds)).toEqual([]);
     // In such a round every API server took a write while that member was down.
     const down = rounds.map((round) => round.filter(({ etcdWasDown }) => etcdWasDown));
     expect(new Set(down.flat().map(({ host }) => host))).toEqual(new Set(addresses));
     expect(Math.max(...down.map(({ length }) => length))).toBe(1);
+  });
+
+  test("no write fails in thirty changes of etcd's leader", thorough, async () => {
+    const script = `source /var/lib/keelson/bin/host/library.sh; use_driver etcd good; step_aside`;
+    const { rounds } = await observed(stack, async () => {
+      for (let moves = 0, turn = 0; moves < 30; turn++) {
+        const said = await stack.on(`cp-${(turn % 3) + 1}`, "bash -s", script);
+        if (said.includes("Leadership transferred")) moves++;
+      }
+    });
+    expect(failedWrites(rounds)).toEqual([]);
   });
 
   test("a bad flag stops at the first node, which goes back to its last good files", async () => {
