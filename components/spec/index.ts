@@ -28,6 +28,13 @@ export { formatPath, type Problem, problemAt, quote, SpecError } from "./problem
 export { findExposedSecrets, namespace, parsePulumiConfig } from "./pulumi-config.ts";
 export { isSecretKey, toRedactedJson } from "./redact.ts";
 export type { NodeSpec, Spec, StaticPodSpec, Taint } from "./resolve.ts";
+export {
+  generationsOf,
+  type RotatingKey,
+  rotatingKeys,
+  rotationStages,
+  type RotationStep,
+} from "./rotation.ts";
 export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authorities.ts";
 export { runcShim } from "./schema/runtimes.ts";
 export { kubeletSkew, minorOf, minorsBetween, releaseOf } from "./versions.ts";

@@ -3,7 +3,7 @@ import type { Spec } from "./resolve.ts";
 
 /** Keelson's own credentials, and those of a registry in containerd's configuration. */
 export function isSecretKey(key: string): boolean {
-  return /^(privateKey|.*password|auth|authorization|identitytoken)$/i.test(key);
+  return /^(privateKey|secretAccessKey|.*password|auth|authorization|identitytoken)$/i.test(key);
 }
 
 export function toRedactedJson(spec: Spec): string {

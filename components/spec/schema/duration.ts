@@ -24,12 +24,20 @@ export function durationAs<T>(
   );
 }
 
-/** Resolves to seconds, as in "90s", so that another spelling restarts nothing. */
-export function duration(least: string, most: string): z.ZodType<string> {
+function between<T>(least: string, most: string, resolve: (seconds: number) => T): z.ZodType<T> {
   const [shortest = 0, longest = 0] = [least, most].map(secondsOf);
   return durationAs("30s, 10m or 1h30m", (seconds, quoted, refuse) =>
     seconds >= shortest && seconds <= longest
-      ? `${seconds}s`
+      ? resolve(seconds)
       : refuse(`${quoted} is not allowed. Use ${least} to ${most}.`),
   );
+}
+
+/** Resolves to seconds, as in "90s", so that another spelling restarts nothing. */
+export function duration(least: string, most: string): z.ZodType<string> {
+  return between(least, most, (seconds) => `${seconds}s`);
+}
+
+export function durationInSeconds(least: string, most: string): z.ZodType<number> {
+  return between(least, most, (seconds) => seconds);
 }

@@ -1,4 +1,4 @@
-import { section } from "./fields.ts";
+import { onOrOff, section } from "./fields.ts";
 import { ownAuthority } from "./pki-authorities.ts";
 import { certificates, users } from "./pki-entries.ts";
 import { hours } from "./pki-lifetime.ts";
@@ -14,6 +14,9 @@ export const pkiFields = {
 
 export const pki = section({
   ...pkiFields,
+  renewExpiredCa: onOrOff
+    .prefault(false)
+    .describe("Whether a CA that Keelson made may be renewed once it has expired."),
   ca: ownAuthority.describe("Your own CA for the cluster. Fixed at the first `up`."),
   etcdCa: ownAuthority.describe("Your own CA for etcd. Fixed at the first `up`."),
   frontProxyCa: ownAuthority.describe("Your own CA for the front proxy. Fixed at the first `up`."),

@@ -1,9 +1,11 @@
 import { supportedMinors } from "../versions.ts";
 import { addons, addonSecrets } from "./addons.ts";
+import { backup } from "./backup.ts";
 import { bootstrapTokens } from "./bootstrap.ts";
 import { cloud } from "./cloud.ts";
 import { dns } from "./dns.ts";
 import { mapOf, matching, onOrOff, section } from "./fields.ts";
+import { hibernation } from "./hibernation.ts";
 import { audit, authentication, authorization, podSecurity } from "./identity.ts";
 import { images } from "./images.ts";
 import { maintenance } from "./maintenance.ts";
@@ -12,7 +14,9 @@ import { api, network } from "./network.ts";
 import { nodes } from "./nodes.ts";
 import { containerd, kubelet, kubeProxy } from "./overrides.ts";
 import { pki } from "./pki.ts";
+import { restore } from "./restore.ts";
 import { rollout } from "./rollout.ts";
+import { rotation } from "./rotation.ts";
 import { kubernetesVersion, mirrors, versions } from "./sources.ts";
 import { ssh } from "./ssh.ts";
 import { apiServer, controllerManager, etcd, scheduler } from "./static-pods.ts";
@@ -35,6 +39,14 @@ export const stackSchema = section({
   ),
   rollout: rollout.prefault({}).describe("How a change moves through the nodes."),
   maintenance: maintenance.prefault({}).describe("Work on the hosts that you ask for."),
+  hibernated: onOrOff
+    .prefault(false)
+    .describe("Whether the cluster is stopped, so that its machines can be powered off."),
+  hibernation: hibernation.prefault({}).describe("How the cluster stops and wakes."),
+  backup: backup.prefault({}).describe("Snapshots of etcd."),
+  restore: restore
+    .optional()
+    .describe("A request to put etcd back to a snapshot, given as either `snapshot` or `file`."),
   api: api.prefault({}).describe("How clients reach the Kubernetes API."),
   network: network.prefault({}).describe("The addresses of pods and Services."),
   cloud: cloud.prefault({}).describe("The cloud that the machines run in."),
@@ -69,6 +81,11 @@ export const stackSchema = section({
     .prefault({})
     .describe("The secret parts of add-ons, by the add-on's name."),
   pki: pki.prefault({}).describe("Authorities, users and certificates."),
+  rotation: rotation
+    .prefault({})
+    .describe(
+      "Replacing a CA or a key, one stage for each `up`: `trust` accepts the new generation beside the old, `switch` starts to use it, and `retire` deletes the old. An entry that is left out means `{ generation: 1, stage: retire }`; one that is written needs both keys.",
+    ),
   bootstrapTokens: bootstrapTokens
     .prefault({})
     .describe("Tokens with which machines join by themselves, by name."),
