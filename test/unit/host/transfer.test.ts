@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { download, upload } from "../../../components/host/transfer.ts";
+import { HANG_UP, newKey, startSshServer } from "../../contract/ssh-server.ts";
+import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
+
+const server = await startSshServer();
+const { host, port, privateKey, hostKey } = server.connection;
+const node = nodeOf(specOf(editNode("cp-1", { ssh: { host, port, privateKey } })), "cp-1");
+const folder = mkdtempSync(join(tmpdir(), "keelson-transfer-"));
+const [source, target] = [join(folder, "source"), join(folder, "target")];
+// More than SSH's window.
+const content = randomBytes(8 << 20);
+writeFileSync(source, content);
+
+beforeEach(() => {
+  vi.stubEnv("SSH_AUTH_SOCK", undefined);
+  rmSync(target, { force: true });
+  server.takeActivity();
+});
+afterAll(() => {
+  vi.unstubAllEnvs();
+  server.stop();
+  rmSync(folder, { recursive: true });
+});
+
+describe.each([
+  { transfer: upload, file: source, copy: `cat >${target}`, failure: `did not take ${source}` },
+  { transfer: download, file: target, copy: `cat ${source}`, failure: "did not send the file" },
+])("$transfer.name", ({ transfer, file, copy, failure }) => {
+  test.each([
+    ["Ed25519", hostKey],
+    ["ECDSA", server.secondHostKey],
+  ])("copies every byte, with a pinned %s key", async (_, key) => {
+    await transfer(node, key, file, copy);
+    expect(readFileSync(target).equals(content)).toBe(true);
+  });
+
+  test.each([
+    ["another", newKey().public],
+    ["no", ""],
+  ])("runs nothing when %s key is pinned", async (_, key) => {
+    await expect(transfer(node, key, file, copy)).rejects.toThrow(
+      "cp-1: the host's SSH key is not the pinned one",
+    );
+    expect(server.takeActivity().scripts).toEqual([]);
+  });
+
+  test.each([
+    ["echo The disk is full. >&2; exit 1", "The disk is full."],
+    ["exit 3", "exit status 3"],
+    ["kill $$", "exit status unknown"],
+  ])("reports the failure of `%s`", async (command, words) => {
+    await expect(transfer(node, hostKey, file, command)).rejects.toThrow(
+      `cp-1 ${failure}: ${words}`,
+    );
+  });
+
+  test("gives up on a command that stalls", async () => {
+    await expect(transfer(node, hostKey, file, "sleep 3", 500)).rejects.toThrow(
+      "it stopped answering",
+    );
+  });
+
+  test("names a local path that it cannot use, without dialling", async () => {
+    await expect(transfer(node, hostKey, join(folder, "no/file"), copy)).rejects.toThrow(
+      /no\/file cannot be \w+ \(ENOENT/,
+    );
+    expect(server.takeActivity().dials).toBe(0);
+  });
+});
+
+const slowly = (step: string) => `for i in $(seq 16); do ${step}; sleep 0.3; done`;
+
+test("an upload outlasts the deadline while it moves", async () => {
+  await upload(node, hostKey, source, slowly("head -c 524288 >/dev/null"), 4000);
+});
+
+test("a download outlasts the deadline while it moves", async () => {
+  await download(node, hostKey, target, slowly("printf x"), 4000);
+  expect(readFileSync(target, "utf8")).toBe("x".repeat(16));
+});
+
+test("an upload fails if the command ends early, even well", async () => {
+  await expect(upload(node, hostKey, source, "true")).rejects.toThrow("stopped reading");
+});
+
+test("an upload fails if the connection is cut", async () => {
+  await expect(upload(node, hostKey, source, HANG_UP)).rejects.toThrow("closed the connection");
+});
+
+test("an upload fails if the file cannot be read to its end", async () => {
+  await expect(upload(node, hostKey, folder, "cat")).rejects.toThrow("cannot be read (EISDIR");
+});
+
+test("a download is private, and replaces no file", async () => {
+  await download(node, hostKey, target, "echo first");
+  expect(statSync(target).mode & 0o777).toBe(0o600);
+  await expect(download(node, hostKey, target, "echo second")).rejects.toThrow("EEXIST");
+  expect(readFileSync(target, "utf8")).toBe("first\n");
+});
