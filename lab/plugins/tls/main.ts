@@ -10,6 +10,7 @@ import {
 } from "../provider/properties.ts";
 import type { Context, Saved } from "../provider/provider.ts";
 import { serve } from "../provider/serve.ts";
+import { shortenLeaf } from "./short-leaves.ts";
 import { startTerraformProvider } from "./terraform-process.ts";
 import { TerraformResource } from "./terraform-resource.ts";
 import type { Block } from "./translate.ts";
@@ -74,7 +75,10 @@ async function change(
   const resource = resourceOf(context);
   const config = revealAll(inputs);
   const plan = await resource.plan(prior, config);
-  const state = context.preview ? plan.state : await resource.apply(prior, plan, config);
+  let state = context.preview ? plan.state : await resource.apply(prior, plan, config);
+  if (!context.preview && prior === null && context.type.endsWith(":LocallySignedCert")) {
+    state = shortenLeaf(state, process.env.KEELSON_LAB_LEAF_SECONDS, new Date());
+  }
   const id = state.id === UNKNOWN ? "" : (state.id as string);
   return { id, outputs: outputsOf(resource, state, inputs) };
 }

@@ -38,6 +38,8 @@ export class Stack {
   transcript = "";
   /** The folder of the program, if not this checkout. */
   program = undefined;
+  /** More variables for Pulumi and its plugins. */
+  environment = {};
 
   constructor(name, settings) {
     this.name = name;
@@ -72,13 +74,14 @@ export class Stack {
     const entries = Object.entries(this.settings).map(([key, value]) => [`keelson:${key}`, value]);
     const { encryptionsalt } = devFile;
     writeFileSync(this.#file, toYaml({ encryptionsalt, config: Object.fromEntries(entries) }));
-    const readsFile = ["preview", "up", "destroy"].includes(args[0]);
+    const readsFile = ["preview", "up", "refresh", "destroy"].includes(args[0]);
     const file = readsFile ? ["--config-file", this.#file] : [];
     return ["pulumi", "--non-interactive", "--stack", this.name, ...args, ...file];
   }
 
   run(argv, options = {}) {
-    return runInLab(this.lab, argv, { env: { KUBECONFIG: this.kubeconfig }, ...options });
+    const env = { ...this.environment, KUBECONFIG: this.kubeconfig };
+    return runInLab(this.lab, argv, { env, ...options });
   }
 
   async pulumi(...args) {
@@ -124,7 +127,8 @@ export class Stack {
 
   /** Kills Pulumi and its plugins, without warning, `delay` ms after it prints `cue`. */
   async killUpAt(cue, delay = 0) {
-    const child = spawnInLab(this.lab, this.#command(["up", "--yes", "--skip-preview"]));
+    const command = this.#command(["up", "--yes", "--skip-preview"]);
+    const child = spawnInLab(this.lab, command, { env: this.environment });
     const exit = once(child, "exit");
     let output = "";
     child.stderr.resume();
