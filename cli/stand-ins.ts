@@ -3,6 +3,7 @@ import { fromJsonText, isMap, type Path } from "../components/spec/index.ts";
 
 const neededText = [
   /^images credentials \S+ username$/,
+  /^backup s3 accessKeyId$/,
   /^addonSecrets \S+ (username|password)$/,
   /^addonSecrets \S+ objects \d+ (items \d+ )*(apiVersion|kind|metadata (name|namespace))$/,
 ];

@@ -25,7 +25,12 @@ export {
 export { limits, tooLarge } from "./limits.ts";
 export { parseSpec } from "./parse.ts";
 export { formatPath, type Problem, problemAt, quote, SpecError } from "./problems.ts";
-export { findExposedSecrets, namespace, parsePulumiConfig } from "./pulumi-config.ts";
+export {
+  findExposedSecrets,
+  findPlainSecrets,
+  namespace,
+  parsePulumiConfig,
+} from "./pulumi-config.ts";
 export { isSecretKey, toRedactedJson } from "./redact.ts";
 export type { NodeSpec, Spec, StaticPodSpec, Taint } from "./resolve.ts";
 export {
@@ -36,6 +41,8 @@ export {
   type RotationStep,
 } from "./rotation.ts";
 export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authorities.ts";
+export { howToSetSecret } from "./schema/backup-s3.ts";
+export { restartLabel } from "./restart-label.ts";
 export { runcShim } from "./schema/runtimes.ts";
 export { kubeletSkew, minorOf, minorsBetween, releaseOf } from "./versions.ts";
 export { toYaml } from "./yaml.ts";

@@ -1,6 +1,7 @@
 import type { Draft } from "../draft.ts";
 import type { Problem } from "../problems.ts";
 import { addonChecks } from "./addons.ts";
+import { backupChecks } from "./backup.ts";
 import { bootstrapChecks } from "./bootstrap.ts";
 import { dnsChecks } from "./dns.ts";
 import { etcdChecks } from "./etcd.ts";
@@ -10,6 +11,8 @@ import { metricsChecks } from "./metrics.ts";
 import { networkChecks } from "./network.ts";
 import { nodeChecks } from "./node.ts";
 import { pkiChecks } from "./pki.ts";
+import { restoreChecks } from "./restore.ts";
+import { rotationChecks } from "./rotation.ts";
 import { vpaChecks } from "./vpa.ts";
 
 const checks = [
@@ -18,8 +21,11 @@ const checks = [
   identityChecks,
   dnsChecks,
   pkiChecks,
+  rotationChecks,
   bootstrapChecks,
   etcdChecks,
+  backupChecks,
+  restoreChecks,
   metricsChecks,
   imageChecks,
   vpaChecks,

@@ -45,6 +45,7 @@ export function explainUnknownKeys(issue: { keys: string[] }, known: readonly st
 /** Words for the issues that zod finds by itself. */
 export function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_value") {
+    if (issue.input === undefined) return `is missing. Use ${oneOf(issue.values)}.`;
     const found = typeof issue.input === "string" ? quote(issue.input) : "this";
     return `${found} is not allowed. Use ${oneOf(issue.values)}.`;
   }
@@ -70,6 +71,7 @@ export function problemsOf(issue: z.core.$ZodIssue): Problem[] {
 
 /** In `{ privateKeyPassword: ab,cd }` and `{ privateKeyPassword:abcd }`, YAML makes a key of it. */
 function isStraySecret(key: string, { input = {} }: z.core.$ZodIssueUnrecognizedKeys): boolean {
-  if (/password[:=]/i.test(key)) return true;
-  return Object.keys(input).some((name) => /password$/i.test(name)) && input[key] === null;
+  if (/(password|secretAccessKey)[:=]/i.test(key)) return true;
+  const hasSecret = Object.keys(input).some((name) => /(password|secretAccessKey)$/i.test(name));
+  return hasSecret && input[key] === null;
 }

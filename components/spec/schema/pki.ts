@@ -16,10 +16,16 @@ export const pki = section({
   ...pkiFields,
   renewExpiredCa: onOrOff
     .prefault(false)
-    .describe("Whether a CA that Keelson made may be renewed once it has expired."),
-  ca: ownAuthority.describe("Your own CA for the cluster. Fixed at the first `up`."),
-  etcdCa: ownAuthority.describe("Your own CA for etcd. Fixed at the first `up`."),
-  frontProxyCa: ownAuthority.describe("Your own CA for the front proxy. Fixed at the first `up`."),
+    .describe(
+      "Whether an expired CA that Keelson made gets a new certificate for the same key. Otherwise the run is refused.",
+    ),
+  ca: ownAuthority.describe(
+    "Your own CA for the cluster, as generation 1. Fixed at the first `up`.",
+  ),
+  etcdCa: ownAuthority.describe("Your own CA for etcd, as generation 1. Fixed at the first `up`."),
+  frontProxyCa: ownAuthority.describe(
+    "Your own CA for the front proxy, as generation 1. Fixed at the first `up`.",
+  ),
   users: users
     .prefault({})
     .describe("Kubeconfigs to issue, by user name, in the secret output `userKubeconfigs`."),

@@ -138,6 +138,27 @@ describe("rollout", () => {
   });
 });
 
+test("a marker is the same however its moment is spelt", () => {
+  const markers = (at: string) => {
+    const restore = { requestedAt: at, file: "a" };
+    const spec = specWith({ maintenance: { restartedAt: at }, restore });
+    return [spec.maintenance.restartedAt, spec.restore?.requestedAt];
+  };
+  expect(markers("2030-01-31")).toEqual(markers("2030-01-31T00:00:00Z"));
+  expect(markers("again")).toEqual(["again", "again"]);
+});
+
+test("hibernation takes Pulumi's text for a switch, and a deadline within bounds", () => {
+  expect(specWith({ hibernated: "true", hibernation: { timeout: "1m30s" } })).toMatchObject({
+    hibernated: true,
+    hibernation: { timeoutSeconds: 90 },
+  });
+  expect(problemsWith({ hibernated: "yes", hibernation: { timeout: "0s" } })).toEqual([
+    "hibernated: is text. Write it as true or false.",
+    'hibernation.timeout: "0s" is not allowed. Use 5s to 2h.',
+  ]);
+});
+
 test.each(["a\nb", "a\u200bb", " ", "a".repeat(101), false, ["a"]])(
   "maintenance.rebootedAt refuses case %#",
   (rebootedAt) => {

@@ -13,10 +13,21 @@ test("fills in every default", () => {
     extraVolumes: [],
     requests: { cpu, memory },
   });
+  const unrotated = { generation: 1, stage: "retire" };
   expect(specWith({})).toStrictEqual({
     kubernetesVersion: "1.34.3",
     rollout: { maxUnavailable: "10%", drainTimeout: "300s", ignoreDisruptionBudgets: false },
-    maintenance: {},
+    maintenance: { restart: { controllerManager: true, scheduler: true, dns: false, vpa: false } },
+    hibernated: false,
+    hibernation: { timeoutSeconds: 600 },
+    backup: { enabled: true, everyHours: 6, keep: 8 },
+    rotation: {
+      ca: unrotated,
+      etcdCa: unrotated,
+      frontProxyCa: unrotated,
+      serviceAccountKey: unrotated,
+      encryptionKey: unrotated,
+    },
     lostNodes: [],
     nodes: [
       {
@@ -99,7 +110,13 @@ test("fills in every default", () => {
     },
     addons: {},
     addonSecrets: {},
-    pki: { leafValidityHours: 8760, renewBeforeHours: 2160, users: {}, certificates: {} },
+    pki: {
+      leafValidityHours: 8760,
+      renewBeforeHours: 2160,
+      renewExpiredCa: false,
+      users: {},
+      certificates: {},
+    },
     bootstrapTokens: {},
     versions: {
       etcd: "3.6.13",

@@ -39,3 +39,10 @@ export const privateKey = generateKeyPairSync("ed25519")
   .toString();
 
 export const hostKey = `ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI${"A".repeat(43)}`;
+
+export const s3 = {
+  endpoint: "https://s3.example",
+  bucket: "backups",
+  accessKeyId: "id",
+  secretAccessKey: "hunter2",
+};
