@@ -39,8 +39,9 @@ test("names a missing file", () => {
   });
 });
 
-test("does not load Pulumi", () => {
+test("does not load Pulumi or SSH", () => {
   const { stderr } = check("good.yaml", smallest, { NODE_DEBUG: "esm" });
   expect(stderr.includes("node_modules/zod")).toBe(true);
   expect(stderr.includes("node_modules/@pulumi")).toBe(false);
+  expect(stderr.includes("node_modules/ssh2")).toBe(false);
 });

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { download, upload } from "../../../components/host/transfer.ts";
 import { HANG_UP, newKey, startSshServer } from "../../contract/ssh-server.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -101,4 +101,14 @@ test("a download is private, and replaces no file", async () => {
   expect(statSync(target).mode & 0o777).toBe(0o600);
   await expect(download(node, hostKey, target, "echo second")).rejects.toThrow("EEXIST");
   expect(readFileSync(target, "utf8")).toBe("first\n");
+});
+
+test("a download leaves out what the login shell prints", async () => {
+  writeFileSync(join(folder, "sh"), '#!/bin/sh\nprintf Welcome\nexec /bin/sh "$@"', {
+    mode: 0o755,
+  });
+  vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await download(node, hostKey, target, "echo data");
+  expect(readFileSync(target, "utf8")).toBe("data\n");
 });

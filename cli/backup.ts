@@ -1,0 +1,117 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { asRoot, readScript } from "../components/host/scripts.ts";
+import {
+  download,
+  LocalFileError,
+  requireSuccess,
+  runPinned,
+  TransferError,
+} from "../components/host/transfer.ts";
+import { controlPlaneNodes, type NodeSpec, quote, type Spec } from "../components/spec/index.ts";
+import { Failure } from "./failure.ts";
+import { createFile, requireAbsent, requireWritable } from "./new-file.ts";
+import { type Deployment, readDeployment, readSpec, type StackChoice } from "./pulumi.ts";
+
+export interface BackupOptions extends StackChoice {
+  readonly node?: string | undefined;
+  readonly output?: string | undefined;
+  /** Without `output`, the file goes here under the name that it has on the host. */
+  readonly folder: string;
+  readonly note: (text: string) => void;
+}
+
+interface Snapshot {
+  readonly path: string;
+  readonly sha256: string;
+  /** Such as a failed upload to S3. */
+  readonly warnings: string;
+}
+
+// The script is silent while it waits for a lock, saves and verifies.
+const snapshotTimeout = 60 * 60_000;
+
+/** Takes a snapshot on the first control-plane node that can, and returns the path of its copy. */
+export async function backUp(options: BackupOptions): Promise<string> {
+  const { output, folder, note } = options;
+  requireWritable(output === undefined ? folder : dirname(output));
+  if (output !== undefined) requireAbsent(output);
+  const spec = readSpec(options);
+  if (spec.hibernated) {
+    throw new Failure(
+      "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before it slept from /var/backups/keelson/snapshots on a control-plane host.",
+    );
+  }
+  const nodes = candidates(spec, options.node);
+  const deployment = readDeployment(options);
+
+  for (const node of nodes) {
+    try {
+      return await backUpFrom(node, deployment, options);
+    } catch (error) {
+      if (error instanceof LocalFileError) throw new Failure(error.message);
+      if (!(error instanceof TransferError)) throw error;
+      note(error.message);
+    }
+  }
+  const names = nodes.map(({ name }) => name).join(", ");
+  throw new Failure(`No snapshot was downloaded. Tried ${names}; the reasons are above.`);
+}
+
+function candidates(spec: Spec, wanted: string | undefined): readonly NodeSpec[] {
+  const nodes = controlPlaneNodes(spec);
+  if (wanted === undefined) return nodes;
+  const node = nodes.find(({ name }) => name === wanted);
+  if (node) return [node];
+  const names = nodes.map(({ name }) => name).join(", ");
+  throw new Failure(
+    `--node: ${quote(wanted)} is not a living control-plane node. Use one of ${names}.`,
+  );
+}
+
+async function backUpFrom(
+  node: NodeSpec,
+  { identity, pinnedKeys }: Deployment,
+  { output, folder, note }: BackupOptions,
+): Promise<string> {
+  const hostKey = node.ssh.hostKey ?? pinnedKeys.get(node.name);
+  if (hostKey === undefined) {
+    throw new TransferError(`${node.name} has no pinned host key yet. Run pulumi up first.`);
+  }
+  note(`Taking a snapshot on ${node.name}.`);
+  const snapshot = await takeSnapshot(node, hostKey, `${identity}/${node.name}`);
+  if (snapshot.warnings !== "") note(snapshot.warnings);
+  const path = output ?? join(folder, posix.basename(snapshot.path));
+  requireAbsent(path);
+  note(`Downloading ${snapshot.path}.`);
+  await createFile(path, async (temporary) => {
+    await download(node, hostKey, temporary, asRoot(node, "cat", snapshot.path));
+    if ((await sha256Of(temporary)) !== snapshot.sha256) {
+      throw new TransferError(
+        `${node.name}: the download's SHA-256 is not the snapshot's, so it was discarded. Check the disks at both ends.`,
+      );
+    }
+  });
+  return path;
+}
+
+async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Promise<Snapshot> {
+  const script = readScript("host/base.sh") + readScript("../cli/take-snapshot.sh");
+  const command = asRoot(node, "bash", "-s", claim);
+  const answer = await runPinned(node, hostKey, command, script, snapshotTimeout);
+  requireSuccess(node, answer, "took no snapshot");
+  const [, path, sha256] =
+    /fact\tsnapshot\t(\/[\w./:+-]+)\t([\da-f]{64})$/m.exec(answer.stdout) ?? [];
+  if (path === undefined || sha256 === undefined) {
+    throw new TransferError(`${node.name} named no snapshot. Run pulumi up to repair its scripts.`);
+  }
+  return { path, sha256, warnings: answer.stderr.trim() };
+}
+
+async function sha256Of(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash);
+  return hash.digest("hex");
+}
