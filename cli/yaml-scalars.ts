@@ -8,6 +8,8 @@ export interface Reading {
   readonly isTimestamp?: boolean;
 }
 
+const markers = ["maintenance rebootedAt", "maintenance restartedAt", "restore requestedAt"];
+
 const timestamp =
   /^\d{4}-\d\d?-\d\d?([Tt]\d\d?:\d\d?:\d\d?(\.\d+)?(Z|[-+]\d\d:\d\d)| +\d\d?:\d\d?:\d\d?(\.\d+)?)?$/;
 
@@ -39,7 +41,7 @@ export function explainAlteration(node: Scalar, path: Path): string | undefined 
     return `starts with "!", which Pulumi reads as a tag. ${fix}`;
   }
   // The schema reads Pulumi's spelling of a date as it reads the user's, and takes any number.
-  if (path.join(" ") === "maintenance rebootedAt" && !Number.isNaN(value)) return undefined;
+  if (markers.includes(path.join(" ")) && !Number.isNaN(value)) return undefined;
   if (isTimestamp) return `is a date, which Pulumi would respell. ${fix}`;
   if (Number.isNaN(value)) return `is not a finite number, so Pulumi cannot read it. ${fix}`;
   if (value === null || String(value) === written) return undefined;

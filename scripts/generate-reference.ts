@@ -32,11 +32,11 @@ The first line gives editors completion. \`npm run -s keelson -- check FILE\` va
 |---|---|
 | Limits | 1,000 nodes, lost ones included, and 5 MB, counted with YAML aliases expanded. |
 | Keys | An unknown key is refused. A key with no value counts as left out. |
-| Quotes | Pulumi reads an unquoted \`010\` as 8 and \`1.30\` as 1.3, and respells dates, before Keelson sees them. Quote such labels and flags. \`check\` names them; \`pulumi up\` cannot. \`maintenance.rebootedAt\` needs no quotes around a date or a time: each spelling of one moment is the same value. Without quotes, \`1.10\` there is the value \`1.1\`. |
+| Quotes | Pulumi reads an unquoted \`010\` as 8 and \`1.30\` as 1.3, and respells dates, before Keelson sees them. Quote such labels and flags. \`check\` names them; \`pulumi up\` cannot. \`maintenance.rebootedAt\`, \`maintenance.restartedAt\` and \`restore.requestedAt\` need no quotes around a date or a time: each spelling of one moment is the same value. Without quotes, \`1.10\` there is the value \`1.1\`. |
 | Units | A size takes \`Ki\`, \`Mi\`, \`Gi\`, \`Ti\`, \`k\`, \`M\`, \`G\` or \`T\`; without one, it is 0 or at least a million bytes. CPU is in cores or thousandths: \`1.5\`, \`250m\`. A duration takes \`d\`, \`h\`, \`m\` and \`s\`, as in \`1h30m\`. |
 | Flags | Leading dashes are optional. A list joins with commas. |
 | \`config\` blocks | Maps merge with Keelson's own, and lists replace. \`null\` removes a key, except for containerd. Keelson does not know these programs' keys, so it cannot catch a misspelt one. |
-| Secrets | Only each \`privateKey\`, \`privateKeyPassword\`, registries' \`password\` and \`addonSecrets\` stay secret. Any other value can appear in previews and in the state, even if it is encrypted in the stack file. \`check\` skips encrypted values and says so. |
+| Secrets | Only each \`privateKey\`, \`privateKeyPassword\`, registries' \`password\`, \`backup.s3.secretAccessKey\` and \`addonSecrets\` stay secret. Any other value can appear in previews and in the state, even if it is encrypted in the stack file. \`check\` skips encrypted values and says so. |
 | Addresses | Nodes, pods and Services are IPv4, or dual stack with \`network.ipv6\`. No two living nodes share an address, or an SSH host and port. |
 | Lost nodes | A node with \`lost: true\` holds no address, provider ID, SSH login or pod range, and its \`kubernetesVersion\` need not fit the cluster's. A cluster has 1, 3, 5 or 7 living control-plane nodes, or any number from 1 to 7 while one is marked lost. |
 | etcd | From 3.7, pre-releases included, \`etcd.extraArgs\` takes no flag that starts with \`experimental-\`. |

@@ -1,18 +1,27 @@
 import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/addons/index.ts";
-import { findExposedSecrets, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
+import { digestOf } from "../components/host/credentials.ts";
+import type { Digests } from "../components/host/sleep.ts";
+import { findExposedSecrets, namespace, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
 import type { ClusterArgs } from "./cluster.ts";
 
 /** Reads every key, where `pulumi.Config` reads only those asked for and so misses a misspelt one. */
 export function readConfig(): ClusterArgs {
   const secretKeys = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
   try {
-    const spec = parsePulumiConfig(pulumi.runtime.allConfig(), findExposedSecrets(secretKeys));
+    const config = pulumi.runtime.allConfig();
+    const spec = parsePulumiConfig(config, findExposedSecrets(secretKeys));
     // Pulumi runs the program in the folder of Pulumi.yaml.
-    return { spec, addons: readAddons(spec, process.cwd()) };
+    return { spec, addons: readAddons(spec, process.cwd()), digests: digestsOf(config) };
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
     // Pulumi prints a RunError without a stack trace.
     throw new pulumi.RunError(`The stack's configuration has problems:\n${error.message}`);
   }
+}
+
+function digestsOf(config: Record<string, string>): Digests {
+  const prefix = `${namespace}:`;
+  const ours = Object.entries(config).filter(([key]) => key.startsWith(prefix));
+  return Object.fromEntries(ours.map(([key, text]) => [key.slice(prefix.length), digestOf(text)]));
 }

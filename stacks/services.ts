@@ -20,8 +20,11 @@ interface ServicesArgs {
   readonly api: ApiAccess;
 }
 
-/** What goes into the cluster once its API is up: what pods need, Keelson's pods, then users'. */
-export function declareServices(name: string, args: ServicesArgs, parent: Resource): void {
+/**
+ * What goes into the cluster once its API is up: what pods need, Keelson's pods, then users'.
+ * Returns what stands for all of it.
+ */
+export function declareServices(name: string, args: ServicesArgs, parent: Resource): Promise<Resource[]> {
   const { spec, addons: contents, hosts, pki, api } = args;
   const inCluster = { parent, ...api.objectOptions };
   const onHosts = { spec, hosts, adminAccess: api.adminBinding };
@@ -36,6 +39,7 @@ export function declareServices(name: string, args: ServicesArgs, parent: Resour
   const withPods = { ...inCluster, dependsOn };
 
   const builtIn: Resource[] = [new Dns(name, onHosts, withPods)];
+  const others = [api.adminBinding];
   if (spec.metricsServer.enabled) {
     const certificate = pki.servingCertificate("metrics-server");
     builtIn.push(new MetricsServer(name, { spec, certificate }, withPods));
@@ -44,11 +48,11 @@ export function declareServices(name: string, args: ServicesArgs, parent: Resour
     const certificate = pki.servingCertificate("vpa-webhook");
     builtIn.push(new Vpa(name, { spec, certificate }, withPods));
   } else if (spec.vpa.removeCrds) {
-    new VpaCrdRemoval(name, onHosts, { parent });
+    others.push(new VpaCrdRemoval(name, onHosts, { parent }));
   }
   if (spec.metrics.enabled) builtIn.push(new Metrics(name, { spec }, inCluster));
   if (Object.keys(spec.containerd.runtimes).length > 0) {
     builtIn.push(new RuntimeClasses(name, { spec }, inCluster));
   }
-  addons.declareRest(builtIn);
+  return Promise.all([dependsOn, builtIn, others, addons.declareRest(builtIn)]).then((all) => all.flat());
 }

@@ -9,6 +9,8 @@ export interface AddonArgs {
   readonly after: Promise<pulumi.Resource[]>;
   /** Whether the survey found an API server up, before this run changed anything. */
   readonly apiIsUp: Promise<boolean>;
+  /** Given while the stack file says `hibernated`. */
+  readonly isAsleep?: Promise<boolean>;
 }
 
 /** One add-on: its objects in waves, then its chart. */
@@ -17,7 +19,7 @@ export class Addon extends pulumi.ComponentResource {
   readonly ready: Promise<pulumi.Resource[]>;
 
   constructor(cluster: string, args: AddonArgs, opts: pulumi.ComponentResourceOptions) {
-    const { content, after, apiIsUp } = args;
+    const { content, after, apiIsUp, isAsleep } = args;
     super("keelson:index:Addon", `${cluster}/${content.name}`, {}, opts);
     const { objects, secretObjects, chart, wait } = content;
     // The engine hands deletedWith on to the objects that the provider makes from a chart.
@@ -33,17 +35,24 @@ export class Addon extends pulumi.ComponentResource {
     }
 
     this.ready = apiIsUp.then(async (isUp) => {
-      if (!chart) return dependsOn;
+      // No chart renders without the API. Its objects leave the state alone, and return on waking.
+      if (!chart || (await isAsleep)) return dependsOn;
       // The provider would fail the preview, and so the `up` that is to bring the API back.
       if (!isUp && pulumi.runtime.isDryRun()) {
         await pulumi.log.warn(`addons.${content.name}.chart: ${chartNotPreviewed}`, this);
         return dependsOn;
       }
-      return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn })];
+      const transforms = isAsleep ? [retaining] : [];
+      return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn, transforms })];
     });
     this.registerOutputs();
   }
 }
+
+const retaining: pulumi.ResourceTransform = ({ props, opts }) => ({
+  props,
+  opts: { ...opts, retainOnDelete: true },
+});
 
 const chartNotPreviewed =
   "was left out of this preview, since no API server was found up or none could be reached. pulumi up will apply it, even if this preview lists its objects as deleted.";

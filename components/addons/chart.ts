@@ -26,7 +26,7 @@ export function declareChart(
       resourcePrefix: cluster,
       skipAwait: !wait,
     },
-    { ...opts, transforms: hasSecrets ? [concealing(secrets.values)] : [] },
+    { ...opts, transforms: [...(opts.transforms ?? []), ...(hasSecrets ? [concealing(secrets.values)] : [])] },
   );
 }
 

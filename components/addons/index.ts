@@ -11,7 +11,7 @@ export { type AddonContent, readAddons } from "./read.ts";
 export interface AddonsArgs {
   readonly spec: Spec;
   readonly contents: readonly AddonContent[];
-  readonly plan: Promise<Pick<Plan, "facts">>;
+  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep">>;
 }
 
 /** Declares the add-ons in two stages, between which go Keelson's own pods. */
@@ -27,8 +27,9 @@ export class Addons {
         return host !== undefined && isUp(host, "kube-apiserver");
       }),
     );
+    const isAsleep = spec.hibernated ? plan.then((plan) => plan.isAsleep) : undefined;
     this.#stages = orderAddons(contents);
-    this.#create = (content, after) => new Addon(name, { content, after, apiIsUp }, opts);
+    this.#create = (content, after) => new Addon(name, { content, after, apiIsUp, isAsleep }, opts);
   }
 
   /** The CNI and the cloud controller. Returns what anything with pods must depend on. */
@@ -36,8 +37,9 @@ export class Addons {
     return readinessOf(this.#stages.early.map((content) => this.#declare(content, after)));
   }
 
-  declareRest(after: Resource[]): void {
-    for (const content of this.#stages.late) this.#declare(content, after);
+  /** Returns what stands for them. */
+  declareRest(after: Resource[]): Promise<Resource[]> {
+    return readinessOf(this.#stages.late.map((content) => this.#declare(content, after)));
   }
 
   #declare(content: AddonContent, builtIn: Resource[]): Addon {

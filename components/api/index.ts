@@ -1,5 +1,6 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { waitingForMorning } from "./sleep.ts";
 
 export interface ApiAccessArgs {
   /** The cluster's lasting identity. */
@@ -7,6 +8,8 @@ export interface ApiAccessArgs {
   readonly kubeconfig: pulumi.Output<string>;
   /** What must be healthy before the API is used. */
   readonly after: Promise<pulumi.Resource[]>;
+  /** Given while the stack file says `hibernated`. */
+  readonly isAsleep?: Promise<boolean>;
   readonly subjects: { readonly adminGroup: string; readonly kubeletClient: string };
 }
 
@@ -18,7 +21,8 @@ export class ApiAccess extends pulumi.ComponentResource {
 
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
-    const { identity, kubeconfig, after, subjects } = args;
+    const { identity, kubeconfig, after, isAsleep, subjects } = args;
+    const transforms = isAsleep ? [waitingForMorning(isAsleep)] : [];
 
     // Objects go with this never-replaced anchor, so that destroy needs no API.
     const deletedWith = new pulumi.Stash(`${name}/objects`, { input: "anchor" }, { parent: this });
@@ -34,9 +38,9 @@ export class ApiAccess extends pulumi.ComponentResource {
         enableSecretMutable: true,
       },
       // Waiting through the kubeconfig would make it unknown in previews, and hide add-on diffs.
-      { parent: this, dependsOn: after },
+      { parent: this, dependsOn: after, transforms },
     );
-    this.objectOptions = { providers: [provider], deletedWith };
+    this.objectOptions = { providers: [provider], deletedWith, transforms };
 
     const apiGroup = "rbac.authorization.k8s.io";
     const bind = (key: string, role: string, kind: string, subject: string): pulumi.Resource =>
@@ -47,7 +51,7 @@ export class ApiAccess extends pulumi.ComponentResource {
           roleRef: { apiGroup, kind: "ClusterRole", name: role },
           subjects: [{ apiGroup, kind, name: subject }],
         },
-        { parent: this, provider, deletedWith },
+        { parent: this, provider, deletedWith, transforms },
       );
     this.adminBinding = bind("cluster-admins", "cluster-admin", "Group", subjects.adminGroup);
     bind("kubelet-client", "system:kubelet-api-admin", "User", subjects.kubeletClient);

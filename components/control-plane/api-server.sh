@@ -2,12 +2,23 @@
 # The driver of an API server. Settings: OTHER_HEALTH_URLS.
 # shellcheck source=components/host/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
+# shellcheck source=components/etcd/secrets.sh
+source "$KEELSON/bin/etcd/secrets.sh"
+
+# A Secret that no key opens would keep every API server from becoming ready.
+require_keys_in_use() {
+  local next=$SET/files missing
+  is_applied "$UNIT" && grep -qvxFf <(keys_of "$next") <(keys_of "${SET%/*}/good/files") || return 0
+  missing=$(missing_keys "$next" ask_own_member)
+  [[ -z $missing ]] || fail "Secrets are still stored under the key $missing. Set rotation.encryptionKey back, and run pulumi up."
+}
 
 prepare() {
   prepare_pod
   # An API server that cannot reach etcd exits, and the kubelet then backs off from it.
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."
+  require_keys_in_use
   if is_applied "$UNIT" && [[ $IMAGE != "$(applied_setting "$UNIT" IMAGE)" ]]; then
     local change=kubernetes-$VERSION
     (

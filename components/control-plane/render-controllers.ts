@@ -28,7 +28,8 @@ export function renderControllerManager(spec: Spec, node: NodeSpec): UnitDefinit
     ...rangeFlags(spec),
     // API servers refuse this flag from 1.33. Cloud routes are the cloud controller's work.
     "cloud-provider": spec.cloud.provider === "external" ? "external" : undefined,
-    "cluster-signing-cert-file": `${pki}/ca.crt`,
+    // During a rotation ca.crt is a bundle, which the signer refuses.
+    "cluster-signing-cert-file": `${pki}/${spec.rotation.ca.stage === "retire" ? "ca" : "signing-ca"}.crt`,
     "cluster-signing-key-file": `${pki}/ca.key`,
     "root-ca-file": `${pki}/ca.crt`,
     "service-account-private-key-file": `${pki}/sa.key`,
@@ -42,6 +43,7 @@ export function renderControllerManager(spec: Spec, node: NodeSpec): UnitDefinit
     ...podBasics(spec.controllerManager, kubeconfig, [hostVolume("pki", pki)]),
     livenessUrl: healthUrl,
     readinessUrl: healthUrl,
+    restartedAt: restartRequest(spec, "controllerManager"),
   });
 }
 
@@ -60,7 +62,12 @@ export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
     ...podBasics(spec.scheduler, kubeconfig, authorities),
     livenessUrl: `${url}/livez`,
     readinessUrl: `${url}/readyz`,
+    restartedAt: restartRequest(spec, "scheduler"),
   });
+}
+
+function restartRequest({ maintenance }: Spec, pod: "controllerManager" | "scheduler"): string | undefined {
+  return maintenance.restart[pod] ? maintenance.restartedAt : undefined;
 }
 
 function bindAddress({ metrics }: Spec, node: NodeSpec): string {

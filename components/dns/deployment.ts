@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { apps } from "@pulumi/kubernetes";
-import type { Spec } from "../spec/index.ts";
+import { restartLabel, type Spec } from "../spec/index.ts";
 import { tolerations } from "../workload/tolerations.ts";
 import { type DnsServer, namespace, serviceLabels } from "./server.ts";
 
@@ -23,7 +23,7 @@ export function renderDeployment(spec: Spec, server: DnsServer): apps.v1.Deploym
       selector: { matchLabels: labels },
       strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
       template: {
-        metadata: { labels, annotations: { "checksum/config": configChecksum(server) } },
+        metadata: { labels: { ...labels, ...(spec.maintenance.restart.dns && restartLabel) }, annotations: { "checksum/config": configChecksum(server) } },
         spec: {
           serviceAccountName: name,
           priorityClassName: "system-cluster-critical",

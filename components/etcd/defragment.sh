@@ -4,6 +4,7 @@
 # Settings: MINIMUM_GAIN.
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+[[ ! -e $KEELSON/asleep ]] || exit 0
 use_driver etcd good
 # shellcheck source=components/etcd/defragmentation.sh
 source "$KEELSON/bin/etcd/defragmentation.sh"

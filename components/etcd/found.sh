@@ -5,6 +5,8 @@
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 # shellcheck source=components/etcd/disk.sh
 source "$KEELSON/bin/etcd/disk.sh"
+# shellcheck source=components/etcd/scratch.sh
+source "$KEELSON/bin/etcd/scratch.sh"
 require_claim "$1"
 token=${1%/*} initial_cluster=$2
 
@@ -28,15 +30,9 @@ mkdir "$work"
 cd "$work"
 
 # etcdutl writes a membership only around an existing database, so make an empty one.
-timeout 60 "$tools/etcd" --data-dir empty --heartbeat-interval 10 --election-timeout 50 \
-  --listen-client-urls unix://client:0 --advertise-client-urls unix://client:0 \
-  --listen-peer-urls unix://peer:0 --initial-advertise-peer-urls unix://peer:0 \
-  --initial-cluster default=unix://peer:0 >log 2>&1 &
-server=$!
-wait_for 30 "$tools/etcdctl" --endpoints unix://client:0 snapshot save empty.db ||
-  fail "Could not make an empty etcd database: $(tail -n 5 log)"
-kill "$server"
-wait "$server" || true
+start_scratch empty 60
+wait_for 30 ask_scratch snapshot save empty.db || fail "Could not make an empty etcd database: $(tail -n 5 log)"
+stop_scratch
 
 wait_for 0 "$tools/etcdutl" snapshot restore empty.db --data-dir seeded --name "$NODE_NAME" \
   --initial-cluster "$initial_cluster" --initial-cluster-token "$token" --initial-advertise-peer-urls "$peer_url"

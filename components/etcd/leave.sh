@@ -6,4 +6,4 @@ source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/etcd/client.sh"
 
 set_data_aside
-rm -rf "$data"/.{founding,joining,learner,own-disk} "$tools"
+rm -rf "$data"/.{founding,joining,restoring,learner,own-disk} "$tools"

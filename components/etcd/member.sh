@@ -12,8 +12,9 @@ source "$KEELSON/bin/etcd/maintenance-lock.sh"
 source "$KEELSON/bin/etcd/quorum.sh"
 # shellcheck source=components/etcd/quota.sh
 source "$KEELSON/bin/etcd/quota.sh"
-# shellcheck source=components/etcd/timers.sh
-source "$KEELSON/bin/etcd/timers.sh"
+# shellcheck source=components/host/timers.sh
+source "$KEELSON/bin/host/timers.sh"
+defragmentation_jobs=(keelson-etcd-defrag keelson-etcd-alarm)
 hold_service=keelson-etcd-hold
 
 prepare_living_member() {
@@ -50,17 +51,14 @@ restart() {
 }
 
 reload() {
-  apply_timers
+  apply_timers "${defragmentation_jobs[@]}"
   # The last good files may be older than the service.
   [[ -e $systemd_units/$hold_service.service ]] || return 0
   systemctl --quiet enable "$hold_service"
   systemctl restart "$hold_service"
 }
 
-remove() {
-  remove_timers
-  stop_job "$hold_service"
-}
+remove() { stop_jobs "${defragmentation_jobs[@]}" "$hold_service"; }
 
 # take_turn CHECK
 take_turn() {

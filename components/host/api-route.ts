@@ -49,6 +49,11 @@ export async function chooseApiUrl(
   return { path: "api", message };
 }
 
+/** For a cluster that hibernates, whose API servers nothing reaches. */
+export function firstApiUrl(spec: Spec): string {
+  return apiUrl({ host: controlPlaneNodes(spec)[0]?.address ?? "", port: ports.api });
+}
+
 export function apiUrl({ host, port }: { host: string; port: number }): string {
   return `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -10,6 +10,8 @@ export type UnitName =
   | "kube-controller-manager"
   | "kube-scheduler"
   | "floating-address"
+  | "backup"
+  | "rotation"
   | "roster"
   | "pod-network";
 

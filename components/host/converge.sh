@@ -88,7 +88,7 @@ $succeeded || stop_unchanged "it could not be prepared"
 lock "$KEELSON/lock"
 effects=$(pending_effects)
 # One slow answer must not make a healthy process look down.
-if is_applied "$name" && wait_for 3 is_up "$name"; then was_up=true condition=healthy; fi
+if is_applied "$name" && ! has_expired "$name" && wait_for 3 is_up "$name"; then was_up=true condition=healthy; fi
 
 if [[ -z $effects ]] && ! $was_up; then
   flock --unlock "$lock_descriptor"

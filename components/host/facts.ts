@@ -5,6 +5,8 @@ export interface UnitFacts {
   readonly digest: string;
   /** The fingerprint of its credentials, if it has any. */
   readonly fingerprint?: string;
+  /** The stages that its credentials belong to, as `rotationText` gives them. */
+  readonly rotation?: string;
   /** The digests and fingerprints that were good before. */
   readonly history: readonly string[];
   readonly drift: readonly string[];
@@ -45,6 +47,18 @@ export interface Facts {
   readonly backends: readonly string[];
   /** The values of `maintenance.rebootedAt` that it has met. */
   readonly reboots: readonly string[];
+  /** The values of `restore.requestedAt` that it has met. */
+  readonly restores: readonly string[];
+  /** The request for which its member last got a snapshot's data. */
+  readonly seededFor: string | undefined;
+  /** The file names of its snapshots. */
+  readonly snapshots: readonly string[];
+  /** Drowsy from the first step of a hibernation until the last. */
+  readonly sleep: "awake" | "drowsy" | "asleep";
+  /** When its certificates end, by path. */
+  readonly expiries: ReadonlyMap<string, Date>;
+  /** What its Units have to say, in whole sentences. */
+  readonly warnings: readonly string[];
   /** The fingerprints of the credentials that its Units can activate. */
   readonly staged: readonly string[];
   /** The Units that another run was changing when the survey began. */
@@ -110,6 +124,12 @@ export function parseFacts(output: string, now: Date): Facts {
     })),
     backends: values("backend"),
     reboots: values("reboot"),
+    restores: values("restored"),
+    seededFor: values("seeded")[0],
+    snapshots: values("snapshot"),
+    sleep: (["drowsy", "asleep"] as const).find((each) => values("sleep").includes(each)) ?? "awake",
+    expiries: new Map(rows("expiry").map(([path, end]) => [path, new Date(Number(end) * 1000)])),
+    warnings: values("warning"),
     staged: values("staged"),
     busy: values("busy"),
     rostered: values("rostered"),
@@ -121,6 +141,7 @@ export function parseFacts(output: string, now: Date): Facts {
         {
           digest,
           fingerprint: map("fingerprint").get(name) || undefined,
+          rotation: map("rotation").get(name) || undefined,
           history: history.split(" "),
           drift: rows("drift").flatMap(([unit, what]) => (unit === name ? [what] : [])),
           ailment: map("ailment").get(name),

@@ -1,7 +1,7 @@
 import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { NodeSpec } from "../spec/index.ts";
-import { renderUnit, type UnitDefinition } from "./bundle.ts";
+import type { NodeSpec, Spec } from "../spec/index.ts";
+import { renderUnit, type UnitDefinition, type UnitName } from "./bundle.ts";
 import {
   credentialsBundle,
   digestOf,
@@ -14,9 +14,10 @@ import { type StepName, unitId } from "./order.ts";
 import { paths } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { repairReason, restagingReason } from "./repair.ts";
+import { rotationSettings } from "./rotation.ts";
 import { asRoot, installScript, scriptsBundle } from "./scripts.ts";
 import { settle } from "./settle.ts";
-import { declareSurveyedCommand, type Reason } from "./surveyed-command.ts";
+import { declareSurveyedCommand, type Occasion, type Reason } from "./surveyed-command.ts";
 
 export interface HostArgs extends MachineArgs {
   readonly credentials: HostCredentials;
@@ -27,12 +28,13 @@ export interface UnitOptions {
   readonly dependsOn: Promise<pulumi.Resource[]>;
 }
 
-export interface Step {
+export interface Step extends Occasion {
   readonly name: StepName;
   /** A script's path below `components/`, and its arguments after the claim. */
   readonly script: string;
-  readonly words: readonly string[];
-  readonly reason: Reason;
+  readonly words: pulumi.Input<pulumi.Input<string>[]>;
+  /** With this, it also waits for the host's credentials to be staged. */
+  readonly stdin?: string;
   readonly dialling?: Pick<Connection, "dialErrorLimit" | "perDialTimeout">;
 }
 
@@ -42,6 +44,7 @@ export class Host {
   readonly machine: Machine;
   readonly scripts: pulumi.Resource;
   readonly #name: string;
+  readonly #spec: Spec;
   readonly #plan: Promise<Plan>;
   readonly #credentials: HostCredentials;
 
@@ -52,6 +55,7 @@ export class Host {
     this.node = node;
     this.machine = declareMachine(name, args, parent);
     this.#name = name;
+    this.#spec = spec;
     this.#plan = plan;
     this.#credentials = credentials;
 
@@ -91,12 +95,18 @@ export class Host {
       .apply((words) => asRoot(this.node, "bash", `${paths.scripts}/${script}`, ...words));
   }
 
+  /** Names the folder in which a Unit's credentials are staged, if it has any. */
+  fingerprintOf(unit: UnitName): pulumi.Output<string> | undefined {
+    const credentials = this.#credentials[unit];
+    return credentials && fingerprintOf(credentials);
+  }
+
   declareUnit(definition: UnitDefinition, { parent, dependsOn }: UnitOptions): pulumi.Resource {
     const { name } = definition;
-    const credentials = this.#credentials[name];
-    const fingerprint = credentials && fingerprintOf(credentials);
-    const stdin = renderUnit(definition);
-    const delivery = credentials ? this.#stagedCredentials : this.scripts;
+    const fingerprint = this.fingerprintOf(name);
+    const settings = { ...definition.settings, ...(fingerprint && rotationSettings(this.#spec)) };
+    const stdin = renderUnit({ ...definition, settings });
+    const delivery = fingerprint ? this.#stagedCredentials : this.scripts;
     const reason: Reason = async (facts, { duties }) =>
       duties.get(unitId(this.node, name)) ??
       repairReason(facts, name, {
@@ -112,21 +122,23 @@ export class Host {
 
   declareStep(step: Step, { parent, dependsOn }: UnitOptions): pulumi.Resource {
     const connection = this.machine.connection.apply((usual) => ({ ...usual, ...step.dialling }));
+    const create = pulumi.output(step.words).apply((words) => this.command(step.script, ...words));
+    const delivery = step.stdin === undefined ? this.scripts : this.#stagedCredentials;
     return this.#declare(
       step,
-      { create: this.command(step.script, ...step.words), connection },
-      { parent, dependsOn: dependsOn.then((earlier) => [this.scripts, ...earlier]) },
+      { create, connection, stdin: step.stdin },
+      { parent, dependsOn: dependsOn.then((earlier) => [delivery, ...earlier]) },
     );
   }
 
   #declare(
-    { name, reason }: { name: string; reason: Reason },
+    { name, ...occasion }: Occasion & { name: string },
     inputs: Partial<remote.CommandArgs>,
     options: UnitOptions,
   ): pulumi.Resource {
     return declareSurveyedCommand(
       `${this.#name}/${name}`,
-      { node: this.node, plan: this.#plan, reason },
+      { ...occasion, node: this.node, plan: this.#plan },
       { connection: this.machine.connection, ...inputs },
       options,
     );

@@ -3,18 +3,27 @@ import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec, Spec } from "../spec/index.ts";
 import type { UnitDefinition } from "./bundle.ts";
 import type { HostCredentials } from "./credentials.ts";
-import { Host, type Step } from "./host.ts";
+import { Host, type Step, type UnitOptions } from "./host.ts";
 import { declareDisarmed } from "./lost-host.ts";
 import { foundationUnits, type UnitId, unitId } from "./order.ts";
-import { decide, type Plan } from "./plan.ts";
+import { declarePast } from "./past.ts";
+import { decide, factsOf, type Plan } from "./plan.ts";
 import { surveyUntilSettled } from "./settled-survey.ts";
+import type { Digests } from "./sleep.ts";
 
 export interface HostsArgs {
   readonly spec: Spec;
+  readonly digests: Digests;
   readonly credentials: (node: NodeSpec) => HostCredentials;
   readonly lastingKeys: pulumi.Resource[];
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
+}
+
+export interface Placement {
+  readonly parent: pulumi.Resource;
+  /** What comes first, besides what the plan puts there. */
+  readonly dependsOn?: pulumi.Resource[] | Promise<pulumi.Resource[]>;
 }
 
 /** Surveys the hosts, decides what this run may do, and puts the Units in order. */
@@ -26,10 +35,12 @@ export class Hosts extends pulumi.ComponentResource {
   readonly #spec: Spec;
   readonly #hosts = new Map<string, Host>();
   readonly #units = new Map<UnitId, pulumi.Resource>();
+  readonly #bedtime = Promise.withResolvers<pulumi.Resource[]>();
+  readonly #sleepRecord: pulumi.Resource[];
 
   constructor(name: string, args: HostsArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:Hosts", name, {}, opts);
-    const { spec } = args;
+    const { spec, digests } = args;
     const { promise: plan, resolve: settlePlan } = Promise.withResolvers<Plan>();
     const identity = new pulumi.Stash(
       `${name}/identity`,
@@ -50,8 +61,12 @@ export class Hosts extends pulumi.ComponentResource {
       return [node.name, await host.machine.verdict] as const;
     });
     for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
-    const surveyed = Promise.all([Promise.all(verdicts), args.keysAccepted]);
-    settlePlan(surveyed.then(([all]) => decide(spec, new Map(all), this)));
+    const surveyed = Promise.all([Promise.all(verdicts), args.keysAccepted]).then(([all]) => new Map(all));
+    const facts = surveyed.then(factsOf);
+    const pastArgs = { spec, digests, facts, approval: plan, bedtime: this.#bedtime.promise };
+    const { past, sleepRecord } = declarePast(name, pastArgs, this);
+    this.#sleepRecord = sleepRecord;
+    settlePlan(Promise.all([surveyed, past]).then(([all, past]) => decide(spec, all, past, this)));
     this.registerOutputs();
   }
 
@@ -59,28 +74,28 @@ export class Hosts extends pulumi.ComponentResource {
     return found(this.#hosts, node.name);
   }
 
-  /** Declares a Unit, in the order that the plan gives it and after `dependsOn`. */
-  declareUnit(
-    node: NodeSpec,
-    definition: UnitDefinition,
-    { parent, dependsOn = [] }: { parent: pulumi.Resource; dependsOn?: pulumi.Resource[] },
-  ): pulumi.Resource {
+  /** Declares a Unit, in the order that the plan gives it. */
+  declareUnit(node: NodeSpec, definition: UnitDefinition, placement: Placement): pulumi.Resource {
     const id = unitId(node, definition.name);
-    const unit = this.of(node).declareUnit(definition, {
-      parent,
-      dependsOn: this.#before(id).then((units) => [...units, ...dependsOn]),
-    });
+    const unit = this.of(node).declareUnit(definition, this.#place(id, placement));
     this.#units.set(id, unit);
     return unit;
   }
 
-  declareStep(node: NodeSpec, step: Step, parent: pulumi.Resource): void {
+  declareStep(node: NodeSpec, step: Step, placement: Placement): void {
     const id = unitId(node, step.name);
-    this.#units.set(id, this.of(node).declareStep(step, { parent, dependsOn: this.#before(id) }));
+    this.#units.set(id, this.of(node).declareStep(step, this.#place(id, placement)));
   }
 
-  async #before(id: UnitId): Promise<pulumi.Resource[]> {
-    return await this.units(found((await this.plan).order, id));
+  #place(id: UnitId, { parent, dependsOn = [] }: Placement): UnitOptions {
+    const before = this.plan.then(({ order }) => this.units(found(order, id)));
+    return { parent, dependsOn: Promise.all([before, dependsOn]).then((lists) => lists.flat()) };
+  }
+
+  /** Has the state note, after `resources`, that the cluster sleeps. Returns all that comes first. */
+  async noteBedtime(resources: Promise<pulumi.Resource[]>): Promise<pulumi.Resource[]> {
+    this.#bedtime.resolve(resources);
+    return [...(await resources), ...this.#sleepRecord];
   }
 
   /** Promised, so that it can be asked before the Units are declared. */

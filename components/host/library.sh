@@ -4,6 +4,8 @@
 source "${BASH_SOURCE[0]%/*}/base.sh"
 # shellcheck source=components/host/file-set.sh
 source "$KEELSON/bin/host/file-set.sh"
+# shellcheck source=components/host/expiry.sh
+source "$KEELSON/bin/host/expiry.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/node.env"
 

@@ -22,6 +22,8 @@ export interface Machine {
   /** What the host must carry for a script to act: the cluster's identity and the node's name. */
   readonly claim: pulumi.Output<string>;
   readonly connection: pulumi.Output<Connection>;
+  /** The pinned one. */
+  readonly hostKey: pulumi.Output<string>;
   readonly verdict: Promise<Verdict>;
 }
 
@@ -66,7 +68,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
     const refusals = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
     return refusals.length > 0 ? { refusals } : verdict;
   });
-  return { claim, connection: connectionTo(node, pinnedKey), verdict };
+  return { claim, connection: connectionTo(node, pinnedKey), hostKey: pinnedKey, verdict };
 }
 
 function hostKeyOf(connection: types.output.remote.Connection): string {

@@ -1,6 +1,7 @@
 import { controlPlaneNodes, type Problem, type Spec } from "../spec/index.ts";
 import { type EtcdMember, type FactsByNode, isUp } from "./facts.ts";
 import { hasSeenTheApi } from "./founding.ts";
+import { restorationOf } from "./restoration.ts";
 
 /** etcd's voters. A host whose member is down may remember some that have left since. */
 export function votersOf(facts: FactsByNode): EtcdMember[] {
@@ -26,8 +27,22 @@ export const nameOf = ({ name, address }: EtcdMember): string => name ?? address
 
 /** Refuses whatever would leave etcd without a majority of its voters. */
 export function* checkMembership(spec: Spec, facts: FactsByNode): Iterable<Problem> {
+  if (restorationOf(spec, facts) !== undefined) {
+    yield* checkDeparturesInRestore(spec, facts);
+    return;
+  }
   yield* checkDepartures(spec, facts);
   yield* checkQuorum(spec, facts);
+}
+
+/** A restore stops only the hosts that stay, so any other member would go on with the old data. */
+function* checkDeparturesInRestore(spec: Spec, facts: FactsByNode): Iterable<Problem> {
+  const living = departingMembers(spec, facts).filter(
+    (member) => member.health === "ready" || !isLost(spec, member),
+  );
+  if (living.length === 0) return;
+  const message = `${living.map(nameOf).join(", ")} would keep etcd's old data. Keep each such node in the stack file until the restore is done, or power its host off for good and mark it lost: true.`;
+  yield { path: "restore", message };
 }
 
 function isLost({ lostNodes }: Spec, { name, address }: EtcdMember): boolean {
@@ -71,7 +86,7 @@ function* checkQuorum(spec: Spec, facts: FactsByNode): Iterable<Problem> {
   const isAllBlank = blank.length === nodes.length;
   if (isAllBlank || (gone.length > 0 && gone.length >= voters.length / 2)) {
     const names = (isAllBlank ? blank : gone).map(nameOf).join(", ");
-    const message = `etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, restore etcd from a snapshot, or destroy the stack.`;
+    const message = `etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/backups.md), or destroy the stack.`;
     yield { path: "nodes", message };
   }
 }

@@ -6,17 +6,12 @@ import {
   workerNodes,
 } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
+import { orderRestore, orderSleep } from "./order-steps.ts";
 import type { Situation } from "./situation.ts";
+import { chain, step, type StepName, type UnitId, unitId } from "./unit-id.ts";
 
-/** A command that has its place among the Units, but no files. */
-export type StepName = "reboot" | "resume";
-export type UnitId = `${string}/${UnitName | StepName}`;
+export { type StepName, type UnitId, unitId };
 export type Order = ReadonlyMap<UnitId, readonly UnitId[]>;
-
-export const unitId = (node: NodeSpec, unit: UnitName | StepName): UnitId => `${node.name}/${unit}`;
-
-const step = (nodes: readonly NodeSpec[], ...units: (UnitName | StepName)[]): UnitId[] =>
-  nodes.flatMap((node) => units.map((unit) => unitId(node, unit)));
 
 /** The Units that make the API, bottom up. On one host, each needs the layers before its own. */
 const layers: Record<NodeSpec["role"], UnitName[][]> = {
@@ -33,7 +28,7 @@ const layers: Record<NodeSpec["role"], UnitName[][]> = {
 export function foundationUnits(spec: Spec): UnitId[] {
   return [
     ...spec.nodes.flatMap((node) =>
-      step([node], ...layers[node.role].flat(), ...rebootSteps(spec)),
+      step([node], ...layers[node.role].flat(), ...restoreSteps(spec), ...rebootSteps(spec)),
     ),
     ...step(addressHolders(spec), "floating-address"),
   ];
@@ -41,6 +36,10 @@ export function foundationUnits(spec: Spec): UnitId[] {
 
 function addressHolders(spec: Spec): readonly NodeSpec[] {
   return spec.api.floatingAddress === undefined ? [] : controlPlaneNodes(spec);
+}
+
+function restoreSteps({ restore }: Spec): StepName[] {
+  return restore === undefined ? [] : ["restore"];
 }
 
 function rebootSteps({ maintenance }: Spec): StepName[] {
@@ -59,7 +58,13 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
   const learners = (wave: NodeSpec[]): NodeSpec[] =>
     wave.filter((node) => isUp(node, "balancer") && lacksBackend(node));
 
-  chain(
+  const controllers = (node: NodeSpec[]): UnitId[][] => {
+    const both = step(node, "kube-controller-manager", "kube-scheduler");
+    // A maintenance restart takes one pod at a time.
+    return spec.maintenance.restartedAt === undefined ? [both] : both.map((id) => [id]);
+  };
+
+  const foundation = chain(
     order,
     [...order.keys()],
     [
@@ -68,28 +73,33 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
       ...controlPlane.map((node) => step(node, "runtime")),
       ...controlPlane.map((node) => step(node, "etcd")),
       ...controlPlane.map((node) => step(node, "kube-apiserver", "kubectl")),
-      ...controlPlane.map((node) => step(node, "kube-controller-manager", "kube-scheduler")),
+      ...controlPlane.flatMap(controllers),
       ...controlPlane.flatMap((node) => [step(node, "kubelet"), step(node, "balancer")]),
       // A newcomer that the holder does not yet send adverts to would take the address as well.
       ...runningHolders.map((node) => step([node], "floating-address")),
       step(holders, "floating-address"),
       ...workers.flatMap((wave) => layers.worker.map((layer) => step(wave, ...layer))),
+      ...everyone.map((wave) => step(wave, ...restoreSteps(spec))),
       ...everyone.flatMap((wave) => rebootSteps(spec).map((name) => step(wave, name))),
     ],
   );
 
-  // These two need the API, so the stack holds them back until all of the above is done.
-  const roster = chain(
-    order,
-    [],
-    controlPlane.map((node) => step(node, "roster")),
-  );
-  if (spec.network.cni === "none") return order;
-  const unconnected = spec.nodes.filter((node) => !isUp(node, "pod-network"));
-  chain(order, roster, [
-    step(unconnected, "pod-network"),
-    ...everyone.map((wave) => step(wave, "pod-network")),
-  ]);
+  if (spec.restore !== undefined) orderRestore(order, spec, situation);
+  chain(order, foundation, [step(controlPlaneNodes(spec), "backup")]);
+
+  // The stack holds these back: two until the API is up, the others until the add-ons are.
+  const inTurn = (unit: UnitName | StepName): UnitId[][] => controlPlane.map((node) => step(node, unit));
+  const roster = chain(order, [], inTurn("roster"));
+  if (spec.network.cni !== "none") {
+    const unconnected = spec.nodes.filter((node) => !isUp(node, "pod-network"));
+    chain(order, roster, [
+      step(unconnected, "pod-network"),
+      ...everyone.map((wave) => step(wave, "pod-network")),
+    ]);
+  }
+  const restarts = spec.maintenance.restartedAt === undefined ? [] : inTurn("restart").slice(0, 1);
+  chain(order, roster, [...inTurn("rotation"), ...restarts]);
+  if (spec.hibernated) orderSleep(order, spec);
   return order;
 }
 
@@ -128,17 +138,6 @@ function orderStarts(spec: Spec, { isUp, keepsItsTurn, isNew }: Situation): Map<
     }
   }
   return order;
-}
-
-/** Puts each step after the one before, skipping Units that have their place. Returns the last. */
-function chain(order: Map<UnitId, UnitId[]>, first: UnitId[], steps: UnitId[][]): UnitId[] {
-  let previous = first;
-  for (const step of steps) {
-    const units = step.filter((id) => !order.has(id));
-    for (const id of units) order.set(id, previous);
-    if (units.length > 0) previous = units;
-  }
-  return previous;
 }
 
 /** One worker goes alone, so that a bad change stops there. One that is away would prove nothing. */

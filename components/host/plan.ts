@@ -2,17 +2,27 @@ import * as pulumi from "@pulumi/pulumi";
 import {
   controlPlaneNodes,
   type Problem,
+  rotatingKeys,
   type Spec,
   SpecError,
   workerNodes,
 } from "../spec/index.ts";
-import { chooseApiUrl } from "./api-route.ts";
+import { chooseApiUrl, firstApiUrl } from "./api-route.ts";
+import { checkExpiry, expiryWarnings } from "./expiry.ts";
 import type { Facts, FactsByNode } from "./facts.ts";
 import { isFounded } from "./founding.ts";
 import { checkLiveCluster } from "./live-cluster.ts";
 import { departingMembers, nameOf } from "./membership.ts";
 import { type Order, orderUnits, type UnitId, unitId } from "./order.ts";
 import { refusal } from "./refusal.ts";
+import {
+  afterRestoration,
+  checkRestoration,
+  type Restoration,
+  restorationOf,
+  restorationWarnings,
+} from "./restoration.ts";
+import { checkRotation, isRotating, rotationWarnings } from "./rotation.ts";
 import { situationOf } from "./situation.ts";
 import { findWarnings } from "./warnings.ts";
 
@@ -25,67 +35,100 @@ export interface Verdict {
   readonly absence?: { readonly problem: Problem; readonly isUnreachable: boolean };
 }
 
+export type Verdicts = ReadonlyMap<string, Verdict>;
+
+/** What the state adds to the survey. */
+export interface Past {
+  /** As `rotationText` gives it. */
+  readonly rotation: string;
+  /** Set while the cluster hibernates, to the edits that it cannot take. */
+  readonly editsInSleep: readonly Problem[] | undefined;
+}
+
 /** What this run has decided. It exists only if nothing was refused. */
 export interface Plan {
   readonly facts: FactsByNode;
   readonly order: Order;
   /** Why a Unit runs for the cluster's sake, whatever its host says. */
   readonly duties: ReadonlyMap<UnitId, string>;
-  /** The unreachable workers, whose changes wait for a later run. */
+  /** The unreachable nodes whose changes wait for a later run. */
   readonly deferred: ReadonlySet<string>;
   readonly isFounded: boolean;
+  /** The cluster hibernates already, so every change waits. */
+  readonly isAsleep: boolean;
+  readonly restoration: Restoration | undefined;
   /** An API server that this machine reaches. */
   readonly apiUrl: string;
   readonly surveyedAt: Date;
 }
 
+export function factsOf(verdicts: Verdicts): FactsByNode {
+  return new Map([...verdicts].flatMap(([name, { facts }]) => (facts ? [[name, facts]] : [])));
+}
+
 export async function decide(
   spec: Spec,
-  verdicts: ReadonlyMap<string, Verdict>,
+  verdicts: Verdicts,
+  past: Past,
   reporter: pulumi.Resource,
 ): Promise<Plan> {
-  const facts = new Map(
-    [...verdicts].flatMap(([name, { facts }]) => (facts ? [[name, facts]] : [])),
-  );
-  const deferred = deferredWorkers(spec, verdicts, facts);
+  const surveyedAt = new Date();
+  const found = factsOf(verdicts);
+  const facts = afterRestoration(spec, found);
+  const restoration = restorationOf(spec, found);
+  const isAsleep = past.editsInSleep !== undefined;
+  const away = spec.nodes.map(({ name }) => name).filter((name) => !facts.has(name));
+  const deferred = isAsleep ? new Set(away) : deferredWorkers(spec, verdicts, facts);
   const absences = (isDeferred: boolean): Problem[] =>
     [...verdicts].flatMap(([name, { absence }]) =>
       absence && deferred.has(name) === isDeferred ? [absence.problem] : [],
     );
-  const route = await chooseApiUrl(spec, facts);
+  const route = await chooseApiUrl(spec, found);
   const refusals = [
     ...[...verdicts.values()].flatMap(({ refusals }) => refusals),
-    ...(pulumi.runtime.isDryRun() ? [] : absences(false)),
-    ...checkLiveCluster(spec, facts),
+    ...(past.editsInSleep ?? [
+      ...(pulumi.runtime.isDryRun() ? [] : absences(false)),
+      ...checkLiveCluster(spec, found),
+      ...checkRotation(spec, facts, past.rotation),
+      ...checkRestoration(spec, found),
+      ...checkExpiry(spec, found, surveyedAt),
+      ...(typeof route === "string" ? [] : [route]),
+    ]),
   ];
-  if (typeof route !== "string") throw refuseAll([...refusals, route]);
   if (refusals.length > 0) throw refuseAll(refusals);
 
+  const warnings = [
+    ...findWarnings(spec, facts),
+    ...rotationWarnings(spec, facts, past.rotation),
+    ...restorationWarnings(spec, found),
+    ...expiryWarnings(spec, facts, surveyedAt),
+  ];
   for (const [lead, problems] of [
-    ["", findWarnings(spec, facts)],
+    ["", warnings],
     ["Not checked for refusals, drift or health; pulumi up needs these hosts:\n", absences(false)],
     ["The changes to these workers wait for a later pulumi up:\n", absences(true)],
   ] as const) {
-    if (problems.length > 0)
+    if (problems.length > 0 && !isAsleep)
       await pulumi.log.warn(lead + new SpecError(problems).message, reporter);
   }
+  if (isAsleep) await pulumi.log.info("The cluster hibernates; nothing in it changes.", reporter);
   return {
     facts,
-    order: orderUnits(spec, situationOf(spec, facts)),
+    order: orderUnits(spec, { ...situationOf(spec, facts), restoration }),
     duties: dutiesOf(spec, facts),
     deferred,
-    isFounded: isFounded(facts),
-    apiUrl: route,
-    surveyedAt: new Date(),
+    isFounded: isFounded(facts) || restoration !== undefined,
+    isAsleep,
+    restoration,
+    apiUrl: typeof route === "string" ? route : firstApiUrl(spec),
+    surveyedAt,
   };
 }
 
 /** A worker that has never joined is no worker to wait for: its address may be wrong. */
-function deferredWorkers(
-  spec: Spec,
-  verdicts: ReadonlyMap<string, Verdict>,
-  facts: FactsByNode,
-): Set<string> {
+function deferredWorkers(spec: Spec, verdicts: Verdicts, facts: FactsByNode): Set<string> {
+  // A stage of a rotation is for every node or for none.
+  if (rotatingKeys.some((key) => isRotating(spec, facts, key))) return new Set();
   const joined = new Set([...facts.values()].flatMap(({ rostered }) => rostered));
   const names = workerNodes(spec).map(({ name }) => name);
   return new Set(

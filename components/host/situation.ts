@@ -7,6 +7,7 @@ import {
 } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
 import { type FactsByNode, isUp } from "./facts.ts";
+import type { Restoration } from "./restoration.ts";
 import { isAheadOfTheApi, runningVersions } from "./running-versions.ts";
 
 /** What the order of a run depends on. */
@@ -18,6 +19,7 @@ export interface Situation {
   readonly lacksBackend: (node: NodeSpec) => boolean;
   readonly isNew: (node: NodeSpec) => boolean;
   readonly isSurveyed: (node: NodeSpec) => boolean;
+  readonly restoration?: Restoration;
 }
 
 export function situationOf(spec: Spec, facts: FactsByNode): Situation {

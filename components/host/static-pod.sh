@@ -47,7 +47,7 @@ is_running() {
 healthy() { answers "$HEALTH_URL" && is_running; }
 
 # Whatever files it runs with, and allowing for a slow moment.
-is_serving() { wait_for 3 answers "$HEALTH_URL" 2>/dev/null; }
+is_serving() { ! has_expired "$UNIT" && wait_for 3 answers "$HEALTH_URL" 2>/dev/null; }
 
 is_disturbed() { [[ -n $(stray_manifests "$UNIT") ]]; }
 

@@ -1,4 +1,4 @@
-import { type JsonObject, type StaticPodSpec, toYaml } from "../spec/index.ts";
+import { type JsonObject, restartLabel, type StaticPodSpec, toYaml } from "../spec/index.ts";
 import type { HostFile, UnitDefinition, UnitName } from "./bundle.ts";
 import { paths } from "./paths.ts";
 
@@ -19,6 +19,8 @@ export interface StaticPod {
   readonly readinessUrl: string;
   readonly graceSeconds: number;
   readonly securityContext?: JsonObject;
+  /** Each new value restarts it. */
+  readonly restartedAt?: string;
 }
 
 /** A program with Keelson's flags and the user's, sorted so that a diff shows one line for each. */
@@ -64,7 +66,9 @@ function renderPod(pod: StaticPod): JsonObject {
         component: pod.name,
         tier: pod.name === "balancer" ? "node" : "control-plane",
         "keelson.io/digest": "stamped-on-the-host",
+        ...(pod.restartedAt && restartLabel),
       },
+      ...(pod.restartedAt && { annotations: { "maintenance.keelson.io/restartedAt": pod.restartedAt } }),
     },
     spec: {
       hostNetwork: true,

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Usage: bash -s SSH_CONNECTION
-# Describes the host and changes nothing. Sent after base.sh, file-set.sh, resolver.sh and strays.sh.
+# Describes the host and changes nothing. Sent after base.sh, file-set.sh, expiry.sh, resolver.sh and strays.sh.
 
 survey_system() {
   # shellcheck source=/dev/null
@@ -65,10 +65,12 @@ await_changes() {
 }
 
 survey_unit() {
-  local folder=$KEELSON/units/$1 path
+  local folder=$KEELSON/units/$1 path end
   [[ -e $folder/good/digest ]] || return 0
   fact unit "$1" "$(<"$folder/good/digest")" "$(tail -n 100 "$folder/history" | paste -s -d ' ')"
   if [[ -e $folder/good/fingerprint ]]; then fact fingerprint "$1" "$(<"$folder/good/fingerprint")"; fi
+  fact rotation "$1" "$(sed -n 's/^ROTATION=//p' "$folder/good/files$KEELSON/settings/$1.env" 2>/dev/null)"
+  expiries "$1" | while read -r path end; do fact expiry "$path" "$end"; done
   if [[ $1 == kubelet && -e $KEELSON/vacated ]]; then fact drift "$1" "the node was left cordoned"; fi
   if [[ -e $folder/good/files/etc/kubernetes/manifests/$1.yaml ]]; then
     stray_manifests "$1" | while read -r path; do fact drift "$1" "${path##*/} is a second manifest, and is moved to $BACKUPS"; done
@@ -106,6 +108,9 @@ survey_node() {
   if [[ $(nft --terse list chains 2>/dev/null) =~ KUBE-PROXY-CANARY|table\ ip\ kube-proxy ]]; then fact has proxy-rules; fi
   facts backend < <(sed -n 's/^BACKENDS=//p' "$KEELSON/settings/balancer.env" 2>/dev/null | tr , '\n')
   facts reboot < <(cat "$KEELSON/units/reboot/done" 2>/dev/null)
+  facts restored < <(cat "$KEELSON/units/restore/done" 2>/dev/null)
+  facts seeded < <(cat "$KEELSON/units/restore/seeded" 2>/dev/null)
+  facts sleep < <(cat "$KEELSON/asleep" 2>/dev/null)
   facts staged < <(ls "$KEELSON/credentials" 2>/dev/null)
   if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
@@ -115,6 +120,8 @@ survey_node() {
 {
   survey_system
   survey_network
+  # They outlive a teardown.
+  facts snapshot < <(ls "$BACKUPS/snapshots" 2>/dev/null)
   fact arrival "$(cut -d ' ' -f 3 <<<"${1-}")"
   if [[ -e $KEELSON/claim ]]; then survey_node; else survey_other_installations; fi
   fact clock "$(date +%s)"

@@ -1,8 +1,7 @@
 import type { NodeSpec, Problem } from "../spec/index.ts";
 import { type Facts, parseFacts } from "./facts.ts";
 import { asRoot, surveyScript } from "./scripts.ts";
-import type { ConnectionFailure } from "./login.ts";
-import { runOverSsh } from "./ssh.ts";
+import { explainFailure, runOverSsh } from "./ssh.ts";
 
 export type Visit =
   | { readonly facts: Facts; readonly hostKey: string }
@@ -26,7 +25,7 @@ export async function survey(node: NodeSpec): Promise<Visit> {
   if ("kind" in answer) {
     const isUnreachable = answer.kind === "unreachable";
     const lacksAccess = isUnreachable || answer.kind === "no-credentials";
-    return { ...failed(explain(node, answer), lacksAccess), isUnreachable };
+    return { ...failed(explainFailure(node, answer), lacksAccess), isUnreachable };
   }
   const facts = parseFacts(answer.stdout, new Date());
   // The clock is the last fact, so without it the answer is incomplete.
@@ -35,18 +34,6 @@ export async function survey(node: NodeSpec): Promise<Visit> {
     return failed(explainExit(node, output || `exit status ${answer.exitCode ?? "unknown"}`));
   }
   return { facts, hostKey: answer.hostKey };
-}
-
-function explain({ ssh }: NodeSpec, { kind, detail }: ConnectionFailure): string {
-  const target = `${ssh.host}:${ssh.port}`;
-  return {
-    unreachable: `${target} is unreachable over SSH (${detail}). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`,
-    "no-credentials": `there is no key to log in with. Set ssh.privateKey, or start an SSH agent.`,
-    "bad-key": `ssh.privateKey cannot be used (${detail}). Check ssh.privateKeyPassword, and that the key is in OpenSSH's format (ssh-keygen -p converts it).`,
-    agent: `the SSH agent does not work (${detail}). Start it again, or unset SSH_AUTH_SOCK.`,
-    login: `${target} rejected the SSH key for user ${ssh.user}. Check ssh.user, and that the key is in that user's authorized_keys.`,
-    "host-key-type": `${target} has no Ed25519 or ECDSA host key. Run ssh-keygen -A there, and restart sshd.`,
-  }[kind];
 }
 
 function explainExit({ ssh: { user } }: NodeSpec, output: string): string {

@@ -7,12 +7,21 @@ import type { Plan } from "./plan.ts";
 /** Why a command must run although its inputs may be unchanged, if it must. */
 export type Reason = (facts: Facts, plan: Plan) => string | undefined | Promise<string | undefined>;
 
+/** When a command runs, besides when its inputs change. */
+export interface Occasion {
+  readonly reason: Reason;
+  /** Without a reason it never runs, even if it is new or its inputs have changed. */
+  readonly needsReason?: boolean;
+  /** Other commands wait while the cluster hibernates. */
+  readonly runsInSleep?: boolean;
+}
+
 const allInputs = ["connection", "create", "stdin", "triggers"];
 
 /** A command that also runs when the survey finds its work undone, and not while its host is away. */
 export function declareSurveyedCommand(
   name: string,
-  { node, plan, reason }: { node: NodeSpec; plan: Promise<Plan>; reason: Reason },
+  { node, plan, reason, needsReason, runsInSleep }: Occasion & { node: NodeSpec; plan: Promise<Plan> },
   inputs: remote.CommandArgs,
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource {
@@ -27,11 +36,13 @@ export function declareSurveyedCommand(
       ...opts,
       ignoreChanges: [...(opts.ignoreChanges ?? []), ...keys],
     });
-    if ((await plan).deferred.has(node.name)) {
+    const { deferred, isAsleep } = await plan;
+    const hasReason = (await triggers).length > 0;
+    if (deferred.has(node.name) || (isAsleep && !runsInSleep) || (needsReason && !hasReason)) {
       // A command that is not in the state yet has nothing to keep. Without a script it does not dial.
       return { props: { ...props, create: undefined }, opts: ignoring(allInputs) };
     }
-    return (await triggers).length > 0 ? undefined : { props, opts: ignoring(["triggers"]) };
+    return hasReason ? undefined : { props, opts: ignoring(["triggers"]) };
   };
   return new remote.Command(
     name,

@@ -3,8 +3,10 @@
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 use_driver "$1" good
+if has_expired "$1"; then
+  fact ailment "$1" "has an expired certificate"
 # An election can fail one check on every host at once, and what is down restarts without waiting its turn.
-if ! wait_for 5 healthy >/dev/null 2>&1; then
+elif ! wait_for 5 healthy >/dev/null 2>&1; then
   if is_serving >/dev/null; then fact drift "$1" "$1 does not run from Keelson's files"; else fact ailment "$1" "$(ailment)"; fi
 fi
 report

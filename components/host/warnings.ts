@@ -6,7 +6,9 @@ import { departingMembers, nameOf } from "./membership.ts";
 export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
   const ofHosts = spec.nodes.flatMap((node) => {
     const host = facts.get(node.name);
-    return host ? hostWarnings(spec, node, host) : [];
+    const path = `nodes.${node.name}`;
+    const ofUnits = (host?.warnings ?? []).map((message) => ({ path, message }));
+    return host ? [...hostWarnings(spec, node, host), ...ofUnits] : [];
   });
   return [...ofHosts, ...sharedFloatingAddress(spec, facts), ...fragileEtcd(spec, facts)];
 }

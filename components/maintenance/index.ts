@@ -23,13 +23,14 @@ export class Reboots extends pulumi.ComponentResource {
       return units.has("kubelet") ? "the node drains and reboots" : "a new node needs no reboot";
     };
 
+    const child = { parent: this };
     const step = { words: [request], reason };
     for (const node of spec.nodes) {
-      hosts.declareStep(node, { ...step, name: "reboot", script: "maintenance/reboot.sh" }, this);
+      hosts.declareStep(node, { ...step, name: "reboot", script: "maintenance/reboot.sh" }, child);
       hosts.declareStep(
         node,
         { ...step, name: "resume", script: "maintenance/resume.sh", dialling: dialsForABoot },
-        this,
+        child,
       );
     }
     this.registerOutputs();

@@ -2,6 +2,8 @@
 # Usage: shut-down.sh REQUEST. Drains the node, stops its pods in order, and has it rebooted.
 # shellcheck source=components/maintenance/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
+# shellcheck source=components/host/containers.sh
+source "$KEELSON/bin/host/containers.sh"
 
 list_healthy_units() {
   local unit
@@ -23,13 +25,9 @@ pass_gates() {
 
 # systemd would end all containers at once, etcd under the API server's last requests.
 stop_pods() {
-  local pod
   systemctl stop kubelet
-  for pod in kube-apiserver etcd; do
-    if is_applied "$pod"; then (use_driver "$pod" good && stop_containers); fi
-  done
-  crictl ps --quiet | xargs --no-run-if-empty --max-procs 16 --max-args 1 crictl stop --timeout 30 >/dev/null || true
-  crictl pods --quiet --state ready | xargs --no-run-if-empty crictl stopp >/dev/null || true
+  stop_static_pods kube-apiserver etcd
+  stop_all_pods
 }
 
 # With the door shut, the next command cannot connect before the host is back.

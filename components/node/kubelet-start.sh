@@ -6,6 +6,8 @@ source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 # shellcheck source=components/host/resolver.sh
 source "$KEELSON/bin/host/resolver.sh"
 
+rm -f "$KEELSON/asleep"
+
 if (($#)); then (umask 022 && mkdir -p "$(dirname "$1")"); fi
 
 mkdir -p /run/keelson

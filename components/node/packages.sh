@@ -20,6 +20,7 @@ iptables iptables iptables-nft
 jq jq jq
 modprobe kmod kmod
 nft nftables nftables
+openssl openssl openssl
 sysctl procps procps-ng
 tar tar tar
 TABLE

@@ -1,7 +1,6 @@
-import { createHmac } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import * as tls from "@pulumi/tls";
 import type { HostCredentials } from "../host/credentials.ts";
+import { declareSecretText } from "../host/secret-text.ts";
 import { formatPath, type Spec } from "../spec/index.ts";
 
 /**
@@ -18,18 +17,7 @@ export function registryLogins(name: string, spec: Spec, parent: pulumi.Resource
   });
   const text = JSON.stringify({ auths: Object.fromEntries(auths) });
 
-  // A plain hash would let whoever reads a preview try out passwords.
-  const key = new tls.PrivateKey(
-    `${name}/registry-logins`,
-    { algorithm: "ECDSA", ecdsaCurve: "P256" },
-    { parent },
-  );
-  const file = {
-    content: pulumi.secret(text),
-    publicPart: key.privateKeyPem.apply((pem) =>
-      createHmac("sha256", pem).update(text).digest("hex"),
-    ),
-  };
+  const file = declareSecretText(`${name}/registry-logins`, text, parent);
   return {
     runtime: [{ path: "/etc/containerd/registry-logins.json", ...file }],
     kubelet: [{ path: "/var/lib/kubelet/config.json", ...file }],

@@ -1,8 +1,13 @@
 # Compares a list of Nodes with the roster: { NAME: { labels, taints } }.
 # An annotation keeps what Keelson set, so that it never removes another's label or taint.
 def annotation: "keelson.io/managed";
+# Marks the cordons of a hibernation.
+def hibernated: "keelson.io/hibernated";
 
 def without($taints): map(. as $taint | select($taints | any(.key == $taint.key and .effect == $taint.effect) | not));
+
+def waking:
+  if .metadata.annotations[hibernated] then { metadata: { annotations: { (hibernated): null } }, spec: { unschedulable: null } } else {} end;
 
 def patch($wanted):
   (.metadata.annotations[annotation] // "{}" | fromjson) as $before
@@ -10,6 +15,7 @@ def patch($wanted):
   | ($taints | without(($before.taints // []) + $wanted.taints) + $wanted.taints) as $next
   | select(
       $before != $wanted
+      or .metadata.annotations[hibernated]
       or (.metadata.labels + $wanted.labels) != .metadata.labels
       or ($taints | map([.key, .effect, .value]) | sort) != ($next | map([.key, .effect, .value]) | sort)
     )
@@ -20,10 +26,11 @@ def patch($wanted):
         labels: (($before.labels // {} | with_entries(.value = null)) + $wanted.labels)
       },
       spec: { taints: $next }
-    };
+    } * waking;
 
 def patches($roster):
-  .items[] | .metadata.name as $name | select($roster[$name]) | "\($name)\t\(patch($roster[$name]) | tojson)";
+  .items[] | .metadata.name as $name | if $roster[$name] then patch($roster[$name]) else waking | select(length > 0) end
+  | "\($name)\t\(tojson)";
 
 def unregistered($roster): ($roster | keys) - [.items[] | select(.spec.podCIDR) | .metadata.name] | .[];
 

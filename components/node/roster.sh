@@ -4,14 +4,16 @@
 # Settings: MEMBERS.
 # shellcheck source=components/node/drain.sh
 source "$KEELSON/bin/node/drain.sh"
+# shellcheck source=components/host/admin.sh
+source "$KEELSON/bin/host/admin.sh"
 
 ailment() { echo "found a Node missing or left over, or its labels or taints changed"; }
 
-admin() { kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir "$KEELSON/kubectl-cache" "$@"; }
+list_nodes() { admin get --request-timeout 10s --raw /api/v1/nodes; }
 
-# ask FUNCTION: runs a function of roster.jq on the cluster's Nodes.
+# ask FUNCTION: runs a function of roster.jq on the cluster's Nodes, or on $listed if that is set.
 ask() {
-  admin get --request-timeout 10s --raw /api/v1/nodes |
+  if [[ -n ${listed-} ]]; then echo "$listed"; else list_nodes; fi |
     jq --raw-output --slurpfile roster "$SET/files$KEELSON/roster.json" -L "$KEELSON/bin/node" \
       "include \"roster\"; $1(\$roster[0])"
 }
@@ -35,7 +37,10 @@ newcomers_registered() {
 
 started() { newcomers_registered && expect_none patches "Labels or taints differ"; }
 
-healthy() { all_registered && started && expect_none departed "Not in the stack file"; }
+healthy() {
+  local listed
+  listed=$(list_nodes) && all_registered && started && expect_none departed "Not in the stack file"
+}
 
 # Each patch names the version that it was made for, so another writer makes it fail, not lose.
 patch_nodes() {

@@ -7,7 +7,10 @@ vacancy=$KEELSON/vacated
 
 minor_of() { cut -d . -f 1,2 <<<"${1#v}"; }
 
-note_readiness() { ask_about "nodes/$NODE_NAME" readiness >"$vacancy"; }
+note_readiness() {
+  local readiness
+  readiness=$(ask_about "nodes/$NODE_NAME" readiness) && echo "$readiness" >"$vacancy"
+}
 
 vacate_node() {
   # Its pods would have nowhere to go.

@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { refusal } from "../host/refusal.ts";
 import { settle } from "../host/settle.ts";
-import { type Problem, type Spec, SpecError } from "../spec/index.ts";
-import { authorities, type AuthorityName, generation } from "./catalog.ts";
+import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
+import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
+import { authorities, type AuthorityName, commonNameOf } from "./catalog.ts";
+import { declareGenerations, type Generations } from "./generations.ts";
 import { createAuthority, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 import {
@@ -15,26 +17,34 @@ import {
 } from "./own-authority.ts";
 
 export interface Authorities {
-  readonly byName: Record<AuthorityName, Issued>;
+  readonly byName: Record<AuthorityName, Authority>;
   /** Fails if a CA is not the one that the stack began with. */
   readonly accepted: Promise<void>;
   readonly resources: pulumi.Resource[];
 }
 
-const names = Object.keys(authorities) as AuthorityName[];
-
 /**
- * Nothing is signed until every CA is accepted, and Pulumi deletes nothing in a run that fails.
- * So after a refusal the state has all its keys, and undoing the edit is enough.
+ * No CA is made until all are accepted, and Pulumi deletes nothing in a run that fails. So after a
+ * refusal the state has all its keys, and undoing the edit is enough.
  */
-export function declareAuthorities(name: string, spec: Spec, parent: pulumi.Resource): Authorities {
+export function declareAuthorities(
+  name: string,
+  spec: Spec,
+  { parent, approved }: { parent: pulumi.Resource; approved: Promise<pulumi.Resource[]> },
+): Authorities {
+  const stepOf = (key: AuthorityName): Spec["rotation"]["ca"] => spec.rotation[authorityKeys[key]];
+  const nameOf = (key: AuthorityName, generation: number): string =>
+    `${name}/${key}-ca-g${generation}`;
+  // A user's own CA is the first generation.
+  const firsts = (Object.keys(authorities) as AuthorityName[]).filter((key) =>
+    generationsOf(stepOf(key)).trusted.includes(1),
+  );
   // First, so that a CA that cannot be used is not remembered.
-  checkValidity(spec, parent);
-  const nameOf = (key: AuthorityName): string => `${name}/${key}-ca-${generation}`;
+  checkValidity(spec, firsts, parent);
 
-  const records = names.map((key) => {
+  const records = firsts.map((key) => {
     const input = identityOf(ownAuthorityOf(spec, key));
-    const stash = new pulumi.Stash(nameOf(key), { input }, { parent, ignoreChanges: ["input"] });
+    const stash = new pulumi.Stash(nameOf(key, 1), { input }, { parent, ignoreChanges: ["input"] });
     const change = settle(stash.output).then((first) => changeOf(key, first ?? input, input));
     return { stash, change };
   });
@@ -43,18 +53,37 @@ export function declareAuthorities(name: string, spec: Spec, parent: pulumi.Reso
   });
 
   const resources: pulumi.Resource[] = records.map(({ stash }) => stash);
-  const byName = mapValues(authorities, (commonName, key): Issued => {
-    const own = ownAuthorityOf(spec, key);
+  const declare = (key: AuthorityName, generation: number): Issued => {
+    const own = generation === 1 ? ownAuthorityOf(spec, key) : undefined;
     if (own) return adopt(own, accepted);
-    const dependsOn = accepted.then(() => []);
-    const made = createAuthority(nameOf(key), commonName, { parent, dependsOn });
+    const opts = { parent, dependsOn: accepted.then(() => []) };
+    const made = createAuthority(nameOf(key, generation), commonNameOf(key, generation), opts);
     resources.push(made.certificate);
     return made;
+  };
+  const bridgesOf = (key: AuthorityName, { trusted }: Generations<Issued>): Bridges => {
+    const bridges = [];
+    for (let generation = stepOf(key).generation; generation > 1; generation--) {
+      const ends = { from: trusted.get(generation - 1), to: trusted.get(generation) };
+      const bridge = declareBridge(
+        `${nameOf(key, generation)}-bridge`,
+        { commonName: commonNameOf(key, generation), ...ends },
+        { parent, dependsOn: approved },
+      );
+      if (generation <= generationsOf(stepOf(key)).active) bridges.push(bridge);
+    }
+    return bridges;
+  };
+
+  const byName = mapValues(authorities, (_, key) => {
+    const generations = declareGenerations(stepOf(key), (generation) => declare(key, generation));
+    // Keelson restarts every client of the other two.
+    return authorityOf(generations, key === "cluster" ? bridgesOf(key, generations) : []);
   });
   return { byName, accepted, resources };
 }
 
-function checkValidity(spec: Spec, reporter: pulumi.Resource): void {
+function checkValidity(spec: Spec, names: AuthorityName[], reporter: pulumi.Resource): void {
   const now = new Date();
   refuseAny(names.flatMap((name) => [...obstaclesTo(spec, name, now)]));
   const warnings = names.flatMap((name) => [...warningsAbout(spec, name, now)]);

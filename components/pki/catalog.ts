@@ -1,8 +1,5 @@
 import { addressesOf, apiServiceAddress, type NodeSpec, type Spec } from "../spec/index.ts";
 
-// In the names of authorities and bare keys, so that a successor can stand beside each.
-export const generation = "g1";
-
 /** The authorities, with their common names. */
 export const authorities = {
   cluster: "kubernetes",
@@ -11,10 +8,15 @@ export const authorities = {
 } as const;
 export type AuthorityName = keyof typeof authorities;
 
-/** The bare key pairs, with what each is for. */
+/** Two generations are trusted at once, and verifiers find an issuer by its name. */
+export function commonNameOf(name: AuthorityName, generation: number): string {
+  return generation === 1 ? authorities[name] : `${authorities[name]}-g${generation}`;
+}
+
+/** The bare key pairs, with their keys under `rotation`. */
 export const keyPairs = {
-  "service-account": "signs service-account tokens",
-  encryption: "is the source of the key that encrypts Secrets",
+  "service-account": "serviceAccountKey",
+  encryption: "encryptionKey",
 } as const;
 export type KeyPairName = keyof typeof keyPairs;
 

@@ -1,12 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Credential } from "../host/credentials.ts";
-import { deriveEncryptionKey } from "./encryption-key.ts";
+import type { Authority } from "./authority.ts";
+import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
+import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
 import { type KubeconfigParts, renderEncryptionConfig, renderKubeconfig } from "./render.ts";
 
 export function certificateFile(path: string, { certificate }: Issued): Credential {
   const { certPem, validityStartTime } = certificate;
   return { path, content: certPem, publicPart: certPem, validFrom: validityStartTime };
+}
+
+export function bundleFile(path: string, { bundle, active }: Authority): Credential {
+  return { ...certificateFile(path, active), content: bundle, publicPart: bundle };
 }
 
 /** A leaf and its issuers, for a server whose clients may trust only the root. */
@@ -23,8 +29,9 @@ export function privateKeyFile(path: string, key: KeyPair): Credential {
   return { path, content: key.privateKeyPem, publicPart: key.publicKeyPem };
 }
 
-export function publicKeyFile(path: string, key: KeyPair): Credential {
-  return { path, content: key.publicKeyPem, publicPart: key.publicKeyPem };
+export function publicKeyFile(path: string, ...keys: KeyPair[]): Credential {
+  const content = pulumi.concat(...keys.map(({ publicKeyPem }) => publicKeyPem));
+  return { path, content, publicPart: content };
 }
 
 /** STEM.crt and STEM.key. */
@@ -35,7 +42,7 @@ export function pairFiles(stem: string, issued: Issued): Credential[] {
 export interface KubeconfigSource {
   readonly names: Pick<KubeconfigParts, "cluster" | "user">;
   readonly server: pulumi.Input<string>;
-  readonly authority: Issued;
+  readonly authority: Authority;
   readonly client: Issued;
 }
 
@@ -45,7 +52,7 @@ export function kubeconfigOf(
 ): pulumi.Output<string> {
   const { certPem: certificate } = client.certificate;
   return pulumi
-    .output({ ...names, server, authority: authority.certificate.certPem, certificate, key })
+    .output({ ...names, server, authority: authority.bundle, certificate, key })
     .apply(renderKubeconfig);
 }
 
@@ -57,11 +64,17 @@ export function kubeconfigFile(path: string, source: KubeconfigSource): Credenti
   };
 }
 
-export function encryptionFile(path: string, keyName: string, key: KeyPair): Credential {
-  const render = (secret: string): string => renderEncryptionConfig(keyName, secret);
+export function encryptionFile(path: string, { trusted }: Generations<KeyPair>): Credential {
+  const render = (secretOf: (key: KeyPair) => pulumi.Output<string>): pulumi.Output<string> => {
+    const keys = [...trusted].map(([generation, key]) => ({
+      name: key.publicKeyPem.apply((pem) => encryptionKeyName(generation, pem)),
+      secret: secretOf(key),
+    }));
+    return pulumi.output(keys).apply(renderEncryptionConfig);
+  };
   return {
     path,
-    content: key.privateKeyPem.apply((pem) => render(deriveEncryptionKey(pem))),
-    publicPart: key.publicKeyPem.apply(render),
+    content: render((key) => key.privateKeyPem.apply(deriveEncryptionKey)),
+    publicPart: render((key) => key.publicKeyPem),
   };
 }

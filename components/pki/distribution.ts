@@ -1,6 +1,7 @@
 import type { Credential, HostCredentials } from "../host/credentials.ts";
 import { paths } from "../host/paths.ts";
 import { localApiUrl, type NodeSpec } from "../spec/index.ts";
+import type { Authority } from "./authority.ts";
 import type {
   AuthorityName,
   ClusterCertificateName,
@@ -8,6 +9,7 @@ import type {
   NodeCertificateName,
 } from "./catalog.ts";
 import {
+  bundleFile,
   certificateFile,
   encryptionFile,
   fullChainFile,
@@ -16,13 +18,13 @@ import {
   privateKeyFile,
   publicKeyFile,
 } from "./credential-files.ts";
+import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
 
 /** The catalog, issued. */
 export interface Keyring {
-  readonly generation: string;
-  readonly authorities: Record<AuthorityName, Issued>;
-  readonly keyPairs: Record<KeyPairName, KeyPair>;
+  readonly authorities: Record<AuthorityName, Authority>;
+  readonly keyPairs: Record<KeyPairName, Generations<KeyPair>>;
   readonly certificates: Record<ClusterCertificateName, Issued>;
   readonly issueFor: (node: NodeSpec, name: NodeCertificateName) => Issued;
 }
@@ -31,20 +33,35 @@ const { pki, etcdPki } = paths;
 
 /** Which Unit reads which file. A key goes to no host that does not use it. */
 export function distribute(keyring: Keyring, node: NodeSpec): HostCredentials {
-  const ca = certificateFile(`${pki}/ca.crt`, keyring.authorities.cluster);
+  const ca = bundleFile(`${pki}/ca.crt`, keyring.authorities.cluster);
   const kubelet = keyring.issueFor(node, "kubelet");
   return {
-    kubelet: [ca, ...pairFiles(`${pki}/kubelet`, kubelet), kubeconfig(keyring, "kubelet", kubelet)],
+    kubelet: [
+      ...[ca, ...pairFiles(`${pki}/kubelet`, kubelet), kubeconfig(keyring, "kubelet", kubelet)],
+      ...tokenSignerMark(keyring),
+    ],
     "pod-network": [ca, ...pairFiles(`${pki}/pod-network`, keyring.certificates["pod-network"])],
     ...(node.role === "control-plane" ? controlPlaneFiles(keyring, node, ca) : {}),
   };
 }
 
+/** Nothing reads it. It restarts the kubelet when the signer changes, which renews its pods' tokens. */
+function tokenSignerMark({ keyPairs }: Keyring): Credential[] {
+  const { active, trusted } = keyPairs["service-account"];
+  return active === trusted.get(1) ? [] : [publicKeyFile(`${pki}/sa-signer.pub`, active)];
+}
+
+/** The controller manager signs with a file that holds one certificate, and no more. */
+function signerFiles({ active, trusted }: Authority): Credential[] {
+  const certificate = trusted.size > 1 ? [certificateFile(`${pki}/signing-ca.crt`, active)] : [];
+  return [privateKeyFile(`${pki}/ca.key`, active.key), ...certificate];
+}
+
 function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): HostCredentials {
   const { authorities, certificates, keyPairs } = keyring;
-  const etcdCa = certificateFile(`${etcdPki}/ca.crt`, authorities.etcd);
-  const trusted = [ca, certificateFile(`${pki}/front-proxy-ca.crt`, authorities["front-proxy"])];
-  const signingKey = privateKeyFile(`${pki}/sa.key`, keyPairs["service-account"]);
+  const etcdCa = bundleFile(`${etcdPki}/ca.crt`, authorities.etcd);
+  const trusted = [ca, bundleFile(`${pki}/front-proxy-ca.crt`, authorities["front-proxy"])];
+  const signingKey = privateKeyFile(`${pki}/sa.key`, keyPairs["service-account"].active);
   const member = keyring.issueFor(node, "etcd");
   const apiServer = keyring.issueFor(node, "apiserver");
   const admin = kubeconfig(keyring, "admin", certificates.admin);
@@ -66,16 +83,12 @@ function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): Ho
       fullChainFile(`${pki}/apiserver.crt`, apiServer),
       privateKeyFile(`${pki}/apiserver.key`, apiServer.key),
       ...apiServerClients.flatMap((name) => pairFiles(`${pki}/${name}`, certificates[name])),
-      publicKeyFile(`${pki}/sa.pub`, keyPairs["service-account"]),
-      encryptionFile(
-        `${paths.apiServerConfig}/encryption.yaml`,
-        keyring.generation,
-        keyPairs.encryption,
-      ),
+      publicKeyFile(`${pki}/sa.pub`, ...keyPairs["service-account"].trusted.values()),
+      encryptionFile(`${paths.apiServerConfig}/encryption.yaml`, keyPairs.encryption),
     ],
     "kube-controller-manager": [
       ...[...trusted, signingKey],
-      privateKeyFile(`${pki}/ca.key`, authorities.cluster.key),
+      ...signerFiles(authorities.cluster),
       kubeconfig(keyring, "controller-manager", certificates["controller-manager"]),
     ],
     "kube-scheduler": [...trusted, kubeconfig(keyring, "scheduler", certificates.scheduler)],

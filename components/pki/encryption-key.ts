@@ -1,4 +1,11 @@
-import { createPrivateKey, hkdfSync } from "node:crypto";
+import { createHash, createPrivateKey, createPublicKey, hkdfSync } from "node:crypto";
+
+/** After a step back a generation is made anew, and a snapshot must tell the two apart. */
+export function encryptionKeyName(generation: number, publicKeyPem: string): string {
+  if (generation === 1) return "g1";
+  const key = createPublicKey(publicKeyPem).export({ type: "spki", format: "der" });
+  return `g${generation}-${createHash("sha256").update(key).digest("hex").slice(0, 8)}`;
+}
 
 /** Derived from the key's number, not its PEM text, whose layout a new plugin could change. */
 export function deriveEncryptionKey(privateKeyPem: string): string {

@@ -1,13 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { HostCredentials } from "../host/credentials.ts";
 import type { ServingCertificate } from "../workload/index.ts";
-import type { NodeSpec, Spec } from "../spec/index.ts";
+import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
 import * as catalog from "./catalog.ts";
 import { fullChainOf, kubeconfigOf } from "./credential-files.ts";
 import { distribute, type Keyring } from "./distribution.ts";
+import { expiryWarning } from "./expiry.ts";
+import { declareGenerations } from "./generations.ts";
 import { createKey, createLeaf, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
+import { ownAuthorityOf } from "./own-authority.ts";
 import { certificateEntries, userEntries } from "./user-entries.ts";
 
 export { subjects } from "./catalog.ts";
@@ -23,6 +26,12 @@ export interface CertificateOutput {
   readonly certificate: string;
   readonly privateKey: string;
   readonly caCertificate: string;
+}
+
+export interface PkiArgs {
+  readonly spec: Spec;
+  /** Fails if the run is refused. Nothing is signed before, so a refusal reissues nothing. */
+  readonly approval: Promise<unknown>;
 }
 
 /** Every key and certificate of the cluster, as the catalog lists them. */
@@ -41,27 +50,28 @@ export class Pki extends pulumi.ComponentResource {
   readonly #credentials: ReadonlyMap<NodeSpec, HostCredentials>;
   readonly #services: ReadonlyMap<catalog.ServiceCertificateName, Issued>;
 
-  constructor(name: string, { spec }: { spec: Spec }, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, { spec, approval }: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:Pki", name, {}, opts);
-    const { generation } = catalog;
-    const { byName: authorities, accepted, resources } = declareAuthorities(name, spec, this);
-    const keyPairs = mapValues(catalog.keyPairs, (_, key) =>
-      createKey(`${name}/${key}-${generation}`, { parent: this }),
+    const signing = { parent: this, approved: approval.then(() => []) };
+    const { byName: authorities, accepted, resources } = declareAuthorities(name, spec, signing);
+    const keyPairs = mapValues(catalog.keyPairs, (rotatingKey, key) =>
+      declareGenerations(spec.rotation[rotatingKey], (generation) =>
+        createKey(`${name}/${key}-g${generation}`, { parent: this }),
+      ),
     );
     const sign = (leafName: string, entry: catalog.CertificateEntry): Issued =>
       createLeaf(
         `${name}/${leafName}`,
-        { spec, entry, authority: authorities[entry.authority] },
-        this,
+        { spec, entry, authority: authorities[entry.authority].active },
+        signing,
       );
-    const issued = Object.values(authorities);
+    const issued = Object.values(authorities).map(({ active }) => active);
     const issue: typeof sign = (leafName, entry) => {
       const leaf = sign(leafName, entry);
       issued.push(leaf);
       return leaf;
     };
     this.#keyring = {
-      generation,
       authorities,
       keyPairs,
       certificates: mapValues(catalog.clusterCertificates, (entry, key) => issue(key, entry)),
@@ -79,7 +89,7 @@ export class Pki extends pulumi.ComponentResource {
     this.certificates = pulumi.secret(
       mapValues(certificateEntries(spec), (entry, key) => {
         const leaf = sign(`certificate:${key}`, entry);
-        const caCertificate = authorities[entry.authority].certificate.certPem;
+        const caCertificate = authorities[entry.authority].bundle;
         return {
           certificate: fullChainOf(leaf),
           privateKey: leaf.key.privateKeyPem,
@@ -89,12 +99,27 @@ export class Pki extends pulumi.ComponentResource {
     );
 
     this.accepted = accepted;
-    this.lastingKeys = [...resources, ...Object.values(keyPairs)];
-    this.caCertificate = authorities.cluster.certificate.certPem;
+    this.lastingKeys = [
+      ...resources,
+      ...Object.values(keyPairs).flatMap(({ trusted }) => [...trusted.values()]),
+    ];
+    this.caCertificate = authorities.cluster.bundle;
     this.earliestExpiry = pulumi
       .all(issued.map(({ certificate }) => certificate.validityEndTime))
       .apply((ends) => new Date(Math.min(...ends.map((end) => Date.parse(end)))).toISOString());
+    this.#warnOfExpiry(spec);
     this.registerOutputs();
+  }
+
+  #warnOfExpiry(spec: Spec): void {
+    mapValues(this.#keyring.authorities, ({ active, trusted }, name) => {
+      // A user's own CA has a warning of its own.
+      if (trusted.has(1) && ownAuthorityOf(spec, name)) return;
+      active.certificate.validityEndTime.apply(async (end) => {
+        const warnings = expiryWarning(spec, name, new Date(end), new Date());
+        if (warnings.length > 0) await pulumi.log.warn(new SpecError(warnings).message, this);
+      });
+    });
   }
 
   credentialsOf(node: NodeSpec): HostCredentials {

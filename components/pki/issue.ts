@@ -12,11 +12,17 @@ export interface Issued {
     tls.LocallySignedCert,
     "certPem" | "validityStartTime" | "validityEndTime"
   >;
-  /** The user's own CA and its issuers. Empty for a CA that Keelson made. */
-  readonly chain: string;
+  /** What a server sends after its own certificate: a user's CA and its issuers, or bridges. */
+  readonly chain: pulumi.Input<string>;
 }
 
 const tenYearsInHours = 87_600;
+
+export const authorityFields = {
+  isCaCertificate: true,
+  allowedUses: ["cert_signing", "crl_signing", "digital_signature"],
+  validityPeriodHours: tenYearsInHours,
+};
 
 // A provider upgrade has replaced requests that held an empty list.
 const unlessEmpty = (list: string[]): string[] | undefined => (list.length > 0 ? list : undefined);
@@ -33,13 +39,7 @@ export function createAuthority(
   const key = createKey(name, opts);
   const certificate = new tls.SelfSignedCert(
     name,
-    {
-      privateKeyPem: key.privateKeyPem,
-      subject: { commonName },
-      isCaCertificate: true,
-      allowedUses: ["cert_signing", "crl_signing", "digital_signature"],
-      validityPeriodHours: tenYearsInHours,
-    },
+    { privateKeyPem: key.privateKeyPem, subject: { commonName }, ...authorityFields },
     opts,
   );
   return { key, certificate, chain: "" };
@@ -48,7 +48,7 @@ export function createAuthority(
 export function createLeaf(
   name: string,
   { spec, entry, authority }: { spec: Spec; entry: CertificateEntry; authority: Issued },
-  parent: pulumi.Resource,
+  { parent, approved }: { parent: pulumi.Resource; approved: Promise<pulumi.Resource[]> },
 ): Issued {
   const names = namesOf(entry, spec);
   const key = createKey(name, { parent });
@@ -71,7 +71,7 @@ export function createLeaf(
       allowedUses: ["digital_signature", ...entry.usages],
       ...lifetimeOf(entry, spec),
     },
-    { parent },
+    { parent, dependsOn: approved },
   );
   return { key, certificate, chain: authority.chain };
 }

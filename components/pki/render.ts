@@ -34,9 +34,9 @@ export function renderKubeconfig(parts: KubeconfigParts): string {
   });
 }
 
-/** The key's name is stored with every Secret, so it must never change for a given key. */
-export function renderEncryptionConfig(keyName: string, secret: string): string {
-  const providers = [{ secretbox: { keys: [{ name: keyName, secret }] } }];
+/** The first key encrypts. Its name is stored with every Secret, so it must never change. */
+export function renderEncryptionConfig(keys: readonly { name: string; secret: string }[]): string {
+  const providers = [{ secretbox: { keys: keys.map(({ name, secret }) => ({ name, secret })) } }];
   return toYaml({
     apiVersion: "apiserver.config.k8s.io/v1",
     kind: "EncryptionConfiguration",

@@ -27,7 +27,6 @@ export { parseSpec } from "./parse.ts";
 export { formatPath, type Problem, problemAt, quote, SpecError } from "./problems.ts";
 export {
   findExposedSecrets,
-  findPlainSecrets,
   namespace,
   parsePulumiConfig,
 } from "./pulumi-config.ts";

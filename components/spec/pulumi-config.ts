@@ -1,11 +1,8 @@
 import { distance } from "fastest-levenshtein";
-import { asMap } from "./draft.ts";
 import { fromJsonText } from "./json.ts";
 import { parseSpec } from "./parse.ts";
 import { type Problem, SpecError } from "./problems.ts";
 import type { Spec } from "./resolve.ts";
-import { howToSetSecret } from "./schema/backup-s3.ts";
-import { isBlank } from "./schema/fields.ts";
 
 export const namespace = "keelson";
 
@@ -14,18 +11,6 @@ export function findExposedSecrets(secretKeys: readonly string[]): Problem[] {
   const message =
     "holds a secure value, which previews would show. Move it to addonSecrets; see docs/addons.md.";
   return secretKeys.includes(`${namespace}:addons`) ? [{ path: "addons", message }] : [];
-}
-
-/** `secretKeys` are the sections of `config` that hold a decrypted value. */
-export function findPlainSecrets(
-  config: Readonly<Record<string, string>>,
-  secretKeys: readonly string[],
-): Problem[] {
-  const key = `${namespace}:backup`;
-  const { secretAccessKey } = asMap(asMap(fromJsonText(config[key])).s3);
-  if (isBlank(secretAccessKey) || secretKeys.includes(key)) return [];
-  const message = `is in plain text, which anyone who reads the stack file can use. ${howToSetSecret}`;
-  return [{ path: "backup.s3.secretAccessKey", message }];
 }
 
 /**

@@ -1,5 +1,5 @@
 import type { apps, types } from "@pulumi/kubernetes";
-import type { Spec } from "../spec/index.ts";
+import { restartLabel, type Spec } from "../spec/index.ts";
 import { trafficLabels } from "./network-policies.ts";
 import { tolerations } from "./tolerations.ts";
 import { metadataOf, selectorOf, tlsFolder, type Workload } from "./workload.ts";
@@ -18,7 +18,7 @@ export function renderDeployment(spec: Spec, workload: Workload): apps.v1.Deploy
       strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
       template: {
         metadata: {
-          labels: { ...metadata.labels, ...trafficLabels(workload) },
+          labels: { ...metadata.labels, ...trafficLabels(workload), ...(workload.restartsOnRequest && restartLabel) },
           ...(endpoint && { annotations: { "checksum/secret": endpoint.tls.checksum } }),
         },
         spec: {

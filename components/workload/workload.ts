@@ -30,6 +30,8 @@ export interface Workload {
   readonly image: string;
   readonly flags: Readonly<Record<string, string | number | boolean>>;
   readonly replicas: number;
+  /** Whether `maintenance.restartedAt` restarts its pods. */
+  readonly restartsOnRequest?: boolean;
   readonly requests: { readonly cpu: string; readonly memory: string };
   readonly health: {
     readonly scheme: "HTTP" | "HTTPS";

@@ -60,7 +60,7 @@ describe("commands", () => {
   });
 
   test("a preview can show every Unit's files and command", () => {
-    expect(units).toHaveLength(3 * 10 + 4);
+    expect(units).toHaveLength(3 * 12 + 4);
     for (const { plain, inputs } of units) {
       expect(plain).toMatchObject({ create: inputs.create, stdin: inputs.stdin });
     }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { clusterCertificates, namesOf, nodeCertificates } from "../../components/pki/catalog.ts";
-import { deriveEncryptionKey } from "../../components/pki/encryption-key.ts";
+import { deriveEncryptionKey, encryptionKeyName } from "../../components/pki/encryption-key.ts";
 import { renderEncryptionConfig, renderKubeconfig } from "../../components/pki/render.ts";
 import { keyFrom } from "../fixtures/keys.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
@@ -13,8 +13,15 @@ describe("the encryption of Secrets", () => {
     expect(deriveEncryptionKey(source)).toBe("Idt3wFsX+ffEvNTkftGrnR1hPFP3qGSClPQ5kNgft50=");
   });
 
+  test("names a key the same for ever, and no two of a later generation alike", () => {
+    const [one, other] = ["one", "other"].map((name) => keyFrom(name).publicPem);
+    expect(encryptionKeyName(1, one)).toBe("g1");
+    expect(encryptionKeyName(2, one)).toBe("KEYNAME");
+    expect(encryptionKeyName(2, other)).not.toBe(encryptionKeyName(2, one));
+  });
+
   test("keeps its provider and the key's name, with no fallback to plain text", () => {
-    expect(parse(renderEncryptionConfig("g1", "c2VjcmV0")).resources).toEqual([
+    expect(parse(renderEncryptionConfig([{ name: "g1", secret: "c2VjcmV0" }])).resources).toEqual([
       {
         resources: ["secrets"],
         providers: [{ secretbox: { keys: [{ name: "g1", secret: "c2VjcmV0" }] } }],

@@ -1,6 +1,6 @@
 const keysPerMap = 100;
 // Writes that pile up behind a stalled etcd would conflict, over and over, on a single object.
-const laneCount = 5;
+const laneCount = 25;
 
 /** Each write adds a key of its own to a ConfigMap, so no later write can hide its loss. */
 export class Ledger {

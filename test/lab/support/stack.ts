@@ -52,7 +52,7 @@ export class Stack {
     this.kubeconfig = join(this.folder, "kubeconfig");
     // `stack init` may write a stack file, so it runs in a copy of the project's description.
     writeFileSync(join(this.folder, "Pulumi.yaml"), "name: keelson\nruntime: nodejs\n");
-    writeFileSync(this.#file, toYaml({ encryptionsalt: devFile.encryptionsalt }));
+    writeFileSync(this.file, toYaml({ encryptionsalt: devFile.encryptionsalt }));
     succeeded(await this.run(["pulumi", "stack", "init", this.name], { cwd: this.folder }));
   }
 
@@ -66,16 +66,16 @@ export class Stack {
     await Promise.all(names.map((name) => addHost(lab, name, settings.nodes[name].address)));
   }
 
-  get #file() {
+  get file() {
     return join(this.folder, `Pulumi.${this.name}.yaml`);
   }
 
   #command(args) {
     const entries = Object.entries(this.settings).map(([key, value]) => [`keelson:${key}`, value]);
     const { encryptionsalt } = devFile;
-    writeFileSync(this.#file, toYaml({ encryptionsalt, config: Object.fromEntries(entries) }));
+    writeFileSync(this.file, toYaml({ encryptionsalt, config: Object.fromEntries(entries) }));
     const readsFile = ["preview", "up", "refresh", "destroy"].includes(args[0]);
-    const file = readsFile ? ["--config-file", this.#file] : [];
+    const file = readsFile ? ["--config-file", this.file] : [];
     return ["pulumi", "--non-interactive", "--stack", this.name, ...args, ...file];
   }
 

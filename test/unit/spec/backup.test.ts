@@ -1,7 +1,7 @@
 import { rootCertificates } from "node:tls";
 import { expect, test } from "vitest";
 import { standInFor } from "../../../cli/stand-ins.ts";
-import { findPlainSecrets, toRedactedJson } from "../../../components/spec/index.ts";
+import { toRedactedJson } from "../../../components/spec/index.ts";
 import { problemsWith, s3, specWith } from "./stacks.ts";
 
 const withS3 = (changes: object) => ({ backup: { s3: { ...s3, ...changes } } });
@@ -101,14 +101,3 @@ test("a login that `keelson check` cannot decrypt is no problem", () => {
   expect(problemsWith(withS3({ accessKeyId, secretAccessKey: "" }))).toEqual([]);
 });
 
-test("a secret in plain text is found", () => {
-  const config = (changes: object) => ({
-    "keelson:backup": JSON.stringify(withS3(changes).backup),
-  });
-  expect(findPlainSecrets(config({}), ["keelson:ssh"])).toMatchObject([
-    { path: "backup.s3.secretAccessKey" },
-  ]);
-  expect(findPlainSecrets(config({}), ["keelson:backup"])).toEqual([]);
-  expect(findPlainSecrets(config({ secretAccessKey: "" }), [])).toEqual([]);
-  expect(findPlainSecrets({}, [])).toEqual([]);
-});

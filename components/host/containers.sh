@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Stops a host's pods while its kubelet is off.
+
+# stop_static_pods UNIT...: in this order.
+stop_static_pods() {
+  local unit
+  for unit; do
+    if is_applied "$unit"; then (use_driver "$unit" good && stop_containers); fi
+  done
+}
+
+stop_all_pods() {
+  crictl ps --quiet | xargs --no-run-if-empty --max-procs 16 --max-args 1 crictl stop --timeout 30 >/dev/null || true
+  crictl pods --quiet --state ready | xargs --no-run-if-empty crictl stopp >/dev/null || true
+}

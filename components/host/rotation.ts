@@ -1,0 +1,145 @@
+// Rotations go one stage at a time, and only from a stage that every node has finished.
+import {
+  type Problem,
+  problemAt,
+  type RotatingKey,
+  rotatingKeys,
+  rotationStages as stages,
+  type RotationStep,
+  type Spec,
+} from "../spec/index.ts";
+import type { FactsByNode } from "./facts.ts";
+
+const unrotated: RotationStep = { generation: 1, stage: "retire" };
+
+/** All stages of all generations, counted in a row. */
+const positionOf = ({ generation, stage }: RotationStep): number =>
+  generation * stages.length + stages.indexOf(stage);
+
+const stepAt = (position: number): RotationStep => ({
+  generation: Math.floor(position / stages.length),
+  stage: stages[position % stages.length] ?? "retire",
+});
+
+const written = ({ generation, stage }: RotationStep): string =>
+  `{ generation: ${generation}, stage: ${stage} }`;
+
+/** As hosts and the state store it: "ca:2:trust,etcdCa:2:trust". Empty until a key is rotated. */
+export function rotationText({ rotation }: Spec): string {
+  return rotatingKeys
+    .filter((key) => rotation[key].generation > 1)
+    .map((key) => `${key}:${rotation[key].generation}:${rotation[key].stage}`)
+    .join(",");
+}
+
+/** For a Unit that has credentials, so that its host knows which stage they belong to. */
+export function rotationSettings(spec: Spec): Record<string, string> {
+  const text = rotationText(spec);
+  return text === "" ? {} : { ROTATION: text };
+}
+
+function positionIn(text: string, key: RotatingKey): number {
+  const entry = text.split(",").find((each) => each.startsWith(`${key}:`));
+  const [, generation, name] = entry?.split(":") ?? [];
+  const stage = stages.find((each) => each === name);
+  return positionOf(stage ? { generation: Number(generation), stage } : unrotated);
+}
+
+interface Witness {
+  /** Who has applied `text`. */
+  readonly place: string;
+  readonly text: string;
+}
+
+function keyHolders(facts: FactsByNode): Witness[] {
+  return [...facts].flatMap(([node, { units }]) =>
+    [...units].flatMap(([unit, { fingerprint, rotation = "" }]) =>
+      fingerprint ? [{ place: `${unit} on ${node}`, text: rotation }] : [],
+    ),
+  );
+}
+
+export const hostsKnowTheRotation = (facts: FactsByNode): boolean => keyHolders(facts).length > 0;
+
+/** `remembered` is what the last accepted run asked for. It stands in for blank or absent hosts. */
+export function checkRotation(spec: Spec, facts: FactsByNode, remembered: string): Problem[] {
+  const holders = keyHolders(facts);
+  const witnesses = holders.length > 0 ? holders : [{ place: "the stack", text: remembered }];
+  return rotatingKeys.flatMap((key) => {
+    const wanted = positionOf(spec.rotation[key]);
+    const moving = witnesses.filter(({ text }) => positionIn(text, key) !== wanted);
+    if (moving.length === 0) return [];
+    const all = holders.length > 0 ? [...holders, ...finishers(facts)] : witnesses;
+    const message = faultOfStep(key, wanted, all) ?? obstacleTo(spec, facts, key, wanted);
+    return message === undefined ? [] : [problemAt(["rotation", key], message)];
+  });
+}
+
+/** The rotation Unit ends each stage. A cluster that has none has ended no stage. */
+function finishers(facts: FactsByNode): Witness[] {
+  const place = "the work inside the cluster";
+  const texts = [...facts.values()].flatMap(({ units }) => {
+    const unit = units.get("rotation");
+    return unit ? [unit.rotation ?? ""] : [];
+  });
+  return (texts.length > 0 ? texts : [""]).map((text) => ({ place, text }));
+}
+
+function faultOfStep(key: RotatingKey, wanted: number, witnesses: Witness[]): string | undefined {
+  const positions = witnesses.map(({ text }) => positionIn(text, key));
+  const [first, last] = [Math.min(...positions), Math.max(...positions)];
+  const latest = written(stepAt(last));
+  if (wanted < last && stepAt(last).stage === "retire") {
+    return `the cluster is at ${latest}. A retired key cannot come back, and this would delete the one in use. Set it to that.`;
+  }
+  if (wanted <= first + 1 && wanted >= last - 1) return undefined;
+  if (first < last) {
+    const behind = witnesses[positions.indexOf(first)]?.place ?? "";
+    return `${latest} has not reached ${behind} yet. Set it to that, and run pulumi up first.`;
+  }
+  const next = written(stepAt(last + Math.sign(wanted - last)));
+  return `the cluster is at ${latest}, and no stage can be skipped. Set it to that, or to ${next}.`;
+}
+
+function obstacleTo(
+  spec: Spec,
+  facts: FactsByNode,
+  key: RotatingKey,
+  wanted: number,
+): string | undefined {
+  const hosts = [...facts.values()];
+  const ailing = hosts.find(({ units }) => units.get("rotation")?.ailment !== undefined);
+  const isNewStage = keyHolders(facts).every(({ text }) => positionIn(text, key) !== wanted);
+  if (ailing && isNewStage && stepAt(wanted).stage === "retire") {
+    return "the cluster has not finished the stage before. Set it back, and run pulumi up first.";
+  }
+  const isBlank = !hostsKnowTheRotation(facts) && spec.nodes.every(({ name }) => facts.has(name));
+  return isBlank ? "no host has the cluster's keys. Set it back until they have." : undefined;
+}
+
+/** Whether this run takes some node to another stage of `key`. */
+export function isRotating(spec: Spec, facts: FactsByNode, key: RotatingKey): boolean {
+  const wanted = positionOf(spec.rotation[key]);
+  return keyHolders(facts).some(({ text }) => positionIn(text, key) !== wanted);
+}
+
+const losses: Record<RotatingKey, string> = {
+  ca: "every kubeconfig and certificate that the old CA signed stops working. Hand out the current outputs first",
+  etcdCa: "every certificate that the old CA signed stops working",
+  frontProxyCa: "every certificate that the old CA signed stops working",
+  serviceAccountKey:
+    "every token that the old key signed stops working, and Secrets of tokens get new ones. Pods have theirs already",
+  encryptionKey:
+    "snapshots that hold a Secret under the old key can never be restored again. That is all of them from before the last stage ended; one was taken then",
+};
+
+/** What a run that drops a key costs. `before` is what the stack last asked for. */
+export function rotationWarnings(spec: Spec, facts: FactsByNode, before: string): Problem[] {
+  return rotatingKeys
+    .filter((key) => spec.rotation[key].stage === "retire")
+    .filter(
+      (key) =>
+        isRotating(spec, facts, key) || positionIn(before, key) !== positionOf(spec.rotation[key]),
+    )
+    .map((key) => problemAt(["rotation", key], `a key is deleted for good, and ${losses[key]}.`));
+}

@@ -1,0 +1,35 @@
+// What a run may do with a cluster that hibernates.
+import { controlPlaneNodes, type Problem, problemAt, type Spec } from "../spec/index.ts";
+import type { FactsByNode } from "./facts.ts";
+import { restorationOf } from "./restoration.ts";
+
+/** A digest of each key of the stack file, as written: a new release's defaults are no edit. */
+export type Digests = Readonly<Record<string, string>>;
+
+const freeKeys = ["hibernated", "hibernation", "ssh"];
+
+export function sleepText(digests: Digests): string {
+  return JSON.stringify(digests, (key, value: unknown) => (freeKeys.includes(key) ? undefined : value));
+}
+
+/** Whether the hosts leave it open that the cluster sleeps. The state then has to say. */
+export function mayBeAsleep(spec: Spec, facts: FactsByNode): boolean {
+  // A restore wakes the cluster for as long as it takes.
+  if (!spec.hibernated || restorationOf(spec, facts) !== undefined) return false;
+  return controlPlaneNodes(spec).some(({ name }) => facts.get(name)?.sleep !== "awake");
+}
+
+/** Both are `sleepText`s. */
+export function checkEditsInSleep(atBedtime: string, now: string): Problem[] {
+  const [before, after] = [atBedtime, now].map((text) => JSON.parse(text) as Digests);
+  return Object.keys({ ...before, ...after })
+    .filter((key) => before?.[key] !== after?.[key])
+    .map((key) =>
+      problemAt(
+        [key],
+        key === "restore"
+          ? "cannot change while the cluster hibernates, except for a new request with the hosts on. Power them on, or set it back."
+          : "cannot change while the cluster hibernates. Set it back, or set hibernated to false in the same edit.",
+      ),
+    );
+}

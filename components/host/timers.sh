@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Jobs on systemd timers. Their files belong to a Unit while the feature is on.
+systemd_units=/etc/systemd/system
+
+# `systemctl disable` needs the job's files, which may be gone.
+stop_jobs() {
+  local job
+  for job; do
+    systemctl stop "$job.timer" "$job.service" 2>/dev/null || true
+    systemctl reset-failed "$job.service" 2>/dev/null || true
+    rm -f "$systemd_units"/*.target.wants/"$job".{timer,service}
+  done
+}
+
+# apply_timers JOB...
+apply_timers() {
+  local job
+  systemctl daemon-reload
+  for job; do
+    if [[ -e $systemd_units/$job.timer ]]; then
+      systemctl --quiet enable "$job.timer"
+      systemctl restart "$job.timer"
+    else
+      stop_jobs "$job"
+    fi
+  done
+}

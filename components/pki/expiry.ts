@@ -1,0 +1,17 @@
+import { authorityKeys, type Problem, problemAt, type Spec } from "../spec/index.ts";
+import type { AuthorityName } from "./catalog.ts";
+
+const hoursInAYear = 8760;
+
+/** For a CA that Keelson made, from when a leaf would outlive it, and at least a year ahead. */
+export function expiryWarning(spec: Spec, name: AuthorityName, end: Date, now: Date): Problem[] {
+  const hoursLeft = (end.getTime() - now.getTime()) / 3_600_000;
+  if (hoursLeft >= Math.max(spec.pki.leafValidityHours, hoursInAYear)) return [];
+  const { generation, stage } = spec.rotation[authorityKeys[name]];
+  const fix =
+    stage === "retire"
+      ? `Rotate it: set { generation: ${generation + 1}, stage: trust }.`
+      : "Go on with its rotation.";
+  const message = `the CA expires at ${end.toISOString()}, and all that it signed stops working then. ${fix}`;
+  return [problemAt(["rotation", authorityKeys[name]], message)];
+}

@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# What the steps of a restore share.
+# shellcheck disable=SC2034 # The scripts that source this read them.
+# shellcheck source=components/host/library.sh
+source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+folder=$KEELSON/units/restore
+received=$BACKUPS/.received.db
+# On etcd's own disk, so that a rename puts it in place.
+work=/var/lib/etcd/.restoring
+
+# The survey waits for this lock.
+begin_step() {
+  require_claim "$1"
+  mkdir -p "$folder"
+  lock "$folder/lock"
+}
