@@ -35,7 +35,11 @@ export class Cluster extends pulumi.ComponentResource {
   readonly certificates: Pki["certificates"];
   readonly bootstrapTokens: pulumi.Output<Record<string, string>>;
 
-  constructor(name: string, { spec, addons, digests = {} }: ClusterArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(
+    name: string,
+    { spec, addons, digests = {} }: ClusterArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
     super("keelson:index:Cluster", name, {}, opts);
     const child = { parent: this };
 

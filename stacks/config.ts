@@ -2,7 +2,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/addons/index.ts";
 import { digestOf } from "../components/host/credentials.ts";
 import type { Digests } from "../components/host/sleep.ts";
-import { findExposedSecrets, namespace, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
+import {
+  findExposedSecrets,
+  namespace,
+  parsePulumiConfig,
+  SpecError,
+} from "../components/spec/index.ts";
 import type { ClusterArgs } from "./cluster.ts";
 
 /** Reads every key, where `pulumi.Config` reads only those asked for and so misses a misspelt one. */

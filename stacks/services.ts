@@ -24,7 +24,11 @@ interface ServicesArgs {
  * What goes into the cluster once its API is up: what pods need, Keelson's pods, then users'.
  * Returns what stands for all of it.
  */
-export function declareServices(name: string, args: ServicesArgs, parent: Resource): Promise<Resource[]> {
+export function declareServices(
+  name: string,
+  args: ServicesArgs,
+  parent: Resource,
+): Promise<Resource[]> {
   const { spec, addons: contents, hosts, pki, api } = args;
   const inCluster = { parent, ...api.objectOptions };
   const onHosts = { spec, hosts, adminAccess: api.adminBinding };
@@ -54,5 +58,7 @@ export function declareServices(name: string, args: ServicesArgs, parent: Resour
   if (Object.keys(spec.containerd.runtimes).length > 0) {
     builtIn.push(new RuntimeClasses(name, { spec }, inCluster));
   }
-  return Promise.all([dependsOn, builtIn, others, addons.declareRest(builtIn)]).then((all) => all.flat());
+  return Promise.all([dependsOn, builtIn, others, addons.declareRest(builtIn)]).then((all) =>
+    all.flat(),
+  );
 }

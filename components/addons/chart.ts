@@ -26,7 +26,10 @@ export function declareChart(
       resourcePrefix: cluster,
       skipAwait: !wait,
     },
-    { ...opts, transforms: [...(opts.transforms ?? []), ...(hasSecrets ? [concealing(secrets.values)] : [])] },
+    {
+      ...opts,
+      transforms: [...(opts.transforms ?? []), ...(hasSecrets ? [concealing(secrets.values)] : [])],
+    },
   );
 }
 

@@ -3,7 +3,8 @@ import type { ResourceTransform } from "@pulumi/pulumi";
 /** For all that needs the API: while the cluster hibernates, it stays as the state has it. */
 export function waitingForMorning(isAsleep: Promise<boolean>): ResourceTransform {
   return async ({ custom, type, props, opts }) => {
-    if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type)) return undefined;
+    if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type))
+      return undefined;
     if (!(await isAsleep)) return undefined;
     const ignoreChanges = [...(opts.ignoreChanges ?? []), ...Object.keys(props)];
     return { props, opts: { ...opts, ignoreChanges } };

@@ -24,7 +24,11 @@ export class Backups extends pulumi.ComponentResource {
 }
 
 /** The bucket's login, for control-plane hosts. */
-export function backupCredentials(name: string, spec: Spec, parent: pulumi.Resource): HostCredentials {
+export function backupCredentials(
+  name: string,
+  spec: Spec,
+  parent: pulumi.Resource,
+): HostCredentials {
   if (spec.backup.s3 === undefined) return {};
   const { secretAccessKey, certificateAuthority } = spec.backup.s3;
   if (secretAccessKey === undefined) {

@@ -66,7 +66,10 @@ export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
   });
 }
 
-function restartRequest({ maintenance }: Spec, pod: "controllerManager" | "scheduler"): string | undefined {
+function restartRequest(
+  { maintenance }: Spec,
+  pod: "controllerManager" | "scheduler",
+): string | undefined {
   return maintenance.restart[pod] ? maintenance.restartedAt : undefined;
 }
 

@@ -23,7 +23,10 @@ export function renderDeployment(spec: Spec, server: DnsServer): apps.v1.Deploym
       selector: { matchLabels: labels },
       strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
       template: {
-        metadata: { labels: { ...labels, ...(spec.maintenance.restart.dns && restartLabel) }, annotations: { "checksum/config": configChecksum(server) } },
+        metadata: {
+          labels: { ...labels, ...(spec.maintenance.restart.dns && restartLabel) },
+          annotations: { "checksum/config": configChecksum(server) },
+        },
         spec: {
           serviceAccountName: name,
           priorityClassName: "system-cluster-critical",

@@ -24,7 +24,8 @@ export class Hibernation extends pulumi.ComponentResource {
       words: [String(spec.hibernation.timeoutSeconds)],
       reason: () => "workloads and add-ons stop",
     };
-    for (const node of controlPlaneNodes(spec).slice(0, 1)) hosts.declareStep(node, workloads, options);
+    for (const node of controlPlaneNodes(spec).slice(0, 1))
+      hosts.declareStep(node, workloads, options);
     for (const node of controlPlaneNodes(spec)) {
       const controllers = stopping("sleep-controllers", "controllers", "the controllers stop");
       hosts.declareStep(node, controllers, options);

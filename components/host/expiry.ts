@@ -30,7 +30,8 @@ export function checkExpiry(spec: Spec, facts: FactsByNode, now: Date): Problem[
 
 export function expiryWarnings({ pki }: Spec, facts: FactsByNode, now: Date): Problem[] {
   const end = firstEnd(facts, (path) => !path.endsWith("ca.crt"));
-  if (end === undefined || end.getTime() - now.getTime() > pki.renewBeforeHours * 3_600_000) return [];
+  if (end === undefined || end.getTime() - now.getTime() > pki.renewBeforeHours * 3_600_000)
+    return [];
   const message = `certificates on the hosts ${end > now ? "expire" : "expired"} at ${end.toISOString()}. pulumi up renews them, and the kubeconfig in the outputs.`;
   return [{ path: "pki", message }];
 }

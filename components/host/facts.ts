@@ -127,7 +127,8 @@ export function parseFacts(output: string, now: Date): Facts {
     restores: values("restored"),
     seededFor: values("seeded")[0],
     snapshots: values("snapshot"),
-    sleep: (["drowsy", "asleep"] as const).find((each) => values("sleep").includes(each)) ?? "awake",
+    sleep:
+      (["drowsy", "asleep"] as const).find((each) => values("sleep").includes(each)) ?? "awake",
     expiries: new Map(rows("expiry").map(([path, end]) => [path, new Date(Number(end) * 1000)])),
     warnings: values("warning"),
     staged: values("staged"),

@@ -61,7 +61,9 @@ export class Hosts extends pulumi.ComponentResource {
       return [node.name, await host.machine.verdict] as const;
     });
     for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
-    const surveyed = Promise.all([Promise.all(verdicts), args.keysAccepted]).then(([all]) => new Map(all));
+    const surveyed = Promise.all([Promise.all(verdicts), args.keysAccepted]).then(
+      ([all]) => new Map(all),
+    );
     const facts = surveyed.then(factsOf);
     const pastArgs = { spec, digests, facts, approval: plan, bedtime: this.#bedtime.promise };
     const { past, sleepRecord } = declarePast(name, pastArgs, this);

@@ -37,6 +37,8 @@ export function declareMemory(name: string, args: MemoryArgs, parent: pulumi.Res
   );
   return {
     resource,
-    text: isRead.then(async (reads) => (reads ? ((await settle(resource.input)) ?? initial) : value)),
+    text: isRead.then(async (reads) =>
+      reads ? ((await settle(resource.input)) ?? initial) : value,
+    ),
   };
 }

@@ -11,15 +11,25 @@ export function orderRestore(order: Map<UnitId, UnitId[]>, spec: Spec, situation
   const others = nodes.filter((node) => node !== restoration?.seed);
   // A blank host is prepared first, since the check needs its packages.
   const preparing = spec.nodes.filter((node) => !isUp(node, "runtime"));
-  const early = [...step(preparing, "runtime"), ...step(preparing.filter(isNew), "reboot", "resume")];
+  const early = [
+    ...step(preparing, "runtime"),
+    ...step(preparing.filter(isNew), "reboot", "resume"),
+  ];
 
   const later = [...order].filter(([id]) => !early.includes(id));
-  const last = chain(order, step(preparing.filter((node) => seeds.includes(node)), "runtime"), [
-    step(nodes, "restore-check"),
-    step(nodes, "restore-stop"),
-    step(others, "restore-data"),
-    step(seeds, "restore-data"),
-  ]);
+  const last = chain(
+    order,
+    step(
+      preparing.filter((node) => seeds.includes(node)),
+      "runtime",
+    ),
+    [
+      step(nodes, "restore-check"),
+      step(nodes, "restore-stop"),
+      step(others, "restore-data"),
+      step(seeds, "restore-data"),
+    ],
+  );
   if (restoration === undefined) return;
   for (const [id, before] of later) order.set(id, [...before, ...last]);
 
@@ -34,11 +44,15 @@ export function orderRestore(order: Map<UnitId, UnitId[]>, spec: Spec, situation
 /** The controllers go before the workers, so that none is taken for dead. etcd goes last. */
 export function orderSleep(order: Map<UnitId, UnitId[]>, spec: Spec): void {
   const nodes = controlPlaneNodes(spec);
-  chain(order, [], [
-    step(nodes.slice(0, 1), "sleep-workloads"),
-    step(nodes, "sleep-controllers"),
-    step(workerNodes(spec), "sleep"),
-    step(nodes, "sleep-api"),
-    step(nodes, "sleep"),
-  ]);
+  chain(
+    order,
+    [],
+    [
+      step(nodes.slice(0, 1), "sleep-workloads"),
+      step(nodes, "sleep-controllers"),
+      step(workerNodes(spec), "sleep"),
+      step(nodes, "sleep-api"),
+      step(nodes, "sleep"),
+    ],
+  );
 }

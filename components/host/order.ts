@@ -88,7 +88,8 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
   chain(order, foundation, [step(controlPlaneNodes(spec), "backup")]);
 
   // The stack holds these back: two until the API is up, the others until the add-ons are.
-  const inTurn = (unit: UnitName | StepName): UnitId[][] => controlPlane.map((node) => step(node, unit));
+  const inTurn = (unit: UnitName | StepName): UnitId[][] =>
+    controlPlane.map((node) => step(node, unit));
   const roster = chain(order, [], inTurn("roster"));
   if (spec.network.cni !== "none") {
     const unconnected = spec.nodes.filter((node) => !isUp(node, "pod-network"));

@@ -28,7 +28,8 @@ export function checkRestoration(spec: Spec, facts: FactsByNode): Problem[] {
   const restoration = restorationOf(spec, facts);
   if (restoration === undefined || restoration.seed !== undefined) return [];
   const names = [...new Set([...facts.values()].flatMap(({ snapshots }) => snapshots))].sort();
-  const known = names.length > 0 ? `The newest are ${names.slice(-5).join(", ")}.` : "They have none.";
+  const known =
+    names.length > 0 ? `The newest are ${names.slice(-5).join(", ")}.` : "They have none.";
   const message = `no control-plane host has this snapshot, and backup.s3 is not set. ${known} For a file on this machine, use restore.file.`;
   return [{ path: "restore.snapshot", message }];
 }
@@ -54,5 +55,7 @@ export function afterRestoration(spec: Spec, facts: FactsByNode): FactsByNode {
     ),
   });
   const members = controlPlaneNodes(spec).map(({ name }) => name);
-  return new Map([...facts].map(([name, host]) => [name, members.includes(name) ? stop(host) : host]));
+  return new Map(
+    [...facts].map(([name, host]) => [name, members.includes(name) ? stop(host) : host]),
+  );
 }

@@ -10,7 +10,15 @@ const everywhere = ["host", "node", "network", "maintenance", "restore", "hibern
 // A feature that is off still has its scripts sent, since turning it off runs them.
 const folders = {
   worker: everywhere,
-  "control-plane": [...everywhere, "etcd", "control-plane", "floating-address", "backup", "rotation", "restart"],
+  "control-plane": [
+    ...everywhere,
+    "etcd",
+    "control-plane",
+    "floating-address",
+    "backup",
+    "rotation",
+    "restart",
+  ],
 };
 const onlySent = ["host/survey.sh", "host/install-scripts.sh"];
 
@@ -22,7 +30,8 @@ const withBasics = (...scripts: string[]): string =>
   ["base.sh", "file-set.sh", ...scripts].map((script) => readScript(`host/${script}`)).join("");
 
 /** Standard input for `bash -s`, which needs nothing installed. */
-export const surveyScript = (): string => withBasics("expiry.sh", "resolver.sh", "strays.sh", "survey.sh");
+export const surveyScript = (): string =>
+  withBasics("expiry.sh", "resolver.sh", "strays.sh", "survey.sh");
 export const installScript = (): string => withBasics("install-scripts.sh");
 
 /** The scripts that a node runs, and the description of the node that they share. */

@@ -9,7 +9,9 @@ export type Digests = Readonly<Record<string, string>>;
 const freeKeys = ["hibernated", "hibernation", "ssh"];
 
 export function sleepText(digests: Digests): string {
-  return JSON.stringify(digests, (key, value: unknown) => (freeKeys.includes(key) ? undefined : value));
+  return JSON.stringify(digests, (key, value: unknown) =>
+    freeKeys.includes(key) ? undefined : value,
+  );
 }
 
 /** Whether the hosts leave it open that the cluster sleeps. The state then has to say. */

@@ -68,7 +68,9 @@ function renderPod(pod: StaticPod): JsonObject {
         "keelson.io/digest": "stamped-on-the-host",
         ...(pod.restartedAt && restartLabel),
       },
-      ...(pod.restartedAt && { annotations: { "maintenance.keelson.io/restartedAt": pod.restartedAt } }),
+      ...(pod.restartedAt && {
+        annotations: { "maintenance.keelson.io/restartedAt": pod.restartedAt },
+      }),
     },
     spec: {
       hostNetwork: true,

@@ -21,7 +21,13 @@ const allInputs = ["connection", "create", "stdin", "triggers"];
 /** A command that also runs when the survey finds its work undone, and not while its host is away. */
 export function declareSurveyedCommand(
   name: string,
-  { node, plan, reason, needsReason, runsInSleep }: Occasion & { node: NodeSpec; plan: Promise<Plan> },
+  {
+    node,
+    plan,
+    reason,
+    needsReason,
+    runsInSleep,
+  }: Occasion & { node: NodeSpec; plan: Promise<Plan> },
   inputs: remote.CommandArgs,
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource {

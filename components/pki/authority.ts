@@ -34,8 +34,15 @@ export function declareBridge(
   let input: pulumi.Input<string> = "";
   if (from && to) {
     const subject = { commonName };
-    const request = new tls.CertRequest(name, { privateKeyPem: to.key.privateKeyPem, subject }, opts);
-    const signing = { caCertPem: from.certificate.certPem, caPrivateKeyPem: from.key.privateKeyPem };
+    const request = new tls.CertRequest(
+      name,
+      { privateKeyPem: to.key.privateKeyPem, subject },
+      opts,
+    );
+    const signing = {
+      caCertPem: from.certificate.certPem,
+      caPrivateKeyPem: from.key.privateKeyPem,
+    };
     const fields = { certRequestPem: request.certRequestPem, ...signing, ...authorityFields };
     input = new tls.LocallySignedCert(name, fields, opts).certPem;
   }

@@ -43,9 +43,13 @@ export class Restore extends pulumi.ComponentResource {
 }
 
 const isDue = ({ restoration }: Plan): boolean => restoration?.isSeeded === false;
-const isDueOn = (node: NodeSpec, plan: Plan): boolean => isDue(plan) && plan.restoration?.seed === node;
+const isDueOn = (node: NodeSpec, plan: Plan): boolean =>
+  isDue(plan) && plan.restoration?.seed === node;
 
-function stepsOn(node: NodeSpec, { spec, hosts, request, s3Settings }: RestoreArgs): [Step, ...Step[]] {
+function stepsOn(
+  node: NodeSpec,
+  { spec, hosts, request, s3Settings }: RestoreArgs,
+): [Step, ...Step[]] {
   const host = hosts.of(node);
   const settings = renderVariables({
     SNAPSHOT: request.snapshot ?? "",
@@ -85,7 +89,9 @@ async function sendFile({ hosts, request }: RestoreArgs, host: Host): Promise<pu
   // Pulumi runs the program in the folder of Pulumi.yaml.
   const path = resolve(request.file);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw refusal(`Refused; nothing was stopped.\nrestore.file: ${path} is not a file. Give its path from the folder of Pulumi.yaml.`);
+    throw refusal(
+      `Refused; nothing was stopped.\nrestore.file: ${path} is not a file. Give its path from the folder of Pulumi.yaml.`,
+    );
   }
   if (pulumi.runtime.isDryRun()) return [];
   const [hostKey = "", command = ""] = await Promise.all([

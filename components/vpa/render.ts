@@ -14,7 +14,9 @@ export interface VpaObjects {
 export function renderVpa(spec: Spec, tls: Tls): VpaObjects {
   return {
     crds,
-    workloads: [recommender(spec), updater(spec), admissionController(spec, tls)].map((workload) => ({ ...workload, restartsOnRequest: spec.maintenance.restart.vpa })),
+    workloads: [recommender(spec), updater(spec), admissionController(spec, tls)].map(
+      (workload) => ({ ...workload, restartsOnRequest: spec.maintenance.restart.vpa }),
+    ),
     webhook: webhook(tls),
   };
 }

@@ -18,7 +18,11 @@ export function renderDeployment(spec: Spec, workload: Workload): apps.v1.Deploy
       strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
       template: {
         metadata: {
-          labels: { ...metadata.labels, ...trafficLabels(workload), ...(workload.restartsOnRequest && restartLabel) },
+          labels: {
+            ...metadata.labels,
+            ...trafficLabels(workload),
+            ...(workload.restartsOnRequest && restartLabel),
+          },
           ...(endpoint && { annotations: { "checksum/secret": endpoint.tls.checksum } }),
         },
         spec: {

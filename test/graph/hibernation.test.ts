@@ -11,7 +11,12 @@ const remembered = { "cluster/sleep": JSON.stringify({ dns: "one" }) };
 const pinned = Object.fromEntries(spec.nodes.map(({ name }) => [name, hostKeyFrom(name)]));
 const sleeping = (sleep) => (host) => ({ ...ailing("kubelet", "etcd")(host), sleep });
 const runWith = (run, ...changes) =>
-  declareCluster(spec, { digests, pinned, ...run, visit: visiting(surveyOf(spec, spec, ...changes)) });
+  declareCluster(spec, {
+    digests,
+    pinned,
+    ...run,
+    visit: visiting(surveyOf(spec, spec, ...changes)),
+  });
 const scripted = ({ commands }) =>
   commands.filter(({ inputs }) => inputs.triggers && inputs.create).map(({ id }) => id);
 
@@ -37,16 +42,26 @@ describe("while it sleeps", () => {
   });
 
   test("up starts nothing on hosts that are on, and puts one that woke back to sleep", async () => {
-    const run = await runWith({ remembered }, { "*": sleeping("asleep"), "cp-2": sleeping("drowsy") });
+    const run = await runWith(
+      { remembered },
+      { "*": sleeping("asleep"), "cp-2": sleeping("drowsy") },
+    );
     expect(run.errors).toEqual([]);
     expect(scripted(run).filter((id) => !/\/sleep(-api|-controllers)?$/.test(id))).toEqual([]);
-    expect(Object.keys(dueIn(run)).sort()).toEqual(["cp-2/sleep", "cp-2/sleep-api", "cp-2/sleep-controllers"]);
+    expect(Object.keys(dueIn(run)).sort()).toEqual([
+      "cp-2/sleep",
+      "cp-2/sleep-api",
+      "cp-2/sleep-controllers",
+    ]);
   });
 
   test("edits are refused by name, except to ssh", async () => {
     const edited = { hibernated: "true", ssh: "two", dns: "two", vpa: "one" };
     const { errors } = await runWith({ remembered, digests: edited }, { "*": away });
-    expect(errors.join().match(/^\w+(?=: cannot change while the cluster hibernates)/gm)).toEqual(["dns", "vpa"]);
+    expect(errors.join().match(/^\w+(?=: cannot change while the cluster hibernates)/gm)).toEqual([
+      "dns",
+      "vpa",
+    ]);
   });
 
   test("objects and tasks keep what the state has, and keys do not", async () => {

@@ -23,7 +23,8 @@ describe("a new request", async () => {
   test("checks the snapshot where it is, before any member stops", () => {
     expect(run.errors).toEqual([]);
     expect(running(run).filter((id) => id.endsWith("check"))).toEqual(["cp-2/restore-check"]);
-    for (const name of members) expect(before(run, `${name}/restore-stop`)).toContain("cp-2/restore-check");
+    for (const name of members)
+      expect(before(run, `${name}/restore-stop`)).toContain("cp-2/restore-check");
     // The others wait for the API.
     const units = run.units.filter(({ id }) => !/(roster|pod-network|rotation)$/.test(id));
     for (const { id } of units) expect(before(run, id)).toContain("cp-2/restore-data");
@@ -31,7 +32,9 @@ describe("a new request", async () => {
   });
 
   test("seeds one member after the others have lost their data, and they then join it", () => {
-    const seeding = run.commands.filter(({ inputs }) => /replace\.sh \S+ friday$/.test(inputs.create));
+    const seeding = run.commands.filter(({ inputs }) =>
+      /replace\.sh \S+ friday$/.test(inputs.create),
+    );
     expect(seeding.map(({ id }) => id)).toEqual(["cp-2/restore-data"]);
     expect(before(run, "cp-2/restore-data")).toEqual(
       expect.arrayContaining(["cp-1/restore-data", "cp-3/restore-data", "cp-3/restore-stop"]),
@@ -66,7 +69,11 @@ test("a preview without SSH runs no step, but shows the request", async () => {
 
 test.each([
   ["a snapshot that is nowhere", spec, "The newest are other.db"],
-  ["a missing file", specOf({ restore: { requestedAt: "friday", file: "no.db" } }), "is not a file"],
+  [
+    "a missing file",
+    specOf({ restore: { requestedAt: "friday", file: "no.db" } }),
+    "is not a file",
+  ],
   [
     "a living member that would keep the old data",
     specOf({ restore, nodes: without(nodeMap(3, 1), "cp-2", "cp-3") }),

@@ -9,12 +9,15 @@ const specAt = (stage, generation = 2) =>
   specOf({ nodes, rotation: Object.fromEntries(keys.map((key) => [key, { generation, stage }])) });
 
 const runs = { first: await declareCluster(specOf({ nodes })) };
-for (const stage of ["trust", "switch", "retire"]) runs[stage] = await declareCluster(specAt(stage));
+for (const stage of ["trust", "switch", "retire"])
+  runs[stage] = await declareCluster(specAt(stage));
 
 /** One of cp-1's credentials. */
 function file({ commands }, name) {
   const bundle = commands.find(({ id }) => id === "cp-1/credentials").inputs.stdin;
-  return new RegExp(`^==> \\S+/etc/kubernetes/${name} .*\\n((?:(?!==> ).*\\n)+)`, "m").exec(bundle)?.[1];
+  return new RegExp(`^==> \\S+/etc/kubernetes/${name} .*\\n((?:(?!==> ).*\\n)+)`, "m").exec(
+    bundle,
+  )?.[1];
 }
 const generationsIn = (text) => text.match(/(?<=-ca-|name: )g\d(?!-bridge)/g);
 const signerOf = ({ resources }, leaf) =>
@@ -30,7 +33,12 @@ describe.each([
 
   test(`hosts trust ${trusted}, and the first of those signs and encrypts`, () => {
     expect(run.errors).toEqual([]);
-    for (const name of ["pki/ca.crt", "pki/etcd/ca.crt", "pki/front-proxy-ca.crt", "apiserver/encryption.yaml"]) {
+    for (const name of [
+      "pki/ca.crt",
+      "pki/etcd/ca.crt",
+      "pki/front-proxy-ca.crt",
+      "apiserver/encryption.yaml",
+    ]) {
       expect(generationsIn(file(run, name)), name).toEqual(trusted);
     }
     expect(file(run, "pki/sa.pub").match(/BEGIN PUBLIC KEY/g)).toHaveLength(trusted.length);
@@ -40,12 +48,16 @@ describe.each([
   });
 
   test("the controller manager signs with a file of one certificate", () => {
-    const [, name] = /signing-cert-file=\/etc\/kubernetes\/([\w/.-]+)/.exec(run.bundles["cp-1/kube-controller-manager"]);
+    const [, name] = /signing-cert-file=\/etc\/kubernetes\/([\w/.-]+)/.exec(
+      run.bundles["cp-1/kube-controller-manager"],
+    );
     expect(generationsIn(file(run, name))).toEqual(trusted.slice(0, 1));
   });
 
   test("the state has no other key", () => {
-    const names = run.resources.filter(({ type }) => type.endsWith(":PrivateKey")).map(({ id }) => id);
+    const names = run.resources
+      .filter(({ type }) => type.endsWith(":PrivateKey"))
+      .map(({ id }) => id);
     const generations = names.flatMap((name) => /-(g\d)$/.exec(name)?.[1] ?? []);
     expect(generations.sort()).toEqual(trusted.flatMap((each) => Array(5).fill(each)).sort());
   });
@@ -53,7 +65,9 @@ describe.each([
 
 test("API servers send the bridge once the new CA signs, and the state keeps it", () => {
   expect(file(runs.trust, "pki/apiserver.crt")).not.toContain("bridge");
-  expect(file(runs.switch, "pki/apiserver.crt")).toContain("certificate of cluster/cluster-ca-g2-bridge");
+  expect(file(runs.switch, "pki/apiserver.crt")).toContain(
+    "certificate of cluster/cluster-ca-g2-bridge",
+  );
   const bridge = runs.retire.resources.filter(({ id }) => id === "cluster-ca-g2-bridge");
   expect(bridge).toMatchObject([{ type: "pulumi:index:Stash", ignoreChanges: ["input"] }]);
 });
@@ -78,7 +92,9 @@ test("a stage ends after the nodes and the add-ons", () => {
 test("a refused stage signs nothing and changes no host", async () => {
   const remembered = { "cluster/rotation": "ca:2:retire" };
   const { errors, resources, commands } = await declareCluster(specOf({ nodes }), { remembered });
-  expect(errors).toEqual([expect.stringMatching(/rotation\.ca: .* A retired key cannot come back/)]);
+  expect(errors).toEqual([
+    expect.stringMatching(/rotation\.ca: .* A retired key cannot come back/),
+  ]);
   expect(resources.filter(({ type }) => type.endsWith("LocallySignedCert"))).toEqual([]);
   expect(commands.filter(({ inputs }) => inputs.create)).toEqual([]);
 });
@@ -90,5 +106,7 @@ test("runs warn in a CA's last year", async () => {
     return warnings.join();
   };
   expect(await warningsAfter(3280)).not.toContain("the CA expires");
-  expect(await warningsAfter(3290)).toMatch(/rotation\.etcdCa: the CA expires at 2039.*generation: 2/);
+  expect(await warningsAfter(3290)).toMatch(
+    /rotation\.etcdCa: the CA expires at 2039.*generation: 2/,
+  );
 });

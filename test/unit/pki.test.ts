@@ -16,7 +16,7 @@ describe("the encryption of Secrets", () => {
   test("names a key the same for ever, and no two of a later generation alike", () => {
     const [one, other] = ["one", "other"].map((name) => keyFrom(name).publicPem);
     expect(encryptionKeyName(1, one)).toBe("g1");
-    expect(encryptionKeyName(2, one)).toBe("KEYNAME");
+    expect(encryptionKeyName(2, one)).toBe("g2-04caa272");
     expect(encryptionKeyName(2, other)).not.toBe(encryptionKeyName(2, one));
   });
 

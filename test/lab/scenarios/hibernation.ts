@@ -18,22 +18,38 @@ const staleAttachment = {
   apiVersion: "storage.k8s.io/v1",
   kind: "VolumeAttachment",
   metadata: { name: "stale", finalizers: ["external-attacher/example"] },
-  spec: { attacher: "csi.example.com", nodeName: "worker-1", source: { persistentVolumeName: "gone" } },
+  spec: {
+    attacher: "csi.example.com",
+    nodeName: "worker-1",
+    source: { persistentVolumeName: "gone" },
+  },
 };
 
 function addChart(stack) {
   const folder = join(stack.folder, "note");
   mkdirSync(join(folder, "templates"), { recursive: true });
   writeFileSync(join(folder, "Chart.yaml"), "apiVersion: v2\nname: note\nversion: 1.0.0\n");
-  const note = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "note" }, data: { to: "self" } };
+  const note = {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "note" },
+    data: { to: "self" },
+  };
   writeFileSync(join(folder, "templates/note.yaml"), JSON.stringify(note));
   stack.settings.addons = { note: { chart: { folder, namespace: "default" } } };
 }
 
 async function objectsOf(stack) {
-  const { items } = await stack.get("deployments,daemonsets,services,configmaps,secrets,nodes", "-A");
+  const { items } = await stack.get(
+    "deployments,daemonsets,services,configmaps,secrets,nodes",
+    "-A",
+  );
   const bare = await stack.get("pod", "bare");
-  return [...items, bare].map(({ metadata, spec }) => [metadata.name, metadata.uid, spec?.replicas]);
+  return [...items, bare].map(({ metadata, spec }) => [
+    metadata.name,
+    metadata.uid,
+    spec?.replicas,
+  ]);
 }
 
 /** When each of these containers ended, on any host. */
@@ -46,7 +62,9 @@ export function hibernation(stack) {
   const onEach = (action) => Promise.all(nodeNames(stack).map(action));
   const expectAsleep = () =>
     onEach(async (host) => {
-      expect(await stack.on(host, "crictl ps -q; systemctl is-active kubelet || true")).toBe("inactive");
+      expect(await stack.on(host, "crictl ps -q; systemctl is-active kubelet || true")).toBe(
+        "inactive",
+      );
     });
   let objects;
 
@@ -99,7 +117,9 @@ export function hibernation(stack) {
     await eventually(async () => {
       await expectNodesReady(stack);
       const { items } = await stack.get("deployments", "-A");
-      expect(items.map(({ status }) => status.readyReplicas)).toEqual(items.map(({ spec }) => spec.replicas));
+      expect(items.map(({ status }) => status.readyReplicas)).toEqual(
+        items.map(({ spec }) => spec.replicas),
+      );
     });
     await startPods(stack, webPod("morning"));
     await expectServiceAnswers(stack, { from: "morning", to: "bare" });

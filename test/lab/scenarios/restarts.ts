@@ -17,14 +17,20 @@ export function restarts(stack) {
 
     const restarted = await restartedBy(stack, up);
     expect(restarted.filter((name) => !name.endsWith(" web"))).toEqual(
-      controlPlaneNames(stack).flatMap((host) => [`${host} kube-controller-manager`, `${host} kube-scheduler`]),
+      controlPlaneNames(stack).flatMap((host) => [
+        `${host} kube-controller-manager`,
+        `${host} kube-scheduler`,
+      ]),
     );
     const after = await podsOf("--namespace=load");
     expect([after.length, after.filter((uid) => before.includes(uid))]).toEqual([2, []]);
     await stack.expectNothingToDo();
 
     await stack.kubectl("label", "pods", "--namespace=load", "--all", label);
-    await stack.on("cp-2", `bash /var/lib/keelson/bin/restart/restart.sh "$(cat /var/lib/keelson/claim)" friday`);
+    await stack.on(
+      "cp-2",
+      `bash /var/lib/keelson/bin/restart/restart.sh "$(cat /var/lib/keelson/claim)" friday`,
+    );
     expect(await podsOf("--namespace=load")).toEqual(after);
   });
 

@@ -45,7 +45,13 @@ function stock() {
 /** What the objects are, whatever their status has become. */
 async function inventory(stack) {
   const { items } = await stack.get("configmaps,secrets,deployments", inStock);
-  return items.map(({ kind, metadata: { name, uid }, data, spec }) => [kind, name, uid, data, spec]);
+  return items.map(({ kind, metadata: { name, uid }, data, spec }) => [
+    kind,
+    name,
+    uid,
+    data,
+    spec,
+  ]);
 }
 
 async function fill(stack) {
@@ -64,7 +70,9 @@ async function damage(stack) {
 }
 
 const revisionOf = async (stack) =>
-  BigInt(JSON.parse(await stack.kubectl("get", "--raw=/api/v1/namespaces")).metadata.resourceVersion);
+  BigInt(
+    JSON.parse(await stack.kubectl("get", "--raw=/api/v1/namespaces")).metadata.resourceVersion,
+  );
 
 async function expectRestored(stack, objects) {
   expect(await inventory(stack)).toEqual(objects);
@@ -142,7 +150,7 @@ export function otherRestores(stack) {
 
     await stack.on(
       "cp-2",
-      `${etcdctl} put /keelson/identity another; ${etcdctl} snapshot save ${snapshots}/foreign.db; ${etcdctl} del /keelson/identity`,
+      `mkdir -p ${snapshots}; ${etcdctl} put /keelson/identity another; ${etcdctl} snapshot save ${snapshots}/foreign.db; ${etcdctl} del /keelson/identity`,
     );
     const output = await refusalOfSnapshot(stack, { snapshot: "foreign.db" });
     expect(output).toContain("it is another cluster's");

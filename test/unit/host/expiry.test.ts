@@ -28,5 +28,7 @@ test.each([
   ["ca.crt", 89, []],
 ])("%s with %i days left warns %j", (file, days, texts) => {
   const warnings = expiryWarnings(specOf(), factsWith(file, days), now);
-  expect(warnings.map(({ message }) => message)).toEqual(texts.map((text) => expect.stringContaining(text)));
+  expect(warnings.map(({ message }) => message)).toEqual(
+    texts.map((text) => expect.stringContaining(text)),
+  );
 });

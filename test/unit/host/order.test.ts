@@ -116,7 +116,8 @@ test("whatever is down starts before a healthy etcd member or API server stops",
 
 test("a Unit that is down never waits for a healthy etcd member or API server", () => {
   expectNone(({ units, healthy, waits }) => {
-    const down = units.filter(({ up }) => !up);
+    // The backup timer is no part of the cluster's work, and must not hold up a cure.
+    const down = units.filter(({ up, name }) => !up && name !== "backup");
     return pairs(down, healthy("control-plane", "etcd", "kube-apiserver"), waits);
   });
 });

@@ -1,11 +1,16 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checkRotation, rotationText, rotationWarnings } from "../../../components/host/rotation.ts";
+import {
+  checkRotation,
+  rotationText,
+  rotationWarnings,
+} from "../../../components/host/rotation.ts";
 import { generationsOf } from "../../../components/spec/index.ts";
 import { away, surveyOf, unitFacts, wiped } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";
 
-const at = (generation, stage, key = "ca") => specOf({ rotation: { [key]: { generation, stage } } });
+const at = (generation, stage, key = "ca") =>
+  specOf({ rotation: { [key]: { generation, stage } } });
 const first = specOf();
 const [trust, switched, retired] = ["trust", "switch", "retire"].map((stage) => at(2, stage));
 
@@ -25,7 +30,9 @@ const having =
 
 function refusals(from, to, ...changes) {
   const facts = surveyOf(from, to, { "*": having(from) }, ...changes);
-  return checkRotation(to, facts, rotationText(from)).map(({ path, message }) => `${path}: ${message}`);
+  return checkRotation(to, facts, rotationText(from)).map(
+    ({ path, message }) => `${path}: ${message}`,
+  );
 }
 
 describe("the stages of a rotation", () => {
@@ -82,15 +89,20 @@ describe("the stages of a rotation", () => {
   test("never leave a Unit with a key that another does not trust", () => {
     const row = [first, trust, switched, retired, at(3, "trust"), at(3, "switch"), at(3, "retire")];
     const index = fc.nat(row.length - 2);
-    const property = fc.property(index, fc.boolean(), fc.constantFrom(...row), (low, isMixed, to) => {
-      const [from, other] = [row[low], row[low + Number(isMixed)]];
-      fc.pre(refusals(from, to, { "cp-2": having(other) }).length === 0);
-      const wanted = generationsOf(to.rotation.ca);
-      for (const applied of [from, other].map(({ rotation }) => generationsOf(rotation.ca))) {
-        expect(wanted.trusted).toContain(applied.active);
-        expect(applied.trusted).toContain(wanted.active);
-      }
-    });
+    const property = fc.property(
+      index,
+      fc.boolean(),
+      fc.constantFrom(...row),
+      (low, isMixed, to) => {
+        const [from, other] = [row[low], row[low + Number(isMixed)]];
+        fc.pre(refusals(from, to, { "cp-2": having(other) }).length === 0);
+        const wanted = generationsOf(to.rotation.ca);
+        for (const applied of [from, other].map(({ rotation }) => generationsOf(rotation.ca))) {
+          expect(wanted.trusted).toContain(applied.active);
+          expect(applied.trusted).toContain(wanted.active);
+        }
+      },
+    );
     fc.assert(property, { seed: 6, numRuns: 200 });
   });
 });

@@ -17,7 +17,7 @@ import {
 } from "../../fixtures/random-edits.ts";
 
 // With only blank hosts in sight, the founders that the state remembers decide.
-const edits = randomEdits(1, 1000).filter(({ facts }) =>
+const edits = randomEdits(1, 1300).filter(({ facts }) =>
   [...facts.values()].some(({ claim }) => claim),
 );
 const runs = edits

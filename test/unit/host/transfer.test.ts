@@ -73,15 +73,19 @@ describe.each([
   });
 });
 
-const slowly = (step: string) => `for i in $(seq 16); do ${step}; sleep 0.3; done`;
-
-test("an upload outlasts the deadline while it moves", async () => {
-  await upload(node, hostKey, source, slowly("head -c 524288 >/dev/null"), 4000);
-});
-
-test("a download outlasts the deadline while it moves", async () => {
-  await download(node, hostKey, target, slowly("printf x"), 4000);
-  expect(readFileSync(target, "utf8")).toBe("x".repeat(16));
+test.each([
+  ["an upload", (idle) => upload(node, hostKey, source, "cat >/dev/null", idle)],
+  ["a download", (idle) => download(node, hostKey, target, `cat ${source}`, idle)],
+])("%s puts its deadline off while it moves", async (_, transfer) => {
+  const [idle, start] = [123_456, setTimeout];
+  let refresh;
+  const timers = vi.spyOn(globalThis, "setTimeout").mockImplementation((run, delay, ...rest) => {
+    const timer = start(run, delay, ...rest);
+    if (delay === idle) refresh = vi.spyOn(timer, "refresh");
+    return timer;
+  });
+  await transfer(idle).finally(() => timers.mockRestore());
+  expect(refresh.mock.calls.length).toBeGreaterThan(10);
 });
 
 test("an upload fails if the command ends early, even well", async () => {

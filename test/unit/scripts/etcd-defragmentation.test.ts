@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { components, type FakeHost, test } from "./fake-host.ts";
 
+const handover = ["put", "move-leader", "del"];
+
 const fakeEtcd = `ask() {
   case "$2 \${3-}" in
     'alarm list') echo "$ALARMS" ;;
@@ -40,7 +42,7 @@ function run(host: FakeHost, command, { sizes = [500, 500, 500], used = 100, ...
 const turn = 'try_turn || echo "Waiting: $obstacle"';
 
 test.for([
-  ["has much to gain", {}, "Defragmented", ["move-leader", "defrag"]],
+  ["has much to gain", {}, "Defragmented", [...handover, "defrag"]],
   ["gains too few bytes", { sizes: [150, 150, 150] }, "Skipped", []],
   ["gains too small a share", { sizes: [900, 900, 900], used: 700 }, "Skipped", []],
   ["has an unhealthy peer", { DOWN: ".13" }, "member node-3 is not healthy", []],
@@ -51,7 +53,7 @@ test.for([
     "is the first that is full",
     { ...full, sizes: [100, 999, 999] },
     "Defragmented",
-    ["compact", "move-leader", "defrag"],
+    ["compact", ...handover, "defrag"],
   ],
   ["finds all below the quota", full, "takes writes again", ["alarm"]],
 ])("a member that %s", async ([, state, words, calls], { host }) => {
@@ -63,7 +65,7 @@ test("a member full of live data tries once, then names the remedy", async ({ ho
   const state = { ...full, sizes: [100, 999, 999], used: 990 };
   await run(host, turn, state);
   expect((await run(host, turn, state)).output).toContain("Raise etcd.quota");
-  expect(host.lines("calls")).toEqual(["compact", "move-leader", "defrag"]);
+  expect(host.lines("calls")).toEqual(["compact", ...handover, "defrag"]);
 });
 
 test.for([

@@ -1,4 +1,5 @@
-import { readdirSync, utimesSync } from "node:fs";
+import { hash } from "node:crypto";
+import { readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { type FakeHost, test } from "./fake-host.ts";
 
@@ -14,7 +15,8 @@ case "$1 $2" in
   'get /keelson/members') [ ! -e read-fails ] && cat staying ;;
   'put /keelson/members') echo put >>calls; echo "$3" >staying ;;
   'endpoint status') echo "{\\"member_id\\":1,\\"leader\\":$(cat leader)}" ;;
-  'snapshot save') echo data >"$5.part"; [ ! -e disk-is-full ] && mv "$5.part" "$5" && echo snapshot >>calls ;;
+  'get /keelson/identity') echo cluster-1 ;;
+  'snapshot save') cp database "$5.part"; [ ! -e disk-is-full ] && mv "$5.part" "$5" && echo snapshot >>calls ;;
   *) echo "$*" >>calls ;;
 esac`;
 
@@ -52,6 +54,10 @@ function setUp(host: FakeHost, cluster: Cluster = {}): void {
   host.write("members", rows.join(""));
   host.write("staying", urls(...staying));
   host.write("leader", String(leader));
+  writeFileSync(
+    host.path("database"),
+    Buffer.concat([Buffer.from("data"), hash("sha256", "data", "buffer")]),
+  );
 
   const failFor = (down: number[]) =>
     `case "$*" in *6443* ${down.map((n) => `| *192.0.2.1${n}[:/]* `).join("")}) exit 1 ;; esac`;
@@ -123,7 +129,15 @@ describe("withdraw.sh", () => {
 
   test.for([
     { leader: 2, calls: ["remove a1"] },
-    { leader: 1, calls: ["move-leader a3", "remove a1"] },
+    {
+      leader: 1,
+      calls: [
+        "put /keelson/handover node-1",
+        "move-leader a3",
+        "del /keelson/handover",
+        "remove a1",
+      ],
+    },
   ])("stops the API server and makes the calls $calls once", async (row, { host }) => {
     setUp(host, { ...shrinking, dead: [4], leader: row.leader });
     expect([await withdraw(host), await withdraw(host)]).toEqual([quiet, quiet]);
@@ -165,6 +179,13 @@ describe("a snapshot", () => {
       utimesSync(host.path(`backups/snapshots/${name}`), 0, 0);
     }
   }
+
+  test("that does not match its own hash is not kept", async ({ host }) => {
+    setUp(host);
+    writeFileSync(host.path("database"), "date", { flag: "r+" });
+    expect((await host.drive("etcd", "snapshot_before removal")).status).toBe(1);
+    expect(snapshots(host)).toEqual([]);
+  });
 
   test("replaces the oldest of five, and no file of the operator's", async ({ host }) => {
     setUp(host);

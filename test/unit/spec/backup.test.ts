@@ -100,4 +100,3 @@ test("a login that `keelson check` cannot decrypt is no problem", () => {
   const accessKeyId = standInFor(["backup", "s3", "accessKeyId"], 1);
   expect(problemsWith(withS3({ accessKeyId, secretAccessKey: "" }))).toEqual([]);
 });
-
