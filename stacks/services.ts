@@ -58,7 +58,6 @@ export function declareServices(
   if (Object.keys(spec.containerd.runtimes).length > 0) {
     builtIn.push(new RuntimeClasses(name, { spec }, inCluster));
   }
-  return Promise.all([dependsOn, builtIn, others, addons.declareRest(builtIn)]).then((all) =>
-    all.flat(),
-  );
+  const declared = Promise.all([dependsOn, addons.declareRest(builtIn)]);
+  return declared.then((all) => [...all.flat(), ...builtIn, ...others]);
 }

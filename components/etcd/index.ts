@@ -27,11 +27,11 @@ export class Etcd extends pulumi.ComponentResource {
       { parent: this, ignoreChanges: ["input"] },
     ).output.apply(String);
     const founders = firstMembers.apply(async (founders) => {
-      const { facts, isFounded } = await hosts.plan;
+      const { facts, isFounded, restoration } = await hosts.plan;
       const isSurveyed = nodes.every(({ name }) => facts.has(name));
-      if (founders === members || isFounded || !isSurveyed) return founders;
+      if (founders === members || isFounded || restoration || !isSurveyed) return founders;
       throw refusal(
-        `nodes: this stack's first control plane was ${founders}, and no host has a running etcd to join. Put those nodes back, or run pulumi destroy and start again.`,
+        `nodes: this stack's first control plane was ${founders}, and no host has a running etcd to join. Put those nodes back, set restore to a snapshot, or run pulumi destroy and start again.`,
       );
     });
     const seeds = nodes.map((node) => this.#seed(`${name}/${node.name}`, args, node, founders));

@@ -53,7 +53,7 @@ is_serving_or_gone() { ! kill -0 "$1" || ask "$client_url" endpoint status; }
 join_as_learner() {
   if [[ -z $OTHER_ENDPOINTS ]] || ! wait_for 60 members "$OTHER_ENDPOINTS"; then
     fail "$NODE_NAME has no etcd data, and no other member holds quorum. Keelson never founds a cluster twice:" \
-      "bring the other members back, restore etcd from a snapshot, or run pulumi destroy and start again."
+      "bring the other members back, set restore to a snapshot, or run pulumi destroy and start again."
   fi
   # A pod left from before would keep the ports, and restart on the data before it is whole.
   stop_pod

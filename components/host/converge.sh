@@ -12,6 +12,7 @@ add_credentials() {
   find "$staged" -type f -printf '/%P %m\n' | sort | while read -r path mode; do
     add_file "$folder/next" "$staged$path" "$path" "$mode" restart
   done
+  note_expiries "$folder/next"
 }
 
 # The effects of all that differs. Units share some files, so the last good set counts as well.

@@ -1,17 +1,33 @@
 # shellcheck shell=bash
 # When a Unit's certificates end.
 
-# expiries UNIT: a line "PATH SECONDS" for each in its last good set. A bundle counts as its first.
-expiries() {
-  local set=$KEELSON/units/$1/good path end
-  has openssl && [[ -e $set/index ]] || return 0
+# read_expiries SET: a line "PATH SECONDS" for each. A bundle counts as its first.
+read_expiries() {
+  local path end
+  has openssl && [[ -e $1/index ]] || return 0
   while read -r path _; do
     [[ $path == /etc/kubernetes/pki/*.crt ]] || continue
-    if end=$(openssl x509 -noout -enddate -in "$set/files$path" 2>/dev/null); then
+    if end=$(openssl x509 -noout -enddate -in "$1/files$path" 2>/dev/null); then
       echo "$path $(date --date "${end#*=}" +%s)"
     fi
-  done <"$set/index"
+  done <"$1/index"
+}
+
+# Every survey asks, and openssl is slow to start.
+note_expiries() { read_expiries "$1" >"$1/expiries"; }
+
+# expiries UNIT: those of its last good set.
+expiries() {
+  local set=$KEELSON/units/$1/good
+  if [[ -s $set/expiries ]]; then cat "$set/expiries"; else read_expiries "$set"; fi
 }
 
 # Its process may still look well, on connections from before, but nobody can call it anew.
-has_expired() { [[ -n $(expiries "$1" | awk -v now="$(date +%s)" '$2 <= now') ]]; }
+has_expired() {
+  local end now
+  printf -v now '%(%s)T' -1
+  while read -r _ end; do
+    if ((end <= now)); then return 0; fi
+  done < <(expiries "$1")
+  return 1
+}

@@ -117,7 +117,7 @@ export async function decide(
     order: orderUnits(spec, { ...situationOf(spec, facts), restoration }),
     duties: dutiesOf(spec, facts),
     deferred,
-    isFounded: isFounded(facts) || restoration !== undefined,
+    isFounded: isFounded(facts),
     isAsleep,
     restoration,
     apiUrl: typeof route === "string" ? route : firstApiUrl(spec),
