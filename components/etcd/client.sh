@@ -18,10 +18,21 @@ make_data_folder() {
   install -d -m 700 -o etcd -g etcd "$data"
 }
 
+# can_move SOURCE FOLDER: to another disk, a move is a copy.
+can_move() {
+  [[ $(stat -c %d "$1") == "$(stat -c %d "$2")" ]] ||
+    (($(du -s --block-size 1 "$1" | cut -f 1) + (256 << 20) < $(df --block-size 1 --output=avail "$2" | tail -n 1)))
+}
+
 set_data_aside() {
   [[ -d $data/member ]] || return 0
   local copy
   copy=$(new_backup_folder etcd)
+  if ! can_move "$data/member" "$copy"; then
+    rmdir "$copy"
+    copy=$data/${copy##*/}
+    mkdir "$copy"
+  fi
   mv "$data/member" "$copy"
   echo "etcd's data is kept in $copy."
 }

@@ -60,11 +60,10 @@ take_snapshot() {
 # keep_newest COUNT LABEL_PATTERN
 keep_newest() { find "$snapshots" -name "[0-9]*Z-$2.db" | sort | head -n "-$1" | xargs --no-run-if-empty rm; }
 
-# snapshot_now_before CHANGE
-snapshot_now_before() {
+# snapshot_before CHANGE
+snapshot_before() {
+  # Several steps of one run may ask for it.
+  [[ -z $(find "$snapshots" -name "*-before-$1.db" -mmin -5 2>/dev/null) ]] || return 0
   take_snapshot "before-$1"
   keep_newest "$kept_before_changes" 'before-*'
 }
-
-# snapshot_before CHANGE: for a change in which several steps of one run ask for it.
-snapshot_before() { [[ -n $(find "$snapshots" -name "*-before-$1.db" -mmin -5 2>/dev/null) ]] || snapshot_now_before "$1"; }

@@ -63,7 +63,14 @@ release_volumes() {
 }
 
 has_begun=$(query nodes has_begun)
-if [[ $has_begun == false ]]; then (use_driver etcd good && snapshot_now_before hibernation); fi
+if [[ $has_begun == false ]]; then
+  # Retries must not push out the snapshots of other changes.
+  (
+    use_driver etcd good
+    take_snapshot before-hibernation
+    keep_newest 2 before-hibernation
+  )
+fi
 wait_for 60 cordon_nodes || give_up "Could not cordon every node."
 stop_pods workloads
 release_volumes

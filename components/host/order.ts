@@ -68,6 +68,8 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
     order,
     [...order.keys()],
     [
+      // Once a host has noted a restore, the loss of the seed cannot bring it on again.
+      ...controlPlane.map((node) => step(node, ...restoreSteps(spec))),
       // Balancers learn of new API servers before the old ones restart, and forget others after.
       ...everyone.map((wave) => step(learners(wave), "balancer")),
       ...controlPlane.map((node) => step(node, "runtime")),
@@ -79,7 +81,7 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
       ...runningHolders.map((node) => step([node], "floating-address")),
       step(holders, "floating-address"),
       ...workers.flatMap((wave) => layers.worker.map((layer) => step(wave, ...layer))),
-      ...everyone.map((wave) => step(wave, ...restoreSteps(spec))),
+      ...workers.map((wave) => step(wave, ...restoreSteps(spec))),
       ...everyone.flatMap((wave) => rebootSteps(spec).map((name) => step(wave, name))),
     ],
   );

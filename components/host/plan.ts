@@ -24,6 +24,7 @@ import {
 } from "./restoration.ts";
 import { checkRotation, isRotating, rotationWarnings } from "./rotation.ts";
 import { situationOf } from "./situation.ts";
+import { checkBedtime } from "./sleep.ts";
 import { findWarnings } from "./warnings.ts";
 
 /** The survey of one host, judged. */
@@ -91,6 +92,7 @@ export async function decide(
       ...checkLiveCluster(spec, found),
       ...checkRotation(spec, facts, past.rotation),
       ...checkRestoration(spec, found),
+      ...checkBedtime(spec, found),
       ...checkExpiry(spec, found, surveyedAt),
       ...(typeof route === "string" ? [] : [route]),
     ]),

@@ -8,7 +8,7 @@ import {
   type RotationStep,
   type Spec,
 } from "../spec/index.ts";
-import type { FactsByNode } from "./facts.ts";
+import { type FactsByNode, isUp } from "./facts.ts";
 
 const unrotated: RotationStep = { generation: 1, stage: "retire" };
 
@@ -75,14 +75,15 @@ export function checkRotation(spec: Spec, facts: FactsByNode, remembered: string
   });
 }
 
-/** The rotation Unit ends each stage. A cluster that has none has ended no stage. */
+/** The rotation Unit ends each stage. A control plane that has none has ended no stage. */
 function finishers(facts: FactsByNode): Witness[] {
   const place = "the work inside the cluster";
   const texts = [...facts.values()].flatMap(({ units }) => {
     const unit = units.get("rotation");
     return unit ? [unit.rotation ?? ""] : [];
   });
-  return (texts.length > 0 ? texts : [""]).map((text) => ({ place, text }));
+  const hasControlPlane = [...facts.values()].some(({ units }) => units.has("kube-apiserver"));
+  return (texts.length === 0 && hasControlPlane ? [""] : texts).map((text) => ({ place, text }));
 }
 
 function faultOfStep(key: RotatingKey, wanted: number, witnesses: Witness[]): string | undefined {
@@ -108,10 +109,25 @@ function obstacleTo(
   wanted: number,
 ): string | undefined {
   const hosts = [...facts.values()];
-  const ailing = hosts.find(({ units }) => units.get("rotation")?.ailment !== undefined);
+  const { stage } = stepAt(wanted);
   const isNewStage = keyHolders(facts).every(({ text }) => positionIn(text, key) !== wanted);
-  if (ailing && isNewStage && stepAt(wanted).stage === "retire") {
-    return "the cluster has not finished the stage before. Set it back, and run pulumi up first.";
+  const ails = (...names: string[]): boolean =>
+    hosts.some(({ units }) => names.some((name) => units.get(name)?.ailment !== undefined));
+  if (isNewStage && stage === "retire" && ails("rotation")) {
+    return "the cluster does not show that it has finished the stage before. Set it back, and run pulumi up first, with the cluster awake.";
+  }
+  // Such a kubelet would start before the API servers roll, and so get tokens of the old key.
+  const hasEarlyKubelet =
+    ails(
+      "kubelet",
+      "balancer",
+      "etcd",
+      "kube-apiserver",
+      "kube-controller-manager",
+      "kube-scheduler",
+    ) && hosts.some((host) => isUp(host, "kube-apiserver"));
+  if (isNewStage && stage === "switch" && key === "serviceAccountKey" && hasEarlyKubelet) {
+    return "a node needs repair, and its pods would keep tokens of the old key. Set it back, and run pulumi up first.";
   }
   const isBlank = !hostsKnowTheRotation(facts) && spec.nodes.every(({ name }) => facts.has(name));
   return isBlank ? "no host has the cluster's keys. Set it back until they have." : undefined;

@@ -21,6 +21,16 @@ export function mayBeAsleep(spec: Spec, facts: FactsByNode): boolean {
   return controlPlaneNodes(spec).some(({ name }) => facts.get(name)?.sleep !== "awake");
 }
 
+/** Pulumi deletes last, and a node cannot leave a cluster that has stopped by then. */
+export function checkBedtime(spec: Spec, facts: FactsByNode): Problem[] {
+  const listed = [...spec.nodes, ...spec.lostNodes].map(({ name }) => name);
+  const rostered = new Set([...facts.values()].flatMap(({ rostered }) => rostered));
+  const leaving = [...rostered].filter((name) => !listed.includes(name));
+  if (!spec.hibernated || leaving.length === 0) return [];
+  const message = `${leaving.join(", ")} cannot leave in the run that stops the cluster. Run pulumi up without hibernated first.`;
+  return [problemAt(["hibernated"], message)];
+}
+
 /** Both are `sleepText`s. */
 export function checkEditsInSleep(atBedtime: string, now: string): Problem[] {
   const [before, after] = [atBedtime, now].map((text) => JSON.parse(text) as Digests);

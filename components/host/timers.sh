@@ -8,7 +8,7 @@ stop_jobs() {
   for job; do
     systemctl stop "$job.timer" "$job.service" 2>/dev/null || true
     systemctl reset-failed "$job.service" 2>/dev/null || true
-    rm -f "$systemd_units"/*.target.wants/"$job".{timer,service}
+    rm -f "$systemd_units"/*.target.wants/"$job".{timer,service} "/var/lib/systemd/timers/stamp-$job.timer"
   done
 }
 

@@ -22,12 +22,13 @@ secrets_are_rewritten() {
   [[ -z $used || $used == "$(active_key)" ]] || { echo "Secrets are stored under ${used//$'\n'/ and }." && return 1; }
 }
 
-# An API server stores even an unchanged Secret again if it read it with another key. A Secret that
-# somebody else changed meanwhile fails here, and needs nothing.
+# An API server stores even an unchanged Secret again if it read it with another key. `kubectl replace`
+# would overwrite what `kubectl apply` remembers. One that was deleted meanwhile fails here, and needs nothing.
 rewrite_secrets() {
   secrets_are_rewritten >/dev/null && return
-  admin get secrets --all-namespaces --output json --show-managed-fields |
-    admin replace --validate=false --filename - 2>&1 >/dev/null | cut -d : -f 1,2 | tail -n 5 || true
+  admin get secrets --all-namespaces --output json |
+    jq '.items[] | { apiVersion, kind, metadata: (.metadata | { namespace, name }) }' |
+    admin patch --filename - --type merge --patch '{}' 2>&1 >/dev/null | tail -n 5 || true
   secrets_are_rewritten
 }
 

@@ -3,7 +3,7 @@ import { waitingForMorning } from "../../components/api/sleep.ts";
 import { ailing, away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
-import { specOf } from "../fixtures/specs.ts";
+import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 const spec = specOf({ hibernated: true });
 const digests = { hibernated: "true", ssh: "one", dns: "one" };
@@ -74,6 +74,12 @@ describe("while it sleeps", () => {
     expect(await ignored("tls:index/privateKey:PrivateKey")).toBeUndefined();
     expect(await ignored("kubernetes:core/v1:Secret", false)).toBeUndefined();
   });
+});
+
+test("a node cannot leave in the run that stops the cluster", async () => {
+  const visit = visiting(surveyOf(specOf({ nodes: nodeMap(3, 2) }), spec));
+  const { errors } = await declareCluster(spec, { visit });
+  expect(errors.join()).toContain("hibernated: worker-2 cannot leave");
 });
 
 test("hosts that are off before the cluster has slept are refused", async () => {

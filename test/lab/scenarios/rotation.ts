@@ -28,6 +28,8 @@ const replacedObjects = (output) => output.match(/^ *(\+-|\+\+|--) *kubernetes:\
 const fingerprintsIn = (pem) => certificatesIn(pem).map(({ fingerprint256 }) => fingerprint256);
 const signerOf = (token) => JSON.parse(Buffer.from(token.split(".")[0], "base64url")).kid;
 
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration";
+
 const tokenSecret = {
   apiVersion: "v1",
   kind: "Secret",
@@ -95,7 +97,7 @@ export function rotation(stack) {
         expect(table.match(/^\S+(?= +\d+m )/gm)).toEqual(nodeNames(stack));
         const create = ["kubectl", server, "create", "--dry-run=server", "--filename=-"];
         const { stderr } = await stack.run(create, { input });
-        expect(stderr).toContain('admission webhook "vpa.k8s.io" denied the request');
+        expect(stderr).toContain("max resource for cpu is lower than min");
       });
     }
   }
@@ -121,6 +123,7 @@ export function rotation(stack) {
   beforeAll(async () => {
     await startPods(stack, webPod("veteran", "worker-1"));
     await createSecret("heirloom");
+    await stack.kubectl("annotate", "secret", "heirloom", `${lastApplied}={}`);
     await stack.apply(tokenSecret);
     Object.assign(old, {
       callers: await currentCallers(stack),
@@ -193,6 +196,9 @@ export function rotation(stack) {
 
     test("a Secret from before is stored under the new key", async () => {
       expect(await inEtcd("heirloom")).toContain("k8s:enc:secretbox:v1:g2-");
+      expect((await stack.get("secret", "heirloom")).metadata.annotations).toEqual({
+        [lastApplied]: "{}",
+      });
     });
 
     test("a pod from before has a token from the new key", async () => {

@@ -6,7 +6,7 @@ import {
   rotationWarnings,
 } from "../../../components/host/rotation.ts";
 import { generationsOf } from "../../../components/spec/index.ts";
-import { away, surveyOf, unitFacts, wiped } from "../../fixtures/facts.ts";
+import { ailing, away, surveyOf, unitFacts, wiped } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";
 
 const at = (generation, stage, key = "ca") =>
@@ -75,7 +75,21 @@ describe("the stages of a rotation", () => {
     ]);
     const stale = having(switched, ["rotation"], { ailment: "found Secrets under an old key" });
     expect(refusals(switched, retired, { "cp-2": stale })).toEqual([
-      expect.stringContaining("has not finished the stage before"),
+      expect.stringContaining("has finished the stage before"),
+    ]);
+  });
+
+  test("go on to a restore from wherever the workers were when the control plane was lost", () => {
+    const lost = { "cp-1": wiped, "cp-2": wiped, "cp-3": wiped };
+    const behind = { "worker-1": having(switched, ["pod-network"]) };
+    expect(refusals(retired, retired, lost, behind)).toEqual([]);
+  });
+
+  test("switch the signer of tokens only while every kubelet would restart after the API servers", () => {
+    const [from, to] = ["trust", "switch"].map((stage) => at(2, stage, "serviceAccountKey"));
+    expect(refusals(from, to)).toEqual([]);
+    expect(refusals(from, to, { "worker-1": ailing("balancer") })).toEqual([
+      expect.stringContaining("would keep tokens of the old key"),
     ]);
   });
 
