@@ -51,12 +51,29 @@ is_serving() { ! has_expired "$UNIT" && wait_for 3 answers "$HEALTH_URL" 2>/dev/
 
 is_disturbed() { [[ -n $(stray_manifests "$UNIT") ]]; }
 
+kubelet_reaches_api() {
+  local pki=/etc/kubernetes/pki
+  # shellcheck source=/dev/null
+  source "$KEELSON/rollout.env"
+  curl --fail --silent --output /dev/null --noproxy '*' --max-time 2 --cacert "$pki/ca.crt" \
+    --cert "$pki/kubelet.crt" --key "$pki/kubelet.key" "$LOCAL_API_URL/livez"
+}
+
+# Until a kubelet has heard from the API it ends no pod, and so starts no successor either.
+may_keep_old_pod() {
+  [[ -e $manifest && -n $(containers --all) ]] && ! kubelet_reaches_api || return 1
+  # Beside a pod that serves, the API may only be away for a moment.
+  ! { is_serving && wait_for 20 kubelet_reaches_api; }
+}
+
 before_swap() {
   old_containers=$(containers)
   crashes=$(containers --all)
   crashes_before=$(wc -w <<<"$crashes")
   kubelet_allowance=$((GRACE_SECONDS + 10))
   if is_same_file "$SET/files$manifest" "$manifest" || has_same_pinned_uid; then kubelet_allowance=0; fi
+  needs_new_kubelet=false
+  if ((kubelet_allowance > 0)) && may_keep_old_pod; then needs_new_kubelet=true; fi
   set_strays_aside "$UNIT"
 }
 
@@ -66,6 +83,12 @@ old_containers_have_stopped() {
 }
 
 restart_pod() {
+  if $needs_new_kubelet; then
+    systemctl stop kubelet
+    stop_containers || true
+    systemctl start kubelet
+    return
+  fi
   if ! wait_for "$kubelet_allowance" old_containers_have_stopped; then
     xargs crictl stop --timeout "$GRACE_SECONDS" <<<"$old_containers" >/dev/null
   fi

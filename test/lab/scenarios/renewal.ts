@@ -15,7 +15,7 @@ import { succeeded } from "../support/stack.ts";
 import { certificatesIn, servedCertificate } from "../support/tls-probes.ts";
 
 /** Seconds that the leaves of each run last. They must outlive the run and its checks. */
-const lifetimes = { creation: 300, waking: 270, recovery: 86_400 };
+const lifetimes = { creation: 270, waking: 330, recovery: 86_400 };
 /** Controllers give up their leases this long after the API server stops knowing them. */
 const decaySeconds = 20;
 
