@@ -1,5 +1,6 @@
 // Markdown from the runs, which are lists by label.
 import { medianOf, spreadOf, typicalRun } from "./statistics.ts";
+import { clusterPrograms } from "./usage.ts";
 
 /** The work, the label of its runs, that of their yardstick, and the ratio to reach. */
 const targets = [
@@ -27,8 +28,6 @@ function ratios(runs) {
 }
 
 const columns = {
-  "Processor s": ["processorSeconds", 1],
-  "Of those, Pulumi": ["pulumiSeconds", 1],
   "Peak MB": ["peakMegabytes", 0],
   "State MB": ["stateMegabytes", 1],
   "SSH commands at once": ["mostCommandsAtOnce", 0],
@@ -44,6 +43,18 @@ function costs(runs) {
     ),
   ]);
   return table(["Work", "Runs", "Time", ...Object.keys(columns)], rows);
+}
+
+/** Of the run with the median time, so that a row adds up. */
+function profiles(runs) {
+  const rows = Object.entries(runs).flatMap(([label, all]) => {
+    const { programs, processorSeconds, pulumiSeconds = 0 } = typicalRun(all);
+    if (!programs) return [];
+    const known = [...Object.keys(clusterPrograms).map((name) => programs[name]), pulumiSeconds];
+    const rest = known.reduce((left, seconds) => left - seconds, processorSeconds);
+    return [[label, ...[...known, rest, processorSeconds].map((seconds) => seconds.toFixed(1))]];
+  });
+  return table(["Processor s", ...Object.keys(clusterPrograms), "Pulumi", "The rest", "All"], rows);
 }
 
 function failedRequests(runs) {
@@ -69,6 +80,6 @@ export function report(runs) {
   const timelines = ["Keelson create", "kubeadm create", "Keelson upgrade", "kubeadm upgrade"]
     .filter((label) => runs[label])
     .map((label) => `${label}:\n\n\`\`\`text\n${timelineText(typicalRun(runs[label]))}\n\`\`\``);
-  const parts = [ratios(runs), failedRequests(runs), costs(runs), ...timelines];
+  const parts = [ratios(runs), failedRequests(runs), costs(runs), profiles(runs), ...timelines];
   return parts.filter(Boolean).join("\n\n");
 }

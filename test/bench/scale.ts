@@ -77,11 +77,12 @@ export async function realCluster({ rounds, workers }, record) {
   await addReal(stack, realWorkers(workers));
   await run(`growth to ${workers} real workers`, keelson.create);
   await crossFinishLine(stack);
-  await run(`preview at ${workers} real workers`, preview);
   // Each round leaves its worker, so the later ones have more to do.
   for (let round = 1; round <= rounds; round++) {
     await addReal(stack, realWorker(workers + round));
     await run(`add a worker to ${workers}`, up);
   }
   await crossFinishLine(stack);
+  // Last, since it fails on a machine so overloaded that a controller loses its lease.
+  await run(`preview at ${workers + rounds} real workers`, preview);
 }

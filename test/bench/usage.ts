@@ -29,6 +29,34 @@ function usageOf(pid) {
   return [{ pid, program, seconds, megabytes: (kilobytes * 1024) / 1e6 }];
 }
 
+/** What any installer has to run, by the names that the kernel gives the processes. */
+export const clusterPrograms = {
+  containerd: ["containerd", "containerd-shim"],
+  kubelets: ["kubelet"],
+  etcd: ["etcd"],
+  "API servers": ["kube-apiserver"],
+  "Other pods": ["kube-controller", "kube-scheduler", "kube-proxy", "coredns", "haproxy"],
+};
+
+/** The function that it returns gives their processor seconds since. Processes that ended are left out. */
+export function watchClusterPrograms() {
+  const all = () =>
+    listIfPresent("/proc")
+      .filter((name) => /^\d+$/.test(name))
+      .flatMap(usageOf);
+  const before = new Map(all().map(({ pid, seconds }) => [pid, seconds]));
+  return () => {
+    const after = all();
+    const secondsOf = (names) =>
+      after
+        .filter(({ program }) => names.includes(program))
+        .map(({ pid, seconds }) => Math.max(0, seconds - (before.get(pid) ?? 0)));
+    return Object.fromEntries(
+      Object.entries(clusterPrograms).map(([label, names]) => [label, sum(secondsOf(names))]),
+    );
+  };
+}
+
 /** Samples a process and its descendants, until the function that it returns is called. */
 export function watchTree(pid) {
   const latest = new Map();

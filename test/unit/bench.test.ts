@@ -39,6 +39,14 @@ test("failed requests are counted for each run", () => {
   expect(report({ "kubeadm upgrade": upgrades })).toContain("| kubeadm upgrade | 0 of 9, 2 of 9 |");
 });
 
+test("a profile gives to the rest what no program has used", () => {
+  const programs = { containerd: 1, kubelets: 2, etcd: 3, "API servers": 4, "Other pods": 5 };
+  const run = { ...runsOf(50)[0], programs, pulumiSeconds: 6, processorSeconds: 100 };
+  expect(report({ preview: [run] })).toContain(
+    "| preview | 1.0 | 2.0 | 3.0 | 4.0 | 5.0 | 6.0 | 79.0 | 100.0 |",
+  );
+});
+
 test("bars are drawn to scale", () => {
   expect(timelineText(runsOf(50)[0])).toMatch(/^etcd +#{30} +0\.0 to 25\.0 s$/);
   const chart = creationChart({ "Keelson create": runsOf(50), "kubeadm create": runsOf(100) });
