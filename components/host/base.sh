@@ -13,16 +13,24 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+# pause_after START: waits between polls, and longer after a slow one, which would else keep a busy
+# host from the work that it waits for. START is an $EPOCHREALTIME, which old versions of bash lack.
+pause_after() {
+  local now=${EPOCHREALTIME-} milliseconds
+  milliseconds=$((3 * (10#0${now/./} - 10#0${1/./}) / 1000))
+  sleep "0.$((milliseconds < 250 ? 250 : milliseconds > 900 ? 900 : milliseconds))"
+}
+
 # wait_for SECONDS COMMAND...: polls until the command succeeds, and shows its last words if it never does.
 wait_for() {
-  local deadline=$((SECONDS + $1)) observation
+  local deadline=$((SECONDS + $1)) start observation
   shift
-  until observation=$("$@" 2>&1); do
+  until start=${EPOCHREALTIME-} && observation=$("$@" 2>&1); do
     if ((SECONDS >= deadline)); then
       [[ -z $observation ]] || printf '%s\n' "$observation" >&2
       return 1
     fi
-    sleep 0.25
+    pause_after "$start"
   done
 }
 
@@ -58,6 +66,12 @@ containerd_users() {
   fi 2>/dev/null
 }
 
+# enable_units UNIT...: systemd reads all of its files anew, once. By itself `enable` would do so too.
+enable_units() {
+  systemctl --quiet enable "$@" --no-reload
+  systemctl daemon-reload
+}
+
 stop_pulling_ahead() { systemctl stop keelson-pull-ahead 2>/dev/null || true; }
 
 start_pulling_ahead() {
@@ -73,10 +87,10 @@ require_claim() {
     fail "This host is not node ${1#*/} of this stack's cluster, so nothing was changed. Run pulumi preview to see why."
 }
 
-# lock FILE: holds the lock until the script ends or closes $lock_descriptor.
+# lock FILE [--shared]: holds the lock until the script ends or closes $lock_descriptor.
 lock() {
   exec {lock_descriptor}>>"$1"
-  flock --wait 900 "$lock_descriptor" ||
+  flock "${2:---exclusive}" --wait 900 "$lock_descriptor" ||
     fail "Another run has held $1 for 15 minutes. Wait for it to end, then run pulumi up again."
 }
 

@@ -4,8 +4,7 @@
 is_running() { systemctl --quiet is-active "$SERVICE" && systemctl --quiet is-enabled "$SERVICE"; }
 
 restart_service() {
-  systemctl daemon-reload
-  systemctl --quiet enable "$SERVICE"
+  enable_units "$SERVICE"
   systemctl reset-failed "$SERVICE" 2>/dev/null || true
   systemctl restart "$SERVICE"
 }

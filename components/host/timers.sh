@@ -14,14 +14,14 @@ stop_jobs() {
 
 # apply_timers JOB...
 apply_timers() {
-  local job
-  systemctl daemon-reload
+  local job timers=()
   for job; do
-    if [[ -e $systemd_units/$job.timer ]]; then
-      systemctl --quiet enable "$job.timer"
-      systemctl restart "$job.timer"
-    else
-      stop_jobs "$job"
-    fi
+    if [[ -e $systemd_units/$job.timer ]]; then timers+=("$job.timer"); else stop_jobs "$job"; fi
   done
+  if ((${#timers[@]})); then
+    enable_units "${timers[@]}"
+    systemctl restart "${timers[@]}"
+  else
+    systemctl daemon-reload
+  fi
 }

@@ -45,5 +45,5 @@ while true; do
       "then correct or revert the edit." >&2
     exit 1
   fi
-  sleep 0.5
+  sleep 0.9
 done

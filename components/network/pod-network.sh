@@ -18,8 +18,7 @@ restart() {
   # NetworkManager must have read which devices are ours before they appear.
   systemctl try-reload-or-restart NetworkManager 2>/dev/null || true
   reload
-  systemctl daemon-reload
-  systemctl --quiet enable "$service" "$timer"
+  enable_units "$service" "$timer"
   systemctl restart "$timer"
 }
 

@@ -25,7 +25,8 @@ vacate_node() {
 is_back() {
   [[ -e $vacancy && ! $(<"$vacancy") =~ False|Unknown ]] || return 0
   local expected
-  expected="True $(</proc/sys/kernel/random/boot_id) $(/usr/local/bin/kubelet --version)"
+  : "${kubelet_version:=$(/usr/local/bin/kubelet --version)}"
+  expected="True $(</proc/sys/kernel/random/boot_id) $kubelet_version"
   [[ $(ask_about "nodes/$NODE_NAME" kubelet_state) == "$expected" ]] ||
     { echo "Node $NODE_NAME is not Ready with this kubelet." && return 1; }
 }
