@@ -44,6 +44,15 @@ take_from_network() {
 
 # download NAME: leaves the file, or a tarball's contents, in $KEELSON/downloads/NAME.
 download() {
+  local lock_descriptor
+  mkdir -p "$KEELSON/downloads"
+  # pull-ahead.sh may be at it already.
+  lock "$KEELSON/downloads/$1.lock"
+  download_alone "$1"
+  exec {lock_descriptor}>&-
+}
+
+download_alone() {
   local url_setting=${1^^}_URL checksum_setting=${1^^}_CHECKSUM_URL arch url
   local folder=$KEELSON/downloads/$1
   local partial=$folder.partial

@@ -1,10 +1,19 @@
 #!/usr/bin/env bash
-# Pulls the node's images before their turn, one at a time. Whatever needs one pulls it again if this
-# fails, and reports the cause.
+# Fetches the node's images and its kubelet before their turn, one at a time. Whatever needs one
+# fetches it again if this fails, and reports the cause.
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 # shellcheck source=components/host/images.sh
 source "$KEELSON/bin/host/images.sh"
+# shellcheck source=components/host/download.sh
+source "$KEELSON/bin/host/download.sh"
+# shellcheck source=/dev/null
+source "$KEELSON/downloads.env"
 
 mapfile -t images <"$KEELSON/images"
 for image in "${images[@]}"; do pull_image "$image"; done
+
+# On a new host, the proxy's settings were not in place when this started.
+is_applied runtime || exit 0
+use_egress "$KEELSON/units/runtime/good"
+download kubelet

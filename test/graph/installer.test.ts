@@ -1,5 +1,6 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { installerFor } from "../../components/host/installer.ts";
+import { paths } from "../../components/host/paths.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
@@ -50,5 +51,5 @@ test("the state names the installer, and holds none of its scripts", async () =>
   const { commands } = await declareCluster(spec, { visit, pinned });
   const { create, stdin } = commands.find(({ id }) => id === "cp-1/scripts").inputs;
   expect(create).toContain(`/installers/${installerFor(spec.nodes[0]).digest} `);
-  expect(stdin).not.toContain("/bin/");
+  expect(stdin).not.toContain(`${paths.scripts}/`);
 });

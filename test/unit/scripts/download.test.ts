@@ -115,6 +115,14 @@ describe.concurrent("a download", () => {
     expect(mirror.requests).toEqual(["sums", "v1", "sums", "v2"]);
   });
 
+  test("happens once when two want it at the same time", async ({ host, mirror, expect }) => {
+    Object.assign(mirror.files, { tool: "program", sums: sum });
+    const results = await Promise.all([mirror.download("tool"), mirror.download("tool")]);
+    expect(results.map(({ status }) => status)).toEqual([0, 0]);
+    expect(mirror.requests).toEqual(["sums", "tool"]);
+    expect(host.read(`${installed}/tool`)).toBe("program");
+  });
+
   test.for([
     ["x86_64", "amd64"],
     ["aarch64", "arm64"],
