@@ -19,7 +19,7 @@ note_expiries() { read_expiries "$1" >"$1/expiries"; }
 # expiries UNIT: those of its last good set.
 expiries() {
   local set=$KEELSON/units/$1/good
-  if [[ -s $set/expiries ]]; then cat "$set/expiries"; else read_expiries "$set"; fi
+  if [[ -s $set/expiries ]]; then echo "$(<"$set/expiries")"; else read_expiries "$set"; fi
 }
 
 # Its process may still look well, on connections from before, but nobody can call it anew.

@@ -47,6 +47,8 @@ export interface Facts {
   readonly etcdMembers: readonly EtcdMember[];
   /** The addresses to which its balancer leads. */
   readonly backends: readonly string[];
+  /** The `network.mtu` that it last applied, if one was set. */
+  readonly podMtu?: number | undefined;
   /** The values of `maintenance.rebootedAt` that it has met. */
   readonly reboots: readonly string[];
   /** The values of `restore.requestedAt` that it has met. */
@@ -128,6 +130,7 @@ export function parseFacts(output: string, now: Date): Facts {
       ...((health === "ready" || health === "down") && { health }),
     })),
     backends: values("backend"),
+    podMtu: Number(values("pod-mtu")[0]) || undefined,
     reboots: values("reboot"),
     restores: values("restored"),
     seededFor: values("seeded")[0],

@@ -45,6 +45,10 @@ detach() {
 }
 
 # Picks the version out of what a program says to --version.
-first_version() { grep -oE '[0-9]+\.[0-9]+\.[0-9]+(-(alpha|beta|rc)\.[0-9]+)?' | sed -n 1p; }
+first_version() {
+  local text
+  IFS= read -r -d '' text || true
+  [[ $text =~ [0-9]+\.[0-9]+\.[0-9]+(-(alpha|beta|rc)\.[0-9]+)? ]] && echo "${BASH_REMATCH[0]}"
+}
 
 cluster_device() { ip -4 -oneline address show to "$NODE_ADDRESS" | awk 'NR == 1 { print $2 }'; }

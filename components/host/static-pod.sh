@@ -38,9 +38,11 @@ prepare_pod() {
 
 prepare() { prepare_pod; }
 
+read_stamp() { [[ $(<"$SET/files$manifest") =~ $'\n    '$digest_label:\ \"([^\"]*) ]] && stamp=${BASH_REMATCH[1]}; }
+
 current_sandbox() {
-  local stamp
-  stamp=$(sed -n "s|^    $digest_label: \"\(.*\)\"|\1|p" "$SET/files$manifest")
+  local stamp=''
+  read_stamp || true
   crictl pods --quiet --latest --state ready --label "$digest_label=$stamp"
 }
 
@@ -48,7 +50,9 @@ has_current_sandbox() { [[ -n $(current_sandbox) ]]; }
 
 # The old process answers on the same port, so the health URL alone proves nothing.
 is_running() {
-  local sandbox running
+  local stamp sandbox running
+  # The survey has just listed them (running-pods.sh).
+  if read_stamp && [[ $'\n'${RUNNING_PODS-}$'\n' == *$'\n'"$UNIT-$NODE_NAME $stamp"$'\n'* ]]; then return 0; fi
   sandbox=$(current_sandbox) && [[ -n $sandbox ]] &&
     running=$(list_containers --output json | grep '"podSandboxId"') && ! grep -qvF "\"$sandbox\"" <<<"$running"
 }
@@ -75,7 +79,7 @@ may_keep_old_pod() {
   ! { is_serving && wait_for 20 kubelet_reaches_api; }
 }
 
-before_swap() {
+note_old_pod() {
   old_containers=$(containers)
   crashes=$(containers --all)
   crashes_before=$(wc -w <<<"$crashes")
@@ -85,6 +89,11 @@ before_swap() {
   if ((kubelet_allowance > 0)) && may_keep_old_pod; then needs_new_kubelet=true; fi
   set_strays_aside "$UNIT"
 }
+
+before_swap() { note_old_pod; }
+
+# Called once the old process is known to be gone.
+after_stop() { :; }
 
 old_containers_have_stopped() {
   local running
@@ -101,6 +110,7 @@ restart_pod() {
   if ! wait_for "$kubelet_allowance" old_containers_have_stopped; then
     xargs crictl stop --timeout "$GRACE_SECONDS" <<<"$old_containers" >/dev/null
   fi
+  after_stop
   # The kubelet backs off for up to five minutes from a container that it remembers failing.
   if ((kubelet_allowance == 0)); then
     containers --state exited | xargs --no-run-if-empty crictl rm >/dev/null || true

@@ -4,13 +4,11 @@ manifests=${MANIFESTS:-/etc/kubernetes/manifests}
 
 # stray_manifests POD
 stray_manifests() {
-  local file
+  local file text name=$'\n  name: "?'$1$'"?[ \t\r]*\n' namespace=$'\n  namespace: "?kube-system'
   for file in "$manifests"/*; do
     [[ -f $file && $file != "$manifests/$1.yaml" ]] || continue
-    if [[ $file == "$manifests/$1.yaml"* ]] ||
-      { grep -qE "^  name: \"?$1\"?\s*$" "$file" && grep -qE '^  namespace: "?kube-system' "$file"; }; then
-      echo "$file"
-    fi
+    IFS= read -r -d '' text <"$file" || true
+    if [[ $file == "$manifests/$1.yaml"* || ($text$'\n' =~ $name && $text =~ $namespace) ]]; then echo "$file"; fi
   done
 }
 

@@ -29,7 +29,8 @@ survey_network() {
     fact segment "$value"
   done
   ss --no-header --listening --numeric --processes --tcp --udp | while read -r protocol _ _ _ socket _ owner; do
-    fact listener "$protocol" "${socket##*:}" "$(cut -s -d '"' -f 2 <<<"$owner")"
+    owner=${owner#*\"}
+    fact listener "$protocol" "${socket##*:}" "${owner%%\"*}"
   done
 }
 
@@ -57,35 +58,51 @@ facts() {
   while IFS= read -r value; do fact "$1" "$value"; done
 }
 
+# facts_in FILE KEY
+facts_in() { if [[ -e $1 ]]; then facts "$2" <"$1"; fi; }
+
 # A change goes on after its run was killed, and no fact holds until it ends.
 await_changes() {
   local file deadline=$((SECONDS + 20))
   for file in "$KEELSON"/units/*/lock; do
-    if [[ ! -e $file ]] || flock --shared --nonblock "$file" true; then continue; fi
+    if [[ ! -e $file ]] || flock --shared --nonblock 0 <"$file"; then continue; fi
     fact busy "$(basename "${file%/*}")"
     flock --shared --wait $((deadline > SECONDS ? deadline - SECONDS : 0)) "$file" true || true
   done
 }
 
+# read_setting FILE NAME: sets $value, which is empty if there is none. Every process slows a preview.
+read_setting() {
+  local name
+  [[ -e $1 ]] && while IFS='=' read -r name value; do
+    if [[ $name == "$2" ]]; then value=${value//\'/} && return; fi
+  done <"$1"
+  value=''
+}
+
 survey_unit() {
-  local folder=$KEELSON/units/$1 path end
+  local folder=$KEELSON/units/$1 path end value history=()
   [[ -e $folder/good/digest ]] || return 0
-  fact unit "$1" "$(<"$folder/good/digest")" "$(tail -n 100 "$folder/history" | paste -s -d ' ')"
+  if [[ -e $folder/history ]]; then mapfile -t history <"$folder/history"; fi
+  fact unit "$1" "$(<"$folder/good/digest")" "${history[*]:${#history[@]} > 100 ? -100 : 0}"
   if [[ -e $folder/good/fingerprint ]]; then fact fingerprint "$1" "$(<"$folder/good/fingerprint")"; fi
-  fact rotation "$1" "$(sed -n 's/^ROTATION=//p' "$folder/good/files$KEELSON/settings/$1.env" 2>/dev/null)"
-  expiries "$1" | while read -r path end; do fact expiry "$path" "$end"; done
+  read_setting "$folder/good/files$KEELSON/settings/$1.env" ROTATION
+  fact rotation "$1" "$value"
+  while read -r path end; do fact expiry "$path" "$end"; done < <(expiries "$1")
   if [[ $1 == kubelet && -e $KEELSON/vacated ]]; then fact drift "$1" "the node was left cordoned"; fi
   if [[ -e $folder/good/files/etc/kubernetes/manifests/$1.yaml ]]; then
-    stray_manifests "$1" | while read -r path; do fact drift "$1" "${path##*/} is a second manifest, and is moved to $BACKUPS"; done
+    while read -r path; do
+      fact drift "$1" "${path##*/} is a second manifest, and is moved to $BACKUPS"
+    done < <(stray_manifests "$1")
   fi
   if [[ -e $folder/swapping ]]; then fact drift "$1" "a change to $1 was left unfinished"; fi
-  differences "$folder/good" | while read -r path _; do
+  while read -r path _; do
     if [[ -e $path ]]; then
       fact drift "$1" "${path##*/} was edited on the host"
     else
       fact drift "$1" "${path##*/} was deleted from the host"
     fi
-  done
+  done < <(differences "$folder/good")
   # Without its scripts a Unit counts as healthy: it then rolls, which is the careful way.
   if [[ -e $folder/good/files$KEELSON/settings/$1.env ]]; then
     timeout 45 bash "$KEELSON/bin/host/unit-health.sh" "$1" 2>/dev/null || true
@@ -94,8 +111,9 @@ survey_unit() {
 
 # What a control-plane host remembers of the others, which needs neither etcd nor the API.
 survey_peers() {
-  local name address
-  fact etcd-peers "$(sed -n 's/^OTHER_ENDPOINTS=//p' "$KEELSON/settings/etcd.env" | tr -d "'")"
+  local name address value
+  read_setting "$KEELSON/settings/etcd.env" OTHER_ENDPOINTS
+  fact etcd-peers "$value"
   facts rostered < <(cut -s -d '"' -f 2 "$KEELSON/units/roster/good/files$KEELSON/roster.json" 2>/dev/null)
   [[ -e $KEELSON/pod-network.nodes ]] || return 0
   while read -r name address _; do fact node "$name" "$address"; done <"$KEELSON/pod-network.nodes"
@@ -109,19 +127,24 @@ survey_node() {
     fact setting "$key" "${value//\'/}"
   done < <(cat "$KEELSON/units/scripts/good/files$KEELSON/node.env" 2>/dev/null)
   if [[ $(nft --terse list chains 2>/dev/null) =~ KUBE-PROXY-CANARY|table\ ip\ kube-proxy ]]; then fact has proxy-rules; fi
-  facts backend < <(sed -n 's/^BACKENDS=//p' "$KEELSON/settings/balancer.env" 2>/dev/null | tr , '\n')
-  facts reboot < <(cat "$KEELSON/units/reboot/done" 2>/dev/null)
-  facts restored < <(cat "$KEELSON/units/restore/done" 2>/dev/null)
-  facts seeded < <(cat "$KEELSON/units/restore/seeded" 2>/dev/null)
-  facts sleep < <(cat "$KEELSON/asleep" 2>/dev/null)
+  read_setting "$KEELSON/settings/balancer.env" BACKENDS
+  for value in ${value//,/ }; do fact backend "$value"; done
+  read_setting "$KEELSON/settings/pod-network.env" POD_MTU
+  fact pod-mtu "$value"
+  facts_in "$KEELSON/units/reboot/done" reboot
+  facts_in "$KEELSON/units/restore/done" restored
+  facts_in "$KEELSON/units/restore/seeded" seeded
+  facts_in "$KEELSON/asleep" sleep
   facts staged < <(ls "$KEELSON/credentials" 2>/dev/null)
   facts installer < <(sha256sum "$KEELSON"/installers/* 2>/dev/null | sed -nE 's|^(.{16}).*/\1$|\1|p')
   if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
+  RUNNING_PODS=$(timeout 10 bash "$KEELSON/bin/host/running-pods.sh" 2>/dev/null) || true
+  export RUNNING_PODS
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
   wait
 }
 
-{
+survey() {
   survey_system
   survey_network
   # They outlive a teardown.
@@ -129,4 +152,10 @@ survey_node() {
   fact arrival "$(cut -d ' ' -f 3 <<<"${1-}")"
   if [[ -e $KEELSON/claim ]]; then survey_node; else survey_other_installations; fi
   fact clock "$(date +%s)"
+}
+
+# In one piece, since each line would else be a packet for the program to decrypt.
+{
+  answer=$(set -e && survey "$@")
+  echo "$answer"
 } </dev/null

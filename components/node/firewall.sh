@@ -7,5 +7,5 @@ run_firewall() { bash "$KEELSON/bin/node/firewall-sync.sh" "$1" "$SET/files$KEEL
 # Compares every rule with the firewall's, which takes seconds.
 repair_firewall() { run_firewall repair; }
 open_firewall() { run_firewall open; }
-report_firewall() { run_firewall report; }
+report_firewall() { if has firewall-cmd || has ufw; then run_firewall report; fi; }
 close_firewall() { run_firewall close; }

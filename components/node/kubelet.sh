@@ -73,10 +73,14 @@ before_swap() {
   done
 }
 
+# Only a program that is not the one installed has to be asked, which is slow.
 report() {
-  local running
+  local program running=''
   fact version kubernetes "$VERSION"
-  running=$(timeout 10 "/proc/$(systemctl show --property MainPID --value kubelet)/exe" --version | first_version) || true
+  program=/proc/$(systemctl show --property MainPID --value kubelet)/exe || true
+  if [[ ! $program -ef /usr/local/bin/kubelet ]] || ! is_same_file {"$SET/files",}/usr/local/bin/kubelet; then
+    running=$(timeout 10 "$program" --version | first_version) || true
+  fi
   fact version kubelet "${running:-$VERSION}"
 }
 

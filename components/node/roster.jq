@@ -37,4 +37,7 @@ def unregistered($roster): ($roster | keys) - [.items[] | select(.spec.podCIDR) 
 # Every kubelet that Keelson installs registers with this label.
 def departed($roster): .items[].metadata | select(.labels["keelson.io/mtu"] and ($roster[.name] | not)) | .name;
 
-def kubelets($roster): .items[] | "\(.metadata.name) \(.status.nodeInfo.kubeletVersion)";
+def misfits($roster): unregistered($roster), patches($roster), departed($roster);
+
+def kubelets($roster):
+  .items[] | "\(.metadata.name) \(.status.nodeInfo.kubeletVersion // "" | first(match("[0-9]+(\\.[0-9]+){2}(-(alpha|beta|rc)\\.[0-9]+)?").string) // "")";

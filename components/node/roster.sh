@@ -35,11 +35,14 @@ newcomers_registered() {
   [[ -z $missing ]] || { echo "Not registered with the API server: ${missing//$'\n'/ }" && return 1; }
 }
 
-started() { newcomers_registered && expect_none patches "Labels or taints differ"; }
+started() {
+  local listed
+  listed=$(list_nodes) && newcomers_registered && expect_none patches "Labels or taints differ"
+}
 
 healthy() {
   local listed
-  listed=$(list_nodes) && all_registered && started && expect_none departed "Not in the stack file"
+  listed=$(list_nodes) && last_listed=$listed && expect_none misfits "Missing, left over, or with other labels or taints"
 }
 
 # Each patch names the version that it was made for, so another writer makes it fail, not lose.
@@ -92,6 +95,6 @@ prepare() {
 }
 
 report() {
-  local name version
-  ask kubelets | while read -r name version; do fact kubelet "$name" "$(first_version <<<"$version")"; done
+  local name version listed=${last_listed-}
+  ask kubelets | while read -r name version; do fact kubelet "$name" "$version"; done
 }

@@ -54,11 +54,11 @@ prepare() {
 
 # containerd has no login of its own, so it cannot fetch a lost sandbox image from a private registry.
 healthy() {
-  is_running && crictl version && runc --version &&
+  is_running && versions=$(crictl version) && runc --version &&
     { [[ ! -e $REGISTRY_LOGINS ]] || has_image "$SANDBOX_IMAGE"; }
 }
 
-running_version() { crictl version | grep '^RuntimeVersion' | first_version; }
+running_version() { grep '^RuntimeVersion' <<<"${versions:-$(crictl version)}" | first_version; }
 
 # Running pods keep the shim that they started with.
 vacate() {

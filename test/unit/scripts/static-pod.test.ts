@@ -60,3 +60,45 @@ test.for([
   expect(new Set(patches).size).toBe(nudges);
   for (const patch of patches) expect(patch).toContain(" patch pod etcd-node-1 ");
 });
+
+test("the survey's list has the pods that run in their ready sandbox alone", async ({ host }) => {
+  host.copyScripts();
+  const sandbox = (id, name, digest?) => ({
+    id,
+    metadata: { name },
+    labels: { "keelson.io/digest": digest },
+  });
+  const container = (podSandboxId, name, namespace = "kube-system") => ({
+    podSandboxId,
+    labels: { "io.kubernetes.pod.name": name, "io.kubernetes.pod.namespace": namespace },
+  });
+  const items = [
+    sandbox("1", "sound", "a"),
+    sandbox("2", "crashed", "b"),
+    sandbox("3", "doubled", "c"),
+    sandbox("4", "foreign"),
+  ];
+  const containers = [
+    container("1", "sound"),
+    container("9", "sound", "shop"),
+    container("3", "doubled"),
+    container("8", "doubled"),
+    container("4", "foreign"),
+  ];
+  host.write("pods", JSON.stringify({ items }));
+  host.write("ps", JSON.stringify({ containers }));
+  host.fake("crictl", 'cat "$ROOT/$1"');
+  expect(await host.run("host/running-pods.sh", [])).toEqual({ status: 0, output: "sound a\n" });
+});
+
+test.for([
+  ["other a\netcd-node-1 new\nlast b", 0],
+  ["etcd-node-1 old", 1],
+  ["my-etcd-node-1 new", 1],
+  ["", 1],
+] as const)("with %j in that list, is_running ends with %i", async ([list, status], { host }) => {
+  setUp(host, { isApiUp: true, hasOldPod: false });
+  const labels = 'metadata:\n  labels:\n    keelson.io/digest: "new"\n';
+  host.write(`keelson/units/etcd/good/files${host.path(manifest)}`, labels);
+  expect((await host.drive("etcd", `RUNNING_PODS='${list}'; is_running`)).status).toBe(status);
+});

@@ -79,6 +79,23 @@ describe("the survey", () => {
     expect(await survey(host, "unit")).toEqual(["app d2 d1 d2"]);
   });
 
+  test("lists the last hundred of a long history", async ({ host }) => {
+    host.copyScripts();
+    await record(host, "app", "d1");
+    const digests = Array.from({ length: 130 }, (_, index) => `d${index}`);
+    host.write("keelson/units/app/history", `${digests.join("\n")}\n`);
+    expect(await survey(host, "unit")).toEqual([`app d1 ${digests.slice(30).join(" ")}`]);
+  });
+
+  test.for([
+    ["POD_MTU=''\n", ""],
+    ["API_URL=https://api?a=b\nPOD_MTU=1400\n", "1400"],
+  ])("reads the MTU from %j", async ([settings, mtu], { host }) => {
+    host.copyScripts();
+    host.write("keelson/settings/pod-network.env", settings);
+    expect(await survey(host, "pod-mtu")).toEqual([mtu]);
+  });
+
   test("names what uses a containerd that is not Keelson's", async ({ host }) => {
     host.copyScripts();
     host.remove("keelson/claim");
