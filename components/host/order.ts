@@ -95,7 +95,10 @@ export function orderUnits(spec: Spec, situation: Situation): Order {
   const roster = chain(order, [], inTurn("roster"));
   if (spec.network.cni !== "none") {
     const unconnected = spec.nodes.filter((node) => !isUp(node, "pod-network"));
-    const turns = [unconnected, ...everyone];
+    // Learning of other nodes interrupts nothing, so one node goes first and then all the rest.
+    const connected = everyone.flat().filter((node) => isUp(node, "pod-network"));
+    const roll = situation.changesMtu ? everyone : [connected.slice(0, 1), connected];
+    const turns = [unconnected, ...roll];
     // The first roster does the work that the network needs.
     chain(
       order,
@@ -146,11 +149,16 @@ function orderStarts(spec: Spec, { isUp, keepsItsTurn, isNew }: Situation): Map<
   return order;
 }
 
-/** One worker goes alone, so that a bad change stops there. One that is away would prove nothing. */
+const counting = new Intl.Collator("en", { numeric: true });
+
+/**
+ * One worker goes alone, so that a bad change stops there. One that is away would prove nothing.
+ * A worker with the next number joins the last wave: each Unit that shifts would cost a checkpoint.
+ */
 function wavesOf(spec: Spec, { isSurveyed }: Situation): NodeSpec[][] {
   const size = waveSize(spec);
   const workers = workerNodes(spec).toSorted(
-    (a, b) => Number(isSurveyed(b)) - Number(isSurveyed(a)),
+    (a, b) => Number(isSurveyed(b)) - Number(isSurveyed(a)) || counting.compare(a.name, b.name),
   );
   return [...Map.groupBy(workers, (_, index) => Math.ceil(index / size)).values()];
 }

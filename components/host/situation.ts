@@ -17,6 +17,8 @@ export interface Situation {
   readonly keepsItsTurn: (node: NodeSpec, unit: UnitName) => boolean;
   /** Whether its balancer does not know one of the API servers. */
   readonly lacksBackend: (node: NodeSpec) => boolean;
+  /** Whether a running pod network may get another `network.mtu`. */
+  readonly changesMtu: boolean;
   readonly isNew: (node: NodeSpec) => boolean;
   readonly isSurveyed: (node: NodeSpec) => boolean;
   readonly restoration?: Restoration;
@@ -52,6 +54,11 @@ export function situationOf(spec: Spec, facts: FactsByNode): Situation {
     },
     lacksBackend: ({ name }) =>
       servers.some((address) => facts.get(name)?.backends.includes(address) === false),
+    changesMtu:
+      facts.size === 0 ||
+      [...facts.values()].some(
+        ({ units, podMtu }) => units.has("pod-network") && podMtu !== spec.network.mtu,
+      ),
     isNew: ({ name }) => facts.get(name)?.units.has("kubelet") === false,
     isSurveyed: ({ name }) => facts.has(name),
   };

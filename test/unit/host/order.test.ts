@@ -10,7 +10,7 @@ const controllers = ["kube-controller-manager", "kube-scheduler"];
 const workerUnits = ["runtime", "kubelet", "balancer"];
 const calm = (spec) => situationOf(spec, surveyOf(spec, spec));
 
-function plan(nodes: object, isUp: (id: string, index: number) => boolean) {
+function plan(nodes: object, isUp: (id: string, index: number) => boolean, changesMtu = true) {
   const spec = specOf({ nodes });
   const units = spec.nodes
     .flatMap(({ name: host, role }) =>
@@ -20,6 +20,7 @@ function plan(nodes: object, isUp: (id: string, index: number) => boolean) {
   const down = units.filter(({ up }) => !up).map(({ id }) => id);
   const order = orderUnits(spec, {
     ...calm(spec),
+    changesMtu,
     isUp: (node, unit) => !down.includes(`${node.name}/${unit}`),
   });
 
@@ -166,7 +167,23 @@ test("a healthy cluster's workers roll after its control plane, in waves", () =>
   const controlPlane = healthy("control-plane", "kube-apiserver", "kubelet");
   expect(pairs(kubelets, controlPlane, (a, b) => !waits(a, b))).toEqual([]);
   const waves = Map.groupBy(kubelets, (a) => kubelets.filter((b) => waits(a, b)).length);
-  expect([...waves.values()].map((wave) => wave.length)).toEqual([1, ...Array(9).fill(3), 2]);
+  const sizes = [...waves].sort(([a], [b]) => a - b).map(([, wave]) => wave.length);
+  expect(sizes).toEqual([1, ...Array(9).fill(3), 2]);
+});
+
+test("unless the MTU changes, the pod network goes to a new node, to one more, and to all the rest", () => {
+  const { units, earlier } = plan(nodeMap(3, 30), (id) => !id.startsWith("worker-30/"), false);
+  const networks = units.filter(({ name }) => name === "pod-network").map(({ id }) => id);
+  const turns = Map.groupBy(networks, (id) => networks.filter((b) => earlier(id).has(b)).length);
+  expect(turns.get(0)).toEqual(["worker-30/pod-network"]);
+  expect(turns.get(1)).toEqual(["cp-1/pod-network"]);
+  expect(turns.get(2)).toHaveLength(31);
+});
+
+test("a worker with the next number changes what no other worker's Units wait for", () => {
+  const [before, after] = [25, 26].map((count) => plan(nodeMap(1, count), () => true, false).order);
+  const ofWorkers = [...before].filter(([id]) => id.startsWith("worker-"));
+  expect(ofWorkers.map(([id]) => [id, after.get(id)])).toEqual(ofWorkers);
 });
 
 test("a new cluster prepares all of its hosts at once", () => {

@@ -25,15 +25,18 @@ const runs = edits
   .map(runOf);
 type Run = ReturnType<typeof runOf>;
 
-function runOf(edit: Edit) {
-  const order = new Map(orderUnits(edit.spec, situationOf(edit.spec, edit.facts)));
+function runOf(edit: Edit, index: number) {
+  const changesMtu = index % 2 === 0;
+  const situation = { ...situationOf(edit.spec, edit.facts), changesMtu };
+  const order = new Map(orderUnits(edit.spec, situation));
   // The stack holds back what needs the API.
   const foundation = foundationUnits(edit.spec);
   for (const [id, before] of order) {
     if (!foundation.includes(id)) order.set(id, [...foundation, ...before]);
   }
   const earlier = predecessorsIn(order);
-  return { ...edit, order, waits: (later: string, first: string) => earlier(later).has(first) };
+  const waits = (later: string, first: string) => earlier(later).has(first);
+  return { ...edit, changesMtu, order, waits };
 }
 
 const isChanged = ({ fate, state }: Machine) => fate === "stays" && state !== "away";
@@ -223,7 +226,8 @@ test("no more workers are out at once than rollout.maxUnavailable allows", () =>
     const workers = run.machines.filter(({ role, fate }) => role === "worker" && fate === "stays");
     const share = (workers.length * parseInt(String(maxUnavailable))) / 100;
     const limit = typeof maxUnavailable === "number" ? maxUnavailable : Math.max(1, share);
-    return outagesOf(run, "worker", ["runtime", "kubelet", "balancer", "pod-network"])
+    const units = ["runtime", "kubelet", "balancer", ...(run.changesMtu ? ["pod-network"] : [])];
+    return outagesOf(run, "worker", units)
       .filter(({ stopped }) => stopped.length > limit)
       .map(({ first, stopped }) => `${first} makes ${stopped.length} workers out`);
   });

@@ -89,3 +89,24 @@ test("nodes reboot in turn after all other changes; a new one notes the request 
   });
   expect(before("worker-2/kubelet")).toContain("worker-2/resume");
 });
+
+describe("the pod network", () => {
+  const built = { nodes: nodeMap(1, 3) };
+  const hasWaves = (edit, ...changes) =>
+    orderOf(built, edit, ...changes)("worker-2/pod-network").includes("worker-1/pod-network");
+
+  test("rolls in waves for a new MTU, and not for a new node", () => {
+    expect(hasWaves({ network: { mtu: 1400 } })).toBe(true);
+    expect(hasWaves({ nodes: nodeMap(1, 4) })).toBe(false);
+  });
+
+  test("rolls in waves when a set MTU is taken away", () => {
+    const spec = specOf(built);
+    const facts = surveyOf(spec, spec);
+    const earlier = new Map([...facts].map(([name, host]) => [name, { ...host, podMtu: 1400 }]));
+    expect(situationOf(spec, earlier).changesMtu).toBe(true);
+    expect(situationOf(specOf({ ...built, network: { mtu: 1400 } }), earlier).changesMtu).toBe(
+      false,
+    );
+  });
+});
