@@ -16,6 +16,10 @@ def cordon: select(.spec.unschedulable | not) | patch("true"; true);
 
 def uncordon: select(.metadata.annotations[mark]) | patch(null; null);
 
+# A controller manager adds this taint to a cordoned node, once it leads and has read the cluster.
+def controllers_noticed:
+  readiness == "Unknown" or any(.spec.taints[]?; .key == "node.kubernetes.io/unschedulable");
+
 def controller: first(.ownerReferences[]? | select(.controller).kind) // null;
 
 def movable:

@@ -46,11 +46,16 @@ is_emptied_by() {
   return 1
 }
 
+controllers_run() { [[ $(ask_about "nodes/$1" controllers_noticed) == true ]]; }
+
 # drain NODE POD_FUNCTION: cordons the node. The caller lifts that, also after a failure.
 drain() {
   if ! wait_for 60 patch_node "$1" cordon || ! wait_for 60 note_pods "$@"; then
     fail "Could not cordon $1. Check that the API answers."
   fi
+  # During an election nobody would take an evicted pod out of its Services. The controller that
+  # taints can be turned off, so the wait has an end.
+  if [[ -s $KEELSON/draining ]]; then wait_for 60 controllers_run "$1" || true; fi
   wait_for "$DRAIN_SECONDS" is_emptied_by evict "$@" && return
   if [[ $IGNORE_DISRUPTION_BUDGETS == true ]]; then
     wait_for $((DRAIN_SECONDS + 60)) is_emptied_by delete_pod "$@" && return

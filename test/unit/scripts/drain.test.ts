@@ -46,6 +46,17 @@ describe("a drain", () => {
     expect(host.lines("calls")).toEqual(["cordon", call]);
   });
 
+  test("evicts nothing until a controller manager has noticed the cordon", async ({
+    host,
+    api,
+  }) => {
+    api.addPods(web);
+    const taint = `.spec.taints = [{key: "node.kubernetes.io/unschedulable"}]`;
+    const election = `sleep() { echo wait >>calls; jq '${taint}' api/node >next && mv next api/node; }`;
+    expect(await run(host, `${election}; drain node-1 all_pods`)).toEqual(quiet);
+    expect(host.lines("calls")).toEqual(["cordon", "wait", "evict web", "wait"]);
+  });
+
   test("does not wait for the pods of a dead node", async ({ host, api }) => {
     api.setNode({ ready: "Unknown" });
     api.addPods(web);
