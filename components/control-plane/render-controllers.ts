@@ -35,7 +35,7 @@ export function renderControllerManager(spec: Spec, node: NodeSpec): UnitDefinit
     "service-account-private-key-file": `${pki}/sa.key`,
     "use-service-account-credentials": true,
   };
-  return staticPodUnit({
+  const pod: StaticPod = {
     name: "kube-controller-manager",
     image: imagesOf(spec).controllerManager,
     version: spec.kubernetesVersion,
@@ -44,7 +44,8 @@ export function renderControllerManager(spec: Spec, node: NodeSpec): UnitDefinit
     livenessUrl: healthUrl,
     readinessUrl: healthUrl,
     restartedAt: restartRequest(spec, "controllerManager"),
-  });
+  };
+  return staticPodUnit(pod, { driver: "control-plane/controller-manager.sh" });
 }
 
 export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
@@ -54,7 +55,7 @@ export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
   const authorities = ["ca", "front-proxy-ca"].map((name) =>
     hostVolume(name, `${pki}/${name}.crt`, { pathType: "File" }),
   );
-  return staticPodUnit({
+  const pod: StaticPod = {
     name: "kube-scheduler",
     image: imagesOf(spec).scheduler,
     version: spec.kubernetesVersion,
@@ -63,7 +64,8 @@ export function renderScheduler(spec: Spec, node: NodeSpec): UnitDefinition {
     livenessUrl: `${url}/livez`,
     readinessUrl: `${url}/readyz`,
     restartedAt: restartRequest(spec, "scheduler"),
-  });
+  };
+  return staticPodUnit(pod, { driver: "control-plane/scheduler.sh" });
 }
 
 function restartRequest(

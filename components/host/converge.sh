@@ -26,14 +26,14 @@ pending_effects() {
 }
 
 await() {
-  local deadline=$((SECONDS + $(patience))) polls=0
-  until "$1" >"$folder/observation" 2>&1; do
+  local deadline=$((SECONDS + $(patience))) polls=0 start
+  until start=${EPOCHREALTIME-} && "$1" >"$folder/observation" 2>&1; do
     # Asking the runtime costs the processor time that a starting process needs.
     if ((SECONDS >= deadline)) || { ((++polls % 4 == 0)) && crashing; }; then
       cat "$folder/observation"
       return 1
     fi
-    sleep 0.25
+    pause_after "$start"
   done
 }
 
@@ -41,9 +41,13 @@ await() {
 activate() {
   use_driver "$name" "$1"
   before_swap
-  swap "$folder" "$SET"
+  # Units that share the host have files in common too.
+  (
+    lock "$KEELSON/swap.lock"
+    swap "$folder" "$SET"
+  )
   "$2"
-  # Units that were down start side by side; a healthy one keeps the host to itself.
+  # Units that were down start side by side; a healthy one keeps its hold on the host.
   if ! $was_up; then flock --unlock "$lock_descriptor"; fi
   await "$3"
   if $was_up; then await is_back; fi
@@ -86,7 +90,7 @@ trap reopen_node EXIT
 attempt prepare
 $succeeded || stop_unchanged "it could not be prepared"
 
-lock "$KEELSON/lock"
+if shares_host; then lock "$KEELSON/lock" --shared; else lock "$KEELSON/lock"; fi
 effects=$(pending_effects)
 # One slow answer must not make a healthy process look down.
 if is_applied "$name" && ! has_expired "$name" && wait_for 3 is_up "$name"; then was_up=true condition=healthy; fi

@@ -11,6 +11,9 @@ ailment() { echo "is not healthy"; }
 # Succeeds if a process that is not `healthy` still has clients, and so must wait its turn.
 is_serving() { false; }
 
+# Succeeds if it may change while another such Unit does. Going back is always done alone.
+shares_host() { false; }
+
 # Downloads, pulls and adds to the staged set. Nothing has been stopped yet.
 prepare() { :; }
 # Succeeds if the process must restart although its own files are right.

@@ -16,7 +16,9 @@ gate() {
   true
 }
 
-is_not_held() { [[ ! -e $ROOT/hold ]]; }
+shares_host() { [[ -e $ROOT/shares ]]; }
+
+is_not_held() { [[ ! -e $ROOT/hold && ! -e $ROOT/hold-${SET##*/} ]]; }
 
 restart() {
   note restart
