@@ -11,8 +11,8 @@ import { leanSettings, Stack, succeeded } from "./support/stack.ts";
 import { thorough } from "./support/tags.ts";
 
 /** The first release, and the latest. */
-const releases = ["d52cd69", "850a696"];
-const newerScript = "egress.sh";
+const releases = ["d52cd69", "1a63ceb"];
+const newerScript = "running-pods.sh";
 
 function useRelease(stack, release) {
   stack.program = join(stack.folder, "release");
