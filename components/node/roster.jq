@@ -39,5 +39,4 @@ def departed($roster): .items[].metadata | select(.labels["keelson.io/mtu"] and 
 
 def misfits($roster): unregistered($roster), patches($roster), departed($roster);
 
-def kubelets($roster):
-  .items[] | "\(.metadata.name) \(.status.nodeInfo.kubeletVersion // "" | first(match("[0-9]+(\\.[0-9]+){2}(-(alpha|beta|rc)\\.[0-9]+)?").string) // "")";
+def kubelets($roster): .items[] | "\(.metadata.name) \(.status.nodeInfo.kubeletVersion)";

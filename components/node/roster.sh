@@ -96,5 +96,5 @@ prepare() {
 
 report() {
   local name version listed=${last_listed-}
-  ask kubelets | while read -r name version; do fact kubelet "$name" "$version"; done
+  ask kubelets | while read -r name version; do fact kubelet "$name" "$(first_version <<<"$version")"; done
 }
