@@ -83,6 +83,6 @@ export async function realCluster({ rounds, workers }, record) {
     await run(`add a worker to ${workers}`, up);
   }
   await crossFinishLine(stack);
-  // Last, since it fails on a machine so overloaded that a controller loses its lease.
+  // Last, since it fails if a controller ails, as on two cores, and would cost the other figures.
   await run(`preview at ${workers + rounds} real workers`, preview);
 }
