@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
-import { createReadStream, createWriteStream } from "node:fs";
-import { readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { Failure } from "../failure.ts";
@@ -55,7 +55,8 @@ export class Blobs {
       }
     }
     try {
-      await pipeline(hashed(), createWriteStream(partial, { flush: true }));
+      // A pipeline may fail before its stream has opened the file, which then outlives the removal.
+      await writeFile(partial, hashed(), { flush: true });
       const actual = hash.digest("hex");
       if (actual !== sha256) {
         throw new Failure(
