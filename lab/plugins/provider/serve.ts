@@ -1,3 +1,4 @@
+import { flushCompileCache } from "node:module";
 import { Server, ServerCredentials, type UntypedServiceImplementation } from "@grpc/grpc-js";
 import services from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import { exitWithEngine } from "./engine.ts";
@@ -14,5 +15,7 @@ export function serve(provider: Provider): void {
     // The engine reads the port from the first line of output.
     process.stdout.write(`${port}\n`);
   });
+  // Node would write it at exit, but the engine kills its plugins.
+  flushCompileCache();
   exitWithEngine();
 }
