@@ -2,11 +2,13 @@
 import { medianOf, spreadOf, typicalRun } from "./statistics.ts";
 import { clusterPrograms } from "./usage.ts";
 
-/** The work, the label of its runs, that of their yardstick, and the ratio to reach. */
+/** The work, the label of its runs, that of their yardstick, and the ratio to reach, if any. */
 const targets = [
   ["Create 3 + 1 nodes, against kubeadm", "Keelson create", "kubeadm create", 0.5],
   ["Upgrade a minor, against kubeadm", "Keelson upgrade", "kubeadm upgrade", 0.5],
   ["Preview 4 nodes, against an empty program", "preview", "empty preview", 4],
+  ["The same, with the survey's probes only", "preview with probes only", "empty preview"],
+  ["The same, with its logins only", "preview with logins only", "empty preview"],
   ["Preview 100 workers, against 10", "preview at 100", "preview at 10", 6],
   ["Add a worker to 25, against adding to 1", "add a worker to 25", "add a worker to 1", 2],
 ];
@@ -21,7 +23,7 @@ function ratios(runs) {
   const rows = targets.flatMap(([work, ours, theirs, target]) => {
     if (!runs[ours] || !runs[theirs]) return [];
     const ratio = medianOf(runs[ours]) / medianOf(runs[theirs]);
-    const verdict = `${target}, ${ratio <= target ? "met" : "missed"}`;
+    const verdict = target ? `${target}, ${ratio <= target ? "met" : "missed"}` : "";
     return [[work, spreadOf(runs[ours]), spreadOf(runs[theirs]), ratio.toFixed(2), verdict]];
   });
   return table(["Work", "Median (range)", "Yardstick", "Ratio", "Target"], rows);

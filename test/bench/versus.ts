@@ -7,6 +7,7 @@ import { freshLab } from "./fresh-lab.ts";
 import { keelson, preview } from "./keelson.ts";
 import { kubeadm } from "./kubeadm/index.ts";
 import { measure } from "./measure.ts";
+import { previewFloors } from "./preview-floor.ts";
 
 const [oldVersion, newVersion] = ["1.33.4", "1.34.3"];
 
@@ -23,6 +24,7 @@ async function previews(stack, record) {
   for (let turn = 0; turn < 2; turn++) {
     record("preview", await measure("Keelson, preview", (timeline) => preview(stack, timeline)));
     record("empty preview", await measure("Empty preview", (timeline) => preview(empty, timeline)));
+    await previewFloors(stack, record);
   }
 }
 
