@@ -10,8 +10,9 @@ import { secrecy, security } from "./scenarios/security.ts";
 import { smallCluster } from "./scenarios/small-cluster.ts";
 import { vpa } from "./scenarios/vpa.ts";
 import { devSettings, Stack } from "./support/stack.ts";
+import { thorough } from "./support/tags.ts";
 
-// The scenarios share four hosts, and each starts from what the one before has left.
+// The scenarios share one cluster, and each starts from what the one before has left.
 const stack = new Stack("dev", devSettings());
 
 beforeAll(async () => {
@@ -37,4 +38,4 @@ describe("changes", () => changes(stack));
 describe("outages", () => outages(stack));
 describe("secrecy", () => secrecy(stack));
 describe("destruction", () => destruction(stack));
-describe("a new stack on the same hosts", () => smallCluster());
+describe("a new stack on the same hosts", thorough, () => smallCluster());

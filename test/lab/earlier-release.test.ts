@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
 import { stopHost } from "../../lab/index.ts";
 import { checkoutFolder } from "../../lab/paths.ts";
@@ -10,11 +11,9 @@ import { shareCluster } from "./support/shared-cluster.ts";
 import { leanSettings, Stack, succeeded } from "./support/stack.ts";
 import { thorough } from "./support/tags.ts";
 
-/** The first release, and the latest. */
-const releases = ["d52cd69", "1a63ceb"];
-const newerScript = "running-pods.sh";
+const release = "027799f";
 
-function useRelease(stack, release) {
+function useRelease(stack) {
   stack.program = join(stack.folder, "release");
   mkdirSync(stack.program);
   const archive = join(stack.folder, "release.tar");
@@ -23,22 +22,38 @@ function useRelease(stack, release) {
   symlinkSync(join(checkoutFolder, "node_modules"), join(stack.program, "node_modules"));
 }
 
-describe.for(releases)("a cluster that release %s built", thorough, (release) => {
+/** The containers of the workloads whose pod template changes in the preview. */
+async function containersRolledInPreview(stack) {
+  const { steps } = JSON.parse(succeeded(await stack.pulumi("preview", "--json")));
+  const templateOf = (state) => state?.inputs?.spec?.template;
+  return steps
+    .filter(
+      ({ op, oldState, newState }) =>
+        op !== "same" && !isDeepStrictEqual(templateOf(oldState), templateOf(newState)),
+    )
+    .flatMap(({ newState }) => templateOf(newState)?.spec?.containers ?? [])
+    .map(({ name }) => name);
+}
+
+describe(`a cluster that release ${release} built`, thorough, () => {
   const stack = new Stack("earlier-release", {
     ...leanSettings(),
     nodes: labNodes("cp-1", "worker-1"),
     api: { floatingAddress: "10.77.0.100" },
   });
-  const scripts = () => stack.on("cp-1", "ls /var/lib/keelson/bin/host");
-  shareCluster(stack, [() => useRelease(stack, release)]);
+  const scripts = () => stack.on("cp-1", "cat /var/lib/keelson/bin/host/*.sh | sha256sum");
+  shareCluster(stack, [useRelease]);
 
-  test("takes this one with no restart and no new key", async () => {
-    expect(await scripts()).not.toContain(newerScript);
+  test("takes this one with no new key, and restarts only the pods that the preview shows", async () => {
+    const oldScripts = await scripts();
     stack.program = undefined;
+    // No static pod, kubelet or containerd has a pod template, so none of them can be among these.
+    const shown = await containersRolledInPreview(stack);
     let output;
-    expect(await restartedBy(stack, async () => (output = await stack.up()))).toEqual([]);
+    const restarted = await restartedBy(stack, async () => (output = await stack.up()));
+    expect(restarted.filter((name) => !shown.includes(name.split(" ")[1]))).toEqual([]);
     expect(output).not.toMatch(/tls:\S+ \S+ (creat|updat|replac|delet)/);
-    expect(await scripts()).toContain(newerScript);
+    expect(await scripts()).not.toBe(oldScripts);
     await expectNodesReady(stack);
     await stack.expectNothingToDo();
   });

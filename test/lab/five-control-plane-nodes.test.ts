@@ -11,6 +11,7 @@ import {
 } from "./support/cluster.ts";
 import { shareCluster } from "./support/shared-cluster.ts";
 import { leanSettings, Stack } from "./support/stack.ts";
+import { thorough } from "./support/tags.ts";
 
 const nodes = [1, 2, 3, 4, 5].map((n) => [
   `cp-${n}`,
@@ -22,15 +23,17 @@ const stack = new Stack("five", {
   nodes: Object.fromEntries(nodes),
 });
 
-shareCluster(stack, [prepareDirectRoutes, prepareUpkeep, prepareFloatingAddress]);
+describe("a large control plane", thorough, () => {
+  shareCluster(stack, [prepareDirectRoutes, prepareUpkeep, prepareFloatingAddress]);
 
-test("five control-plane nodes on 1.33 form one cluster, and run pods", async () => {
-  await expectNodesReady(stack);
-  await expectOneEtcdCluster(stack);
-  await startPods(stack, webPod("scheduled"), webPod("placed", "cp-5"));
-  await expectServiceAnswers(stack, { from: "placed", to: "scheduled" });
+  test("five control-plane nodes on 1.33 form one cluster, and run pods", async () => {
+    await expectNodesReady(stack);
+    await expectOneEtcdCluster(stack);
+    await startPods(stack, webPod("scheduled"), webPod("placed", "cp-5"));
+    await expectServiceAnswers(stack, { from: "placed", to: "scheduled" });
+  });
+
+  describe("direct routes", () => directRoutes(stack));
+  describe("upkeep", () => upkeep(stack));
+  describe("floating address", () => floatingAddress(stack));
 });
-
-describe("direct routes", () => directRoutes(stack));
-describe("upkeep", () => upkeep(stack));
-describe("floating address", () => floatingAddress(stack));

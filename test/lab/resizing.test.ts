@@ -5,6 +5,7 @@ import { labNodes } from "./support/cluster.ts";
 import { startLoadTarget } from "./support/load.ts";
 import { shareCluster } from "./support/shared-cluster.ts";
 import { leanSettings, Stack } from "./support/stack.ts";
+import { thorough } from "./support/tags.ts";
 
 const stack = new Stack("resizing", {
   ...leanSettings(),
@@ -12,10 +13,12 @@ const stack = new Stack("resizing", {
   maintenance: { rebootedAt: "2026-01-01" },
 });
 
-shareCluster(stack, []);
-beforeAll(() => startLoadTarget(stack));
+describe("a cluster that grows and shrinks", thorough, () => {
+  shareCluster(stack, []);
+  beforeAll(() => startLoadTarget(stack));
 
-describe("the control plane", () => controlPlaneSize(stack));
-describe("workers", () => workers(stack));
-describe("shrinking", () => backToOne(stack));
-describe("destruction", () => destroyPastTheDead(stack));
+  describe("the control plane", () => controlPlaneSize(stack));
+  describe("workers", () => workers(stack));
+  describe("shrinking", () => backToOne(stack));
+  describe("destruction", () => destroyPastTheDead(stack));
+});

@@ -29,20 +29,24 @@ const changedLines = (preview) => preview.match(/(?<=^ +)[+-] {2,}.*/gm);
 export function changes(stack) {
   const onEach = (name) => controlPlaneNames(stack).map((host) => `${host} ${name}`);
 
-  test("a changed API server flag previews as that flag, and rolls one node at a time", async () => {
-    stack.settings.apiServer = { extraArgs: { "max-requests-inflight": 800 } };
-    const preview = await stack.preview();
-    expect(preview).toMatch(/Resources:\s+~ 3 to update\s+\d+ unchanged/);
-    expect(changedLines(preview)).toEqual(
-      Array(3).fill(expect.stringMatching(/^\+ +- "?--max-requests-inflight=800"?$/)),
-    );
+  test(
+    "a changed API server flag previews as that flag, and rolls one node at a time",
+    thorough,
+    async () => {
+      stack.settings.apiServer = { extraArgs: { "max-requests-inflight": 800 } };
+      const preview = await stack.preview();
+      expect(preview).toMatch(/Resources:\s+~ 3 to update\s+\d+ unchanged/);
+      expect(changedLines(preview)).toEqual(
+        Array(3).fill(expect.stringMatching(/^\+ +- "?--max-requests-inflight=800"?$/)),
+      );
 
-    const { restarted, rounds } = await observed(stack);
-    expect(restarted).toEqual(onEach("kube-apiserver"));
-    const away = rounds.map((round) => round.filter(({ ready }) => ready !== 200));
-    expect(Math.max(...away.map(({ length }) => length))).toBe(1);
-    expect([...new Set(away.flat().map(({ host }) => host))]).toEqual(addresses);
-  });
+      const { restarted, rounds } = await observed(stack);
+      expect(restarted).toEqual(onEach("kube-apiserver"));
+      const away = rounds.map((round) => round.filter(({ ready }) => ready !== 200));
+      expect(Math.max(...away.map(({ length }) => length))).toBe(1);
+      expect([...new Set(away.flat().map(({ host }) => host))]).toEqual(addresses);
+    },
+  );
 
   test("etcd members restart without stalling any API server", async () => {
     stack.settings.etcd = { extraArgs: { "snapshot-count": 20_000 } };
@@ -69,7 +73,12 @@ export function changes(stack) {
   test("a bad flag stops at the first node, which goes back to its last good files", async () => {
     const manifest = () => stack.on("cp-1", "cat /etc/kubernetes/manifests/kube-apiserver.yaml");
     const before = await manifest();
-    stack.settings.apiServer.extraArgs["no-such-flag"] = "$(HOME) 'and' \"text\"";
+    const { settings } = stack;
+    const extraArgs = {
+      ...settings.apiServer?.extraArgs,
+      "no-such-flag": "$(HOME) 'and' \"text\"",
+    };
+    stack.settings = { ...settings, apiServer: { ...settings.apiServer, extraArgs } };
     let output;
     const restarted = await restartedBy(stack, async () => (output = await stack.failingUp()));
     expect(restarted).toEqual(["cp-1 kube-apiserver"]);
@@ -78,7 +87,7 @@ export function changes(stack) {
     expect(output).toContain("Its last good files are back, and it is running with them.");
     expect(await manifest()).toBe(before);
 
-    delete stack.settings.apiServer.extraArgs["no-such-flag"];
+    stack.settings = settings;
     await stack.expectNothingToDo();
   });
 

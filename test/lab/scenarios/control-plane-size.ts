@@ -12,7 +12,6 @@ import {
   restartedBy,
 } from "../support/cluster.ts";
 import { startLoadTarget, underLoad } from "../support/load.ts";
-import { thorough } from "../support/tags.ts";
 import { expectBlank } from "./destruction.ts";
 
 async function makeLeader(stack, name) {
@@ -52,12 +51,19 @@ async function resize(stack, label, names) {
   await expectNodesReady(stack);
 }
 
+/** Of cp-1 to cp-3, cp-1 is off, and the kubeconfig names another. cp-4 takes its place. */
+export async function replaceDeadNode(stack) {
+  await awaitNoticeOfDeath(stack, "cp-1");
+  stack.settings.nodes["cp-1"].lost = true;
+  await resize(stack, "replacing cp-1", ["cp-2", "cp-3", "cp-4"]);
+}
+
 /** Starts with cp-1, and ends with cp-2, cp-3 and cp-4. */
 export function controlPlaneSize(stack) {
   test("one control-plane node becomes three", () =>
     resize(stack, "1 to 3", ["cp-1", "cp-2", "cp-3"]));
 
-  test("three become five, and three again although the leader leaves", thorough, async () => {
+  test("three become five, and three again although the leader leaves", async () => {
     await resize(stack, "3 to 5", ["cp-1", "cp-2", "cp-3", "cp-4", "cp-5"]);
     await makeLeader(stack, "cp-5");
     await resize(stack, "5 to 3", ["cp-1", "cp-2", "cp-3"]);
@@ -66,7 +72,7 @@ export function controlPlaneSize(stack) {
     await stack.expectNothingToDo();
   });
 
-  test("a node that answers cannot be marked lost, nor renamed", thorough, async () => {
+  test("a node that answers cannot be marked lost, nor renamed", async () => {
     const { nodes } = stack.settings;
     const lost = { ...nodes, "cp-2": { ...nodes["cp-2"], lost: true } };
     expect(await stack.refusalOf({ nodes: lost })).toContain(
@@ -81,38 +87,32 @@ export function controlPlaneSize(stack) {
   test("cp-1 dies for good, and one up replaces it with cp-4", async () => {
     await stopHost("cp-1");
     await stack.kubectl("config", "set-cluster", stack.name, "--server=https://10.77.0.12:6443");
-    await awaitNoticeOfDeath(stack, "cp-1");
-    stack.settings.nodes["cp-1"].lost = true;
-    await resize(stack, "replacing cp-1", ["cp-2", "cp-3", "cp-4"]);
+    await replaceDeadNode(stack);
   });
 
-  test(
-    "a reinstalled host rejoins once its new key is accepted, and cp-1's entry goes",
-    thorough,
-    async () => {
-      const cluster = await expectOneEtcdCluster(stack);
-      await wipeHost(stack.lab, "cp-3");
-      const hostKey = await stack.on("cp-3", "cut -d ' ' -f 1,2 /etc/ssh/ssh_host_ed25519_key.pub");
-      const refusal = await stack.refusalOf({});
-      expect(refusal).toContain("nodes.cp-3.ssh.hostKey: the host's SSH key is not the one pinned");
-      expect(refusal).toContain(hostKey);
+  test("a reinstalled host rejoins once its new key is accepted, and cp-1's entry goes", async () => {
+    const cluster = await expectOneEtcdCluster(stack);
+    await wipeHost(stack.lab, "cp-3");
+    const hostKey = await stack.on("cp-3", "cut -d ' ' -f 1,2 /etc/ssh/ssh_host_ed25519_key.pub");
+    const refusal = await stack.refusalOf({});
+    expect(refusal).toContain("nodes.cp-3.ssh.hostKey: the host's SSH key is not the one pinned");
+    expect(refusal).toContain(hostKey);
 
-      await awaitNoticeOfDeath(stack, "cp-3");
-      stack.settings.nodes["cp-3"].ssh = { hostKey };
-      delete stack.settings.nodes["cp-1"];
-      await underLoad(stack, "a reinstalled host", "worker-1", () => stack.up());
-      expect(await expectOneEtcdCluster(stack)).toBe(cluster);
-      await expectNodesReady(stack);
-      // A replica may have been on that host, and starts in its own time.
-      await startLoadTarget(stack);
-      // The later scenarios show that the key stays pinned.
-      delete stack.settings.nodes["cp-3"].ssh;
-    },
-  );
+    await awaitNoticeOfDeath(stack, "cp-3");
+    stack.settings.nodes["cp-3"].ssh = { hostKey };
+    delete stack.settings.nodes["cp-1"];
+    await underLoad(stack, "a reinstalled host", "worker-1", () => stack.up());
+    expect(await expectOneEtcdCluster(stack)).toBe(cluster);
+    await expectNodesReady(stack);
+    // A replica may have been on that host, and starts in its own time.
+    await startLoadTarget(stack);
+    // The later scenarios show that the key stays pinned.
+    delete stack.settings.nodes["cp-3"].ssh;
+  });
 }
 
 export function backToOne(stack) {
-  test("three control-plane nodes become one", thorough, async () => {
+  test("three control-plane nodes become one", async () => {
     await resize(stack, "3 to 1", ["cp-4"]);
     for (const host of ["cp-2", "cp-3"]) await expectBlank(stack, host);
   });

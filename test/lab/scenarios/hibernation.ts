@@ -58,14 +58,71 @@ async function endsOf(stack, hosts, name) {
   return (await Promise.all(hosts.map((host) => stack.on(host, script)))).map(Date.parse);
 }
 
+const onEach = (stack, action) => Promise.all(nodeNames(stack).map(action));
+
+const expectAsleep = (stack) =>
+  onEach(stack, async (host) => {
+    expect(await stack.on(host, "crictl ps -q; systemctl is-active kubelet || true")).toBe(
+      "inactive",
+    );
+  });
+
+/** Expects a snapshot, and that each layer has ended before the one below it. */
+async function fallAsleep(stack) {
+  stack.settings.hibernated = true;
+  await stack.up();
+  await expectAsleep(stack);
+  const servers = controlPlaneNames(stack);
+  const ends = await Promise.all([
+    endsOf(stack, servers, "kube-controller-manager"),
+    endsOf(stack, ["worker-1"], "kube-proxy"),
+    endsOf(stack, servers, "kube-apiserver"),
+    endsOf(stack, servers, "etcd"),
+  ]);
+  for (const [index, layer] of ends.slice(1).entries()) {
+    expect(Math.min(...layer)).toBeGreaterThan(Math.max(...ends[index]));
+  }
+  await stack.on("cp-1", "ls /var/backups/keelson/snapshots/*-before-hibernation.db");
+}
+
+/** Old workloads run again, a new pod reaches the pod `bare`, and nothing is left to do. */
+async function expectWorking(stack) {
+  await eventually(async () => {
+    await expectNodesReady(stack);
+    const { items } = await stack.get("deployments", "-A");
+    expect(items.map(({ status }) => status.readyReplicas)).toEqual(
+      items.map(({ spec }) => spec.replicas),
+    );
+  });
+  await startPods(stack, webPod("morning"));
+  await expectServiceAnswers(stack, { from: "morning", to: "bare" });
+  await stack.expectNothingToDo();
+}
+
+/** Needs cp-1 and worker-1. */
+export function sleepAndWake(stack) {
+  let objects;
+
+  test("the cluster stops from the top down, and a boot does not wake it", async () => {
+    await startPods(stack, webPod("bare"));
+    objects = await objectsOf(stack);
+    await fallAsleep(stack);
+    await onEach(stack, (host) => stopHost(host));
+    await onEach(stack, (host) => startHost(stack.lab, host));
+    await onEach(stack, (host) => eventually(() => stack.on(host, "crictl version")));
+    await expectAsleep(stack);
+  });
+
+  test("it wakes with every object and replica count, and no cordon", async () => {
+    stack.settings.hibernated = false;
+    await stack.up();
+    expect(await objectsOf(stack)).toEqual(objects);
+    expect(await cordonedNodes(stack)).toEqual([]);
+    await expectWorking(stack);
+  });
+}
+
 export function hibernation(stack) {
-  const onEach = (action) => Promise.all(nodeNames(stack).map(action));
-  const expectAsleep = () =>
-    onEach(async (host) => {
-      expect(await stack.on(host, "crictl ps -q; systemctl is-active kubelet || true")).toBe(
-        "inactive",
-      );
-    });
   let objects;
 
   test("the cluster stops from the top down, past budgets and a stale attachment", async () => {
@@ -76,24 +133,12 @@ export function hibernation(stack) {
     await stack.kubectl("cordon", "cp-3");
     objects = await objectsOf(stack);
 
-    Object.assign(stack.settings, { hibernated: true, hibernation: { timeout: "40s" } });
-    await stack.up();
-    await expectAsleep();
-    const servers = controlPlaneNames(stack);
-    const ends = await Promise.all([
-      endsOf(stack, servers, "kube-controller-manager"),
-      endsOf(stack, ["worker-1"], "kube-proxy"),
-      endsOf(stack, servers, "kube-apiserver"),
-      endsOf(stack, servers, "etcd"),
-    ]);
-    for (const [index, layer] of ends.slice(1).entries()) {
-      expect(Math.min(...layer)).toBeGreaterThan(Math.max(...ends[index]));
-    }
-    await stack.on("cp-1", "ls /var/backups/keelson/snapshots/*-before-hibernation.db");
+    stack.settings.hibernation = { timeout: "40s" };
+    await fallAsleep(stack);
   });
 
   test("with the hosts off, preview and up succeed, and an edit is refused", async () => {
-    await onEach((host) => stopHost(host));
+    await onEach(stack, (host) => stopHost(host));
     await stack.preview();
     await stack.up();
     await stack.expectNothingToDo();
@@ -102,9 +147,9 @@ export function hibernation(stack) {
   });
 
   test("neither a boot nor an up wakes it", async () => {
-    await onEach((host) => startHost(stack.lab, host));
+    await onEach(stack, (host) => startHost(stack.lab, host));
     await stack.up();
-    await expectAsleep();
+    await expectAsleep(stack);
   });
 
   test("it wakes with every object and replica count, and only the operator's cordon", async () => {
@@ -114,15 +159,6 @@ export function hibernation(stack) {
     expect(await cordonedNodes(stack)).toEqual(["cp-3"]);
     expect((await stack.get("volumeattachments")).items).toEqual([]);
     await stack.kubectl("uncordon", "cp-3");
-    await eventually(async () => {
-      await expectNodesReady(stack);
-      const { items } = await stack.get("deployments", "-A");
-      expect(items.map(({ status }) => status.readyReplicas)).toEqual(
-        items.map(({ spec }) => spec.replicas),
-      );
-    });
-    await startPods(stack, webPod("morning"));
-    await expectServiceAnswers(stack, { from: "morning", to: "bare" });
-    await stack.expectNothingToDo();
+    await expectWorking(stack);
   });
 }

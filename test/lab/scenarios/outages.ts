@@ -11,37 +11,13 @@ import {
   webPod,
 } from "../support/cluster.ts";
 import { thorough } from "../support/tags.ts";
+import { replaceDeadNode } from "./control-plane-size.ts";
 
+/** Needs the pod `far`. Leaves cp-1 off and marked lost, and cp-4 in its place. */
 export function outages(stack) {
-  const useServer = (address) =>
-    stack.kubectl("config", "set-cluster", stack.name, `--server=https://${address}:6443`);
-
-  test("with cp-1 powered off, the worker stays Ready and a new pod runs", async () => {
-    const readySince = async () => {
-      const node = await stack.get("node", "worker-1");
-      expect(isReady(node)).toBe(true);
-      return node.status.conditions.find(({ type }) => type === "Ready").lastTransitionTime;
-    };
-    await useServer("10.77.0.12");
-    const before = await readySince();
-    await stopHost("cp-1");
-
-    // Once cp-1 is marked, a worker that depended on it would have been marked too.
-    await eventually(async () => expect(isReady(await stack.get("node", "cp-1"))).toBe(false));
-    await startPods(stack, webPod("fresh"));
-    await expectServiceAnswers(stack, { from: "fresh", to: "far" });
-    expect(await readySince()).toBe(before);
-  });
-
-  test("a preview says which host it could not check, and up refuses to go blind", async () => {
-    expect(await stack.preview()).toMatch(/Not checked.*\n.*nodes\.cp-1: .* is unreachable/);
-    expect(await stack.failingUp()).toMatch(/Refused; no host was changed.\n.*nodes\.cp-1: /);
-  });
-
-  test("after all hosts reboot, the cluster comes back unaided", async () => {
+  test("after all hosts reboot, the cluster comes back unaided", thorough, async () => {
     await Promise.all(nodeNames(stack).map((host) => stopHost(host)));
     await Promise.all(nodeNames(stack).map((host) => startHost(stack.lab, host)));
-    await useServer("10.77.0.11");
 
     // Objects still say Ready from before, so only new work proves anything.
     await eventually(() => startPods(stack, webPod("reborn")), 300);
@@ -62,4 +38,32 @@ export function outages(stack) {
     await stack.up();
     expect(await expectOneEtcdCluster(stack)).toBe(cluster);
   });
+
+  test("with cp-1 powered off, the worker stays Ready and a new pod runs", async () => {
+    const readySince = async () => {
+      const node = await stack.get("node", "worker-1");
+      expect(isReady(node)).toBe(true);
+      return node.status.conditions.find(({ type }) => type === "Ready").lastTransitionTime;
+    };
+    await stack.kubectl("config", "set-cluster", stack.name, "--server=https://10.77.0.12:6443");
+    const before = await readySince();
+    await stopHost("cp-1");
+
+    // Once cp-1 is marked, a worker that depended on it would have been marked too.
+    await eventually(async () => expect(isReady(await stack.get("node", "cp-1"))).toBe(false));
+    await startPods(stack, webPod("fresh"));
+    await expectServiceAnswers(stack, { from: "fresh", to: "far" });
+    expect(await readySince()).toBe(before);
+  });
+
+  test(
+    "a preview says which host it could not check, and up refuses to go blind",
+    thorough,
+    async () => {
+      expect(await stack.preview()).toMatch(/Not checked.*\n.*nodes\.cp-1: .* is unreachable/);
+      expect(await stack.failingUp()).toMatch(/Refused; no host was changed.\n.*nodes\.cp-1: /);
+    },
+  );
+
+  test("one up replaces the dead cp-1 with cp-4", () => replaceDeadNode(stack));
 }

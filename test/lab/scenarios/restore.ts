@@ -25,7 +25,7 @@ const configMap = (name) => ({
   data: { name },
 });
 
-function stock() {
+function stock(size) {
   const metadata = { name: "stock", namespace: "stock" };
   const { spec, metadata: pod } = webPod("stock");
   const template = { metadata: { labels: pod.labels }, spec };
@@ -38,7 +38,7 @@ function stock() {
       metadata,
       spec: { replicas: 2, selector: { matchLabels: pod.labels }, template },
     },
-    ...Array.from({ length: 1000 }, (_, index) => configMap(`item-${index}`)),
+    ...Array.from({ length: size }, (_, index) => configMap(`item-${index}`)),
   ];
 }
 
@@ -54,12 +54,12 @@ async function inventory(stack) {
   ]);
 }
 
-async function fill(stack) {
-  const input = JSON.stringify({ apiVersion: "v1", kind: "List", items: stock() });
+async function fill(stack, size) {
+  const input = JSON.stringify({ apiVersion: "v1", kind: "List", items: stock(size) });
   succeeded(await stack.run(["kubectl", "apply", "--server-side", "--filename=-"], { input }));
   await stack.kubectl("rollout", "status", "deployment/stock", inStock);
   const objects = await inventory(stack);
-  expect(objects.length).toBeGreaterThan(1001);
+  expect(objects.length).toBeGreaterThan(size + 1);
   return objects;
 }
 
@@ -121,9 +121,45 @@ async function takeOn(stack, host) {
   return basename(/^fact\tsnapshot\t(\S+)/m.exec(said)[1]);
 }
 
+/** Takes a snapshot on `holder`, damages the stock, and goes back to the snapshot. */
+async function restoreLivingCluster(stack, holder) {
+  const objects = await inventory(stack);
+  const snapshot = await takeOn(stack, holder);
+  await damage(stack);
+  const revision = await revisionOf(stack);
+  stack.settings.restore = { requestedAt: "a bad deploy", snapshot };
+  expect(await stack.preview()).toContain(`every object goes back to ${snapshot}`);
+
+  const restarted = await restartedBy(stack, async () => {
+    await stack.up();
+    await expectRestored(stack, objects);
+  });
+  const last = controlPlaneNames(stack).at(-1);
+  const caches = ["worker-1 kubelet", "worker-1 kube-proxy", `${last} kube-controller-manager`];
+  expect(restarted).toEqual(expect.arrayContaining(caches));
+  expect(restarted).not.toContain("worker-1 containerd");
+  expect(await revisionOf(stack)).toBeGreaterThan(revision);
+  for (const host of controlPlaneNames(stack)) {
+    await stack.on(host, `ls /var/backups/keelson/etcd-*/member/snap/db`);
+  }
+  await stack.on("cp-1", `ls ${snapshots}/*-before-restore.db`);
+
+  await stack.apply(configMap("afterwards"));
+  expect(await restartedBy(stack, () => stack.up())).toEqual([]);
+  await stack.kubectl("delete", "configmap", "afterwards", inStock);
+}
+
+/** Needs cp-1 and worker-1, and no bucket. */
+export function restoreInPlace(stack) {
+  test("the cluster goes back to a snapshot, once, and keeps its old data", async () => {
+    await fill(stack, 20);
+    await restoreLivingCluster(stack, "cp-1");
+  });
+}
+
 export function restoreAfterTotalLoss(stack) {
   test("1,000 objects and a Secret return after every control-plane host was wiped", async () => {
-    const objects = await fill(stack);
+    const objects = await fill(stack, 1000);
     const file = await backUp(stack, "total-loss.db");
     await damage(stack);
     const revision = await revisionOf(stack);
@@ -156,31 +192,8 @@ export function otherRestores(stack) {
     expect(output).toContain("it is another cluster's");
   });
 
-  test("a living cluster goes back to one host's snapshot, once, and keeps its old data", async () => {
-    const objects = await inventory(stack);
-    const snapshot = await takeOn(stack, "cp-2");
-    await damage(stack);
-    const revision = await revisionOf(stack);
-    stack.settings.restore = { requestedAt: "a bad deploy", snapshot };
-    expect(await stack.preview()).toContain(`every object goes back to ${snapshot}`);
-
-    const restarted = await restartedBy(stack, async () => {
-      await stack.up();
-      await expectRestored(stack, objects);
-    });
-    const caches = ["worker-1 kubelet", "worker-1 kube-proxy", "cp-3 kube-controller-manager"];
-    expect(restarted).toEqual(expect.arrayContaining(caches));
-    expect(restarted).not.toContain("worker-1 containerd");
-    expect(await revisionOf(stack)).toBeGreaterThan(revision);
-    for (const host of controlPlaneNames(stack)) {
-      await stack.on(host, `ls /var/backups/keelson/etcd-*/member/snap/db`);
-    }
-    await stack.on("cp-1", `ls ${snapshots}/*-before-restore.db`);
-
-    await stack.apply(configMap("afterwards"));
-    expect(await restartedBy(stack, () => stack.up())).toEqual([]);
-    await stack.kubectl("delete", "configmap", "afterwards", inStock);
-  });
+  test("a living cluster goes back to one host's snapshot, once, and keeps its old data", () =>
+    restoreLivingCluster(stack, "cp-2"));
 
   test("after the loss of quorum, the bucket's snapshot restores a cluster that then sleeps", async () => {
     const objects = await inventory(stack);

@@ -7,25 +7,22 @@ import {
   currentCallers,
   pkiFile,
 } from "../support/callers.ts";
-import {
-  etcdctl,
-  eventually,
-  expectServiceAnswers,
-  inPod,
-  nodeNames,
-  startPods,
-  webPod,
-} from "../support/cluster.ts";
+import { etcdctl, eventually, nodeNames } from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
+import {
+  expectNewServiceAnswers,
+  expectOnlyNewCaPublished,
+  expectVeteranUndisturbed,
+  mounted,
+  replacedObjects,
+  startVeteran,
+} from "../support/rotation-checks.ts";
 import { succeeded } from "../support/stack.ts";
-import { certificatesIn, refusedHandshake } from "../support/tls-probes.ts";
+import { refusedHandshake } from "../support/tls-probes.ts";
 
 const keys = ["ca", "etcdCa", "frontProxyCa", "serviceAccountKey", "encryptionKey"];
 const allAt = (stage) => Object.fromEntries(keys.map((key) => [key, { generation: 2, stage }]));
 
-/** In the view of `preview --diff`, and in that of `up`. */
-const replacedObjects = (output) => output.match(/^ *(\+-|\+\+|--) *kubernetes:\S+:.*/gm) ?? [];
-const fingerprintsIn = (pem) => certificatesIn(pem).map(({ fingerprint256 }) => fingerprint256);
 const signerOf = (token) => JSON.parse(Buffer.from(token.split(".")[0], "base64url")).kid;
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration";
@@ -61,8 +58,6 @@ export function rotation(stack) {
     const all = fromAll(200);
     return { admin: all, frontProxy: all, token: all, etcd: all };
   };
-  const mounted = (file) =>
-    inPod(stack, "veteran", `cat /var/run/secrets/kubernetes.io/serviceaccount/${file}`);
   const storedToken = async () => atob((await stack.get("secret", "robot")).data.token);
   const inEtcd = (name) => stack.on("cp-1", `${etcdctl} get /registry/secrets/default/${name}`);
   const createSecret = (name) =>
@@ -81,11 +76,6 @@ export function rotation(stack) {
     return Object.fromEntries(
       items.map(({ kind, metadata }) => [`${kind} ${metadata.name}`, metadata.uid]),
     );
-  }
-
-  async function veteranContainer() {
-    const [{ containerID, state }] = (await stack.get("pod", "veteran")).status.containerStatuses;
-    return { containerID, state };
   }
 
   /** Each API server has its own front-proxy certificate, and its own connections. */
@@ -121,27 +111,21 @@ export function rotation(stack) {
   const old = {};
 
   beforeAll(async () => {
-    await startPods(stack, webPod("veteran", "worker-1"));
+    old.veteran = await startVeteran(stack);
     await createSecret("heirloom");
     await stack.kubectl("annotate", "secret", "heirloom", `${lastApplied}={}`);
     await stack.apply(tokenSecret);
     Object.assign(old, {
       callers: await currentCallers(stack),
       authorities: `${await pkiFile(stack, "ca.crt")}\n${await pkiFile(stack, "front-proxy-ca.crt")}`,
-      mountedCa: await mounted("ca.crt"),
-      mountedToken: await mounted("token"),
       storedToken: await eventually(storedToken),
-      container: await veteranContainer(),
       uids: await objectUids(),
     });
   });
 
   function testWhatEveryStageKeeps() {
-    test("a pod from before reaches the API with its token and the CA that it began with", async () => {
-      const caller = { ...bearer(await mounted("token")), ca: old.mountedCa };
-      expect(await apiAnswers(stack, caller)).toEqual(fromAll(200));
-      expect(await veteranContainer()).toEqual(old.container);
-    });
+    test("a pod from before reaches the API with its token and the CA that it began with", () =>
+      expectVeteranUndisturbed(stack, old.veteran));
 
     test("no API object was replaced", async () => {
       expect(Object.keys(old.uids)).toEqual(
@@ -202,7 +186,7 @@ export function rotation(stack) {
     });
 
     test("a pod from before has a token from the new key", async () => {
-      expect(signerOf(await mounted("token"))).not.toBe(signerOf(old.mountedToken));
+      expect(signerOf(await mounted(stack, "token"))).not.toBe(signerOf(old.veteran.token));
     });
 
     test("dropping the rotation from the stack file is refused", async () => {
@@ -230,14 +214,13 @@ export function rotation(stack) {
     });
 
     test("extension API servers are told of the new CAs alone", async () => {
-      const name = "extension-apiserver-authentication";
-      const { data } = await stack.get("configmap", name, "--namespace=kube-system");
-      const files = { "client-ca-file": "ca", "requestheader-client-ca-file": "front-proxy-ca" };
-      for (const [key, stem] of Object.entries(files)) {
-        const [current] = fingerprintsIn(await pkiFile(stack, `${stem}.crt`));
-        expect(fingerprintsIn(data[key])).toEqual([current]);
-        expect(fingerprintsIn(old.authorities)).not.toContain(current);
-      }
+      await expectOnlyNewCaPublished(stack, "client-ca-file", "ca.crt", old.authorities);
+      await expectOnlyNewCaPublished(
+        stack,
+        "requestheader-client-ca-file",
+        "front-proxy-ca.crt",
+        old.authorities,
+      );
     });
 
     test("a service account's Secret has a working token again", async () => {
@@ -249,10 +232,7 @@ export function rotation(stack) {
 
     test("a Secret from before is readable", () => expectReadable("heirloom"));
 
-    test("DNS and kube-proxy learn of a new Service", async () => {
-      await startPods(stack, webPod("newcomer"));
-      await expectServiceAnswers(stack, { from: "veteran", to: "newcomer" });
-    });
+    test("DNS and kube-proxy learn of a new Service", () => expectNewServiceAnswers(stack));
 
     test("stepping back is refused", async () => {
       expectEachKeyNamed(await stack.refusalOf({ rotation: allAt("switch") }));

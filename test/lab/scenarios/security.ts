@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { etcdctl, nodeNames } from "../support/cluster.ts";
+import { controlPlaneNames, etcdctl, nodeNames } from "../support/cluster.ts";
 import { leanSettings, Stack, succeeded } from "../support/stack.ts";
 
 export function security(stack) {
@@ -71,21 +71,23 @@ export function security(stack) {
 
 /** Leaves the stack with a failed step. */
 export function secrecy(stack) {
+  const server = () => controlPlaneNames(stack)[0];
+
   test("a step that fails with keys on its input says why", async () => {
     const folder = "/var/lib/keelson/credentials";
-    await stack.on("cp-1", `rm -r ${folder}; touch ${folder}`);
+    await stack.on(server(), `rm -r ${folder}; touch ${folder}`);
     expect(await stack.failingUp()).toMatch(/stage-credentials.sh.*Not a directory/s);
-    await stack.on("cp-1", `rm ${folder}`);
+    await stack.on(server(), `rm ${folder}`);
   });
 
   test("no private key is in Pulumi's output or in the plain state", async () => {
     const state = succeeded(await stack.run(["pulumi", "stack", "export", "--stack", stack.name]));
     const keys = await stack.on(
-      "cp-1",
+      server(),
       "cat /etc/kubernetes/pki/*.key /etc/kubernetes/pki/*/*.key",
     );
-    const kubeconfigs = await stack.on("cp-1", "cat /etc/kubernetes/*.conf");
-    const encryption = await stack.on("cp-1", "cat /etc/kubernetes/apiserver/encryption.yaml");
+    const kubeconfigs = await stack.on(server(), "cat /etc/kubernetes/*.conf");
+    const encryption = await stack.on(server(), "cat /etc/kubernetes/apiserver/encryption.yaml");
     const secrets = [
       ...keys.split("\n").filter((line) => line.length === 64),
       ...kubeconfigs.match(/(?<=client-key-data: "?)[^"\s]+/g),

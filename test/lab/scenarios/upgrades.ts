@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { cordonedNodes, eventually, isReady, startPods, webPod } from "../support/cluster.ts";
+import {
+  controlPlaneNames,
+  cordonedNodes,
+  eventually,
+  isReady,
+  restartedBy,
+  startPods,
+  webPod,
+} from "../support/cluster.ts";
 import { underLoad } from "../support/load.ts";
 import { expectVersions } from "../support/versions.ts";
 
@@ -26,6 +34,33 @@ async function startStubbornWorkload(stack, host) {
 const snapshotsOn = (stack, host) => stack.on(host, "ls /var/backups/keelson/snapshots");
 const stubbornPod = async (stack) =>
   (await stack.get("pods", "-l", "app=stubborn")).items.map(({ metadata }) => metadata.name).join();
+
+/** Needs one control-plane node and one worker, a minor below `version`. */
+export function minorUpgrade(stack, version) {
+  test(`${version} drains the worker, and its kubelets restart no static pod`, async () => {
+    const sleeper = [
+      "--image=docker.io/library/busybox:1.37.0",
+      "--",
+      "sh",
+      "-c",
+      "trap exit TERM; sleep 9999 & wait",
+    ];
+    await stack.kubectl("create", "deployment", "sleeper", ...sleeper);
+    await stack.kubectl("rollout", "status", "deployment/sleeper", "--timeout=120s");
+    const sleepers = () => stack.kubectl("get", "pods", "-l", "app=sleeper", "--output=name");
+    const before = await sleepers();
+    stack.settings.kubernetesVersion = version;
+    await stack.stockMirror();
+    const restarted = await restartedBy(stack, () => stack.up());
+
+    await expectVersions(stack);
+    expect(restarted.filter((name) => /etcd|balancer|containerd/.test(name))).toEqual([]);
+    expect(await sleepers()).not.toContain(before);
+    expect(await cordonedNodes(stack)).toEqual([]);
+    expect(await snapshotsOn(stack, controlPlaneNames(stack)[0])).toContain(`${version}.db`);
+    await stack.kubectl("delete", "deployment", "sleeper");
+  });
+}
 
 /** Starts on 1.32, etcd 3.6 and containerd 2.3.6, with two workers. */
 export function upgrades(stack) {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { eventually, isReady, nodeNames } from "../support/cluster.ts";
 import { succeeded } from "../support/stack.ts";
+import { thorough } from "../support/tags.ts";
 
 /** As low as `vpa.minCpu`, so that only measured use can be a reason to evict the pod. */
 const writtenRequest = 10;
@@ -93,90 +94,110 @@ export function vpa(stack) {
   });
 
   // The burner is being measured meanwhile, so the next test meets the new certificate.
-  test("a new certificate for the webhook rolls only its pod, and no key shows", async () => {
-    const exported = async () =>
-      succeeded(await stack.run(["pulumi", "stack", "export", "--stack", stack.name]));
-    const { urn } = JSON.parse(await exported()).deployment.resources.find(({ urn }) =>
-      urn.endsWith(":LocallySignedCert::cluster/vpa-webhook"),
-    );
-    const before = await namesOf("pods");
-    succeeded(await stack.pulumi("up", "--yes", "--skip-preview", "--replace", urn));
-    await eventually(admissionPod);
-    const after = await namesOf("pods");
-    expect(before.filter((pod) => !after.includes(pod))).toEqual([
-      expect.stringContaining("pod/vpa-admission-controller-"),
-    ]);
+  test(
+    "a new certificate for the webhook rolls only its pod, and no key shows",
+    thorough,
+    async () => {
+      const exported = async () =>
+        succeeded(await stack.run(["pulumi", "stack", "export", "--stack", stack.name]));
+      const { urn } = JSON.parse(await exported()).deployment.resources.find(({ urn }) =>
+        urn.endsWith(":LocallySignedCert::cluster/vpa-webhook"),
+      );
+      const before = await namesOf("pods");
+      succeeded(await stack.pulumi("up", "--yes", "--skip-preview", "--replace", urn));
+      await eventually(admissionPod);
+      const after = await namesOf("pods");
+      expect(before.filter((pod) => !after.includes(pod))).toEqual([
+        expect.stringContaining("pod/vpa-admission-controller-"),
+      ]);
 
-    const shown = (await exported()) + stack.transcript;
-    for (const name of ["vpa-admission-controller", "metrics-server"]) {
-      const key = (await stack.get("secret", name, "--namespace=kube-system")).data["tls.key"];
-      expect([key, atob(key).split("\n")[1]].some((form) => shown.includes(form))).toBe(false);
-    }
-  });
+      const shown = (await exported()) + stack.transcript;
+      for (const name of ["vpa-admission-controller", "metrics-server"]) {
+        const key = (await stack.get("secret", name, "--namespace=kube-system")).data["tls.key"];
+        expect([key, atob(key).split("\n")[1]].some((form) => shown.includes(form))).toBe(false);
+      }
+    },
+  );
 
-  test("a pod that burns CPU is recreated with a request that follows its use", async () => {
-    const pod = await eventually(async () => {
-      const pod = await burnerPod();
-      expect(requestOf(pod)).toBeGreaterThanOrEqual(wellAboveTheFloor);
-      return pod;
-    }, 300);
-    expect(pod.metadata.uid).not.toBe(firstPod.metadata.uid);
+  test(
+    "a pod that burns CPU is recreated with a request that follows its use",
+    thorough,
+    async () => {
+      const pod = await eventually(async () => {
+        const pod = await burnerPod();
+        expect(requestOf(pod)).toBeGreaterThanOrEqual(wellAboveTheFloor);
+        return pod;
+      }, 300);
+      expect(pod.metadata.uid).not.toBe(firstPod.metadata.uid);
 
-    // It uses at most its limit, to which the margin and the histogram's rounding are added.
-    const { recommendation } = (await stack.get("vpa", "burner")).status;
-    const target = millicores(recommendation.containerRecommendations[0].target.cpu);
-    expect(target).toBeGreaterThanOrEqual(wellAboveTheFloor);
-    expect(target).toBeLessThan(300);
-  });
+      // It uses at most its limit, to which the margin and the histogram's rounding are added.
+      const { recommendation } = (await stack.get("vpa", "burner")).status;
+      const target = millicores(recommendation.containerRecommendations[0].target.cpu);
+      expect(target).toBeGreaterThanOrEqual(wellAboveTheFloor);
+      expect(target).toBeLessThan(300);
+    },
+  );
 
-  test("with the webhook unresponsive, and with it down, pods start as written", async () => {
-    // From here on, only these tests replace the pod.
-    await stack.apply(autoscaler("Initial"));
-    const { nodeName } = (await admissionPod()).spec;
-    const container = "$(crictl ps --quiet --name vpa-admission-controller)";
-    const pid = await stack.on(nodeName, `crictl inspect ${container} | jq .info.pid`);
-    await stack.on(nodeName, `kill -STOP ${pid}`);
-    try {
+  test(
+    "with the webhook unresponsive, and with it down, pods start as written",
+    thorough,
+    async () => {
+      // From here on, only these tests replace the pod.
+      await stack.apply(autoscaler("Initial"));
+      const { nodeName } = (await admissionPod()).spec;
+      const container = "$(crictl ps --quiet --name vpa-admission-controller)";
+      const pid = await stack.on(nodeName, `crictl inspect ${container} | jq .info.pid`);
+      await stack.on(nodeName, `kill -STOP ${pid}`);
+      try {
+        expect(await nextRequest()).toBe(writtenRequest);
+      } finally {
+        // Its liveness probe may have ended it by now.
+        await stack.on(nodeName, `kill -CONT ${pid} || true`);
+      }
+
+      await system("scale", "deployment/vpa-admission-controller", "--replicas=0");
+      await eventually(async () => expect(await namesOf("pods", admissionPods)).toEqual([]));
       expect(await nextRequest()).toBe(writtenRequest);
-    } finally {
-      // Its liveness probe may have ended it by now.
-      await stack.on(nodeName, `kill -CONT ${pid} || true`);
-    }
+    },
+  );
 
-    await system("scale", "deployment/vpa-admission-controller", "--replicas=0");
-    await eventually(async () => expect(await namesOf("pods", admissionPods)).toEqual([]));
-    expect(await nextRequest()).toBe(writtenRequest);
-  });
+  test(
+    "turned off, it leaves no webhook and no pod, but the user's autoscaler",
+    thorough,
+    async () => {
+      const { uid } = (await stack.get("vpa", "burner")).metadata;
+      stack.settings.vpa.enabled = false;
+      // Which spares the next test the wait for its first measurements.
+      stack.settings.metricsServer = { enabled: true };
+      const output = await stack.up();
 
-  test("turned off, it leaves no webhook and no pod, but the user's autoscaler", async () => {
-    const { uid } = (await stack.get("vpa", "burner")).metadata;
-    stack.settings.vpa.enabled = false;
-    // Which spares the next test the wait for its first measurements.
-    stack.settings.metricsServer = { enabled: true };
-    const output = await stack.up();
+      expect(output.match(/kubernetes:\S+(?= +\S+ +deleted)/g).slice(0, 1)).toEqual([
+        expect.stringContaining("MutatingWebhookConfiguration"),
+      ]);
+      expect(await namesOf("mutatingwebhookconfigurations")).toEqual([]);
+      const kinds = "deployments,pods,secrets,services,clusterroles,networkpolicies";
+      await eventually(async () => {
+        expect(await namesOf(kinds, "--selector=keelson.io/feature=vpa")).toEqual([]);
+      });
+      expect((await stack.get("vpa", "burner")).metadata.uid).toBe(uid);
+    },
+  );
 
-    expect(output.match(/kubernetes:\S+(?= +\S+ +deleted)/g).slice(0, 1)).toEqual([
-      expect.stringContaining("MutatingWebhookConfiguration"),
-    ]);
-    expect(await namesOf("mutatingwebhookconfigurations")).toEqual([]);
-    const kinds = "deployments,pods,secrets,services,clusterroles,networkpolicies";
-    await eventually(async () => {
-      expect(await namesOf(kinds, "--selector=keelson.io/feature=vpa")).toEqual([]);
-    });
-    expect((await stack.get("vpa", "burner")).metadata.uid).toBe(uid);
-  });
-
-  test("turned on again, it resizes new pods, and two recommenders elect a leader", async () => {
-    Object.assign(stack.settings.vpa, { enabled: true, replicas: { recommender: 2 } });
-    await stack.up();
-    await eventually(async () => {
-      expect(await nextRequest()).toBeGreaterThanOrEqual(wellAboveTheFloor);
-    });
-    await eventually(async () => {
-      const { spec } = await stack.get("lease", "vpa-recommender", "--namespace=kube-system");
-      expect(spec.holderIdentity).toMatch(/^vpa-recommender-/);
-    });
-  });
+  test(
+    "turned on again, it resizes new pods, and two recommenders elect a leader",
+    thorough,
+    async () => {
+      Object.assign(stack.settings.vpa, { enabled: true, replicas: { recommender: 2 } });
+      await stack.up();
+      await eventually(async () => {
+        expect(await nextRequest()).toBeGreaterThanOrEqual(wellAboveTheFloor);
+      });
+      await eventually(async () => {
+        const { spec } = await stack.get("lease", "vpa-recommender", "--namespace=kube-system");
+        expect(spec.holderIdentity).toMatch(/^vpa-recommender-/);
+      });
+    },
+  );
 
   test("one edit turns it off, and removes the CRDs and metrics-server with it", async () => {
     await stack.kubectl("delete", "deployment", "burner");
