@@ -35,7 +35,7 @@ The first line gives editors completion. \`npm run -s keelson -- check FILE\` va
 | Keys | An unknown key is refused. A key with no value counts as left out. |
 | Quotes | Pulumi reads an unquoted \`010\` as 8 and \`1.30\` as 1.3, and respells dates, before Keelson sees them. Quote such labels and flags. \`check\` names them; \`pulumi up\` cannot. \`maintenance.rebootedAt\`, \`maintenance.restartedAt\` and \`restore.requestedAt\` need no quotes around a date or a time: each spelling of one moment is the same value. Without quotes, \`1.10\` there is the value \`1.1\`. |
 | Units | A size takes \`Ki\`, \`Mi\`, \`Gi\`, \`Ti\`, \`k\`, \`M\`, \`G\` or \`T\`; without one, it is 0 or at least a million bytes. CPU is in cores or thousandths: \`1.5\`, \`250m\`. A duration takes \`d\`, \`h\`, \`m\` and \`s\`, as in \`1h30m\`. |
-| Flags | Leading dashes are optional. A list joins with commas. |
+| Flags | Each \`extraArgs\` is a map, a list of \`--name=value\`, or a list of \`name\` and \`value\` pairs. [Flags](flags.md) has the forms, and the values that are refused. |
 | \`config\` blocks | Maps merge with Keelson's own, and lists replace. \`null\` removes a key, except for containerd. Keelson does not know these programs' keys, so it cannot catch a misspelt one. |
 | Secrets | Only each \`privateKey\`, \`privateKeyPassword\`, registries' \`password\`, \`backup.s3.secretAccessKey\` and \`addonSecrets\` stay secret. Any other value can appear in previews and in the state, even if it is encrypted in the stack file. \`check\` skips encrypted values and says so. |
 | Addresses | Nodes, pods and Services are IPv4, or dual stack with \`network.ipv6\`. No two living nodes share an address, or an SSH host and port. |
@@ -102,6 +102,7 @@ function typeOf(schema: Schema): string {
   if (schema.type === "integer") return `integer, ${schema.minimum ?? 0} to ${schema.maximum ?? 0}`;
   if (items) return `list of ${typeOf(items)}`;
   if (values) return values.type || values.anyOf ? `map of ${typeOf(values)}` : "map";
+  if (choices.includes("object") && choices.includes("array")) return "map or list";
   if (choices.includes("array")) return "scalar or list";
   return choices.length > 2 ? "scalar" : choices.join(" or ");
 }

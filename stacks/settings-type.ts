@@ -158,14 +158,22 @@ export interface ClusterSettings {
         /** Merged into the KubeletConfiguration. */
         config?: Record<string, unknown>;
         /** More flags for the kubelet. */
-        extraArgs?: Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >;
+        extraArgs?:
+          | Record<
+              string,
+              | Input<string>
+              | Input<number>
+              | Input<boolean>
+              | Input<null>
+              | readonly Input<string | number | boolean | null>[]
+            >
+          | readonly (
+              | Input<string>
+              | {
+                  name: Input<string>;
+                  value: Input<string | number | boolean>;
+                }
+            )[];
       };
     }
   >;
@@ -412,14 +420,22 @@ export interface ClusterSettings {
   /** The kube-apiserver pods. */
   apiServer?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?: Record<
-      string,
-      | Input<string>
-      | Input<number>
-      | Input<boolean>
-      | Input<null>
-      | readonly Input<string | number | boolean | null>[]
-    >;
+    extraArgs?:
+      | Record<
+          string,
+          | Input<string>
+          | Input<number>
+          | Input<boolean>
+          | Input<null>
+          | readonly Input<string | number | boolean | null>[]
+        >
+      | readonly (
+          | Input<string>
+          | {
+              name: Input<string>;
+              value: Input<string | number | boolean>;
+            }
+        )[];
     /** Host paths to mount in the pod. */
     extraVolumes?: readonly {
       /** The volume's name in the pod. */
@@ -444,14 +460,22 @@ export interface ClusterSettings {
   /** The kube-controller-manager pods. */
   controllerManager?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?: Record<
-      string,
-      | Input<string>
-      | Input<number>
-      | Input<boolean>
-      | Input<null>
-      | readonly Input<string | number | boolean | null>[]
-    >;
+    extraArgs?:
+      | Record<
+          string,
+          | Input<string>
+          | Input<number>
+          | Input<boolean>
+          | Input<null>
+          | readonly Input<string | number | boolean | null>[]
+        >
+      | readonly (
+          | Input<string>
+          | {
+              name: Input<string>;
+              value: Input<string | number | boolean>;
+            }
+        )[];
     /** Host paths to mount in the pod. */
     extraVolumes?: readonly {
       /** The volume's name in the pod. */
@@ -476,14 +500,22 @@ export interface ClusterSettings {
   /** The kube-scheduler pods. */
   scheduler?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?: Record<
-      string,
-      | Input<string>
-      | Input<number>
-      | Input<boolean>
-      | Input<null>
-      | readonly Input<string | number | boolean | null>[]
-    >;
+    extraArgs?:
+      | Record<
+          string,
+          | Input<string>
+          | Input<number>
+          | Input<boolean>
+          | Input<null>
+          | readonly Input<string | number | boolean | null>[]
+        >
+      | readonly (
+          | Input<string>
+          | {
+              name: Input<string>;
+              value: Input<string | number | boolean>;
+            }
+        )[];
     /** Host paths to mount in the pod. */
     extraVolumes?: readonly {
       /** The volume's name in the pod. */
@@ -508,14 +540,22 @@ export interface ClusterSettings {
   /** The etcd pods. */
   etcd?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?: Record<
-      string,
-      | Input<string>
-      | Input<number>
-      | Input<boolean>
-      | Input<null>
-      | readonly Input<string | number | boolean | null>[]
-    >;
+    extraArgs?:
+      | Record<
+          string,
+          | Input<string>
+          | Input<number>
+          | Input<boolean>
+          | Input<null>
+          | readonly Input<string | number | boolean | null>[]
+        >
+      | readonly (
+          | Input<string>
+          | {
+              name: Input<string>;
+              value: Input<string | number | boolean>;
+            }
+        )[];
     /** Host paths to mount in the pod. */
     extraVolumes?: readonly {
       /** The volume's name in the pod. */
@@ -631,14 +671,22 @@ export interface ClusterSettings {
     /** Merged into the KubeletConfiguration. */
     config?: Record<string, unknown>;
     /** More flags for the kubelet. */
-    extraArgs?: Record<
-      string,
-      | Input<string>
-      | Input<number>
-      | Input<boolean>
-      | Input<null>
-      | readonly Input<string | number | boolean | null>[]
-    >;
+    extraArgs?:
+      | Record<
+          string,
+          | Input<string>
+          | Input<number>
+          | Input<boolean>
+          | Input<null>
+          | readonly Input<string | number | boolean | null>[]
+        >
+      | readonly (
+          | Input<string>
+          | {
+              name: Input<string>;
+              value: Input<string | number | boolean>;
+            }
+        )[];
   };
   /** Settings for the container runtime. */
   containerd?: {

@@ -4,11 +4,13 @@ import { commandLine, type Flags, hostVolume, staticPodUnit } from "../host/stat
 import {
   controlPlaneNodes,
   imagesOf,
+  itemsOf,
   type NodeSpec,
   ports,
   serviceRanges,
   type Spec,
   type StaticPodSpec,
+  valuesOf,
 } from "../spec/index.ts";
 import { combine } from "./fragment.ts";
 import { auditFolder, renderAudit } from "./render-audit.ts";
@@ -44,7 +46,7 @@ export function renderApiServer(
       name: "kube-apiserver",
       image: imagesOf(spec).apiServer,
       version: spec.kubernetesVersion,
-      command: commandLine("kube-apiserver", flags, withNodeRestriction(spec)),
+      command: commandLine("kube-apiserver", flags, withKeptValues(spec)),
       environment: proxyEnvironment(spec),
       requests: spec.apiServer.requests,
       volumes: [
@@ -80,7 +82,6 @@ function flagsOf(spec: Spec, node: NodeSpec): Flags {
     // Without kube-proxy a host may have no route to Services, so call the pods behind them.
     "enable-aggregator-routing": spec.kubeProxy.enabled ? undefined : true,
 
-    "service-account-issuer": `https://kubernetes.default.svc.${spec.network.clusterDomain}`,
     "service-account-extend-token-expiration": false,
     "service-account-key-file": `${pki}/sa.pub`,
     "service-account-signing-key-file": `${pki}/sa.key`,
@@ -99,11 +100,28 @@ function flagsOf(spec: Spec, node: NodeSpec): Flags {
   };
 }
 
-/** The flag only adds to the default plugins, so a user's list is meant to add as well. */
-function withNodeRestriction({ apiServer }: Spec): StaticPodSpec {
-  const flag = "enable-admission-plugins";
-  const plugins = new Set(["NodeRestriction", ...(apiServer.extraArgs[flag]?.split(",") ?? [])]);
-  return { ...apiServer, extraArgs: { ...apiServer.extraArgs, [flag]: [...plugins].join(",") } };
+function defaultIssuer({ network }: Spec): string {
+  return `https://kubernetes.default.svc.${network.clusterDomain}`;
+}
+
+/** The flags where the user's values add to Keelson's instead of replacing them. */
+function withKeptValues(spec: Spec): StaticPodSpec {
+  const { extraArgs } = spec.apiServer;
+  const distinct = (...values: string[]): string[] => [...new Set(values)];
+  // The flag only adds to the default plugins, so a user's list is meant to add as well.
+  const plugins = distinct("NodeRestriction", ...itemsOf(extraArgs["enable-admission-plugins"]));
+  // Tokens that pods hold name the default as issuer and as audience. The first issuer signs.
+  const issuers = distinct(...valuesOf(extraArgs["service-account-issuer"]), defaultIssuer(spec));
+  // Without this flag, the issuers are the audiences.
+  const audiences = itemsOf(extraArgs["api-audiences"]);
+  const kept = {
+    "enable-admission-plugins": plugins.join(","),
+    "service-account-issuer": issuers,
+    ...(audiences.length > 0 && {
+      "api-audiences": distinct(...audiences, defaultIssuer(spec)).join(","),
+    }),
+  };
+  return { ...spec.apiServer, extraArgs: { ...extraArgs, ...kept } };
 }
 
 function storageFlags(endpoints: readonly string[]): Flags {

@@ -9,6 +9,7 @@ import {
 } from "../host/static-pod.ts";
 import {
   imagesOf,
+  itemsOf,
   type NodeSpec,
   podRanges,
   ports,
@@ -99,7 +100,7 @@ function withBootstrapSigner(spec: Spec): StaticPodSpec {
   const { controllerManager } = spec;
   if (!hasBootstrapTokens(spec)) return controllerManager;
   const { extraArgs } = controllerManager;
-  const chosen = (extraArgs.controllers ?? "*").split(",").filter((name) => name !== "");
+  const chosen = itemsOf(extraArgs.controllers ?? "*");
   const controllers = [...new Set([...chosen, "bootstrapsigner"])].join(",");
   return { ...controllerManager, extraArgs: { ...extraArgs, controllers } };
 }

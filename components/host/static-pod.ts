@@ -1,4 +1,10 @@
-import { type JsonObject, restartLabel, type StaticPodSpec, toYaml } from "../spec/index.ts";
+import {
+  compareText,
+  type JsonObject,
+  restartLabel,
+  type StaticPodSpec,
+  toYaml,
+} from "../spec/index.ts";
 import type { HostFile, UnitDefinition, UnitName } from "./bundle.ts";
 import { paths } from "./paths.ts";
 
@@ -26,10 +32,13 @@ export interface StaticPod {
 
 /** A program with Keelson's flags and the user's, sorted so that a diff shows one line for each. */
 export function commandLine(program: string, flags: Flags, { extraArgs }: StaticPodSpec): string[] {
-  const words = Object.entries({ ...flags, ...extraArgs }).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name}=${String(value)}`],
-  );
-  return [program, ...words.sort()];
+  // By name alone, since the order of a repeated flag's values has a meaning.
+  const words = Object.entries({ ...flags, ...extraArgs })
+    .sort(([a], [b]) => compareText(`${a}=`, `${b}=`))
+    .flatMap(([name, values]) =>
+      [values ?? []].flat().map((value) => `--${name}=${String(value)}`),
+    );
+  return [program, ...words];
 }
 
 export function hostVolume(name: string, path: string, rest: Partial<Volume> = {}): Volume {

@@ -48,7 +48,7 @@ function tcp(numbers: readonly number[]): string {
  * range that would lay the nodes' own ports open can stay closed.
  */
 function nodePortRange({ apiServer }: Spec): string[] {
-  const written = apiServer.extraArgs["service-node-port-range"] ?? "30000-32767";
+  const written = String(apiServer.extraArgs["service-node-port-range"] ?? "30000-32767");
   const [, first, sign, second] = /^(\d+)([-+])(\d+)$/.exec(written.trim()) ?? [];
   const [low, high] = [Number(first), Number(second) + (sign === "+" ? Number(first) : 0)];
   return highestOwnPort < low && low < high && high <= 65535 ? [`${low}-${high}`] : [];

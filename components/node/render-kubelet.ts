@@ -11,6 +11,7 @@ import {
   ports,
   type Spec,
   toYaml,
+  valuesOf,
 } from "../spec/index.ts";
 import { lockFlags, logindFiles, renderPolicy } from "./render-kubelet-policy.ts";
 import { taintsOf } from "./render-roster.ts";
@@ -88,7 +89,9 @@ function renderService(spec: Spec, node: NodeSpec): string {
     ...(spec.cloud.provider === "external" && { "cloud-provider": "external" }),
     ...lockFlags(node.kubelet),
     ...node.kubelet.extraArgs,
-  }).map(([name, value]) => systemdWord(`--${name}=${value}`));
+  }).flatMap(([name, values]) =>
+    valuesOf(values).map((value) => systemdWord(`--${name}=${value}`)),
+  );
   const command = ["/usr/local/bin/kubelet", "--node-labels=${HOST_LABELS}", ...flags];
   const { lockFile } = node.kubelet;
   const start = [`${paths.scripts}/node/kubelet-start.sh`, ...(lockFile ? [lockFile] : [])];

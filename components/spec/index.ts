@@ -15,6 +15,7 @@ export { isWithin } from "./addresses.ts";
 export { downloadsOf, imagesOf, officialImagesOf } from "./artifacts.ts";
 export {
   combineOverrides,
+  compareText,
   fromJsonText,
   isMap,
   type JsonObject,
@@ -37,6 +38,7 @@ export {
 } from "./rotation.ts";
 export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authorities.ts";
 export { howToSetSecret } from "./schema/backup-s3.ts";
+export { itemsOf, valuesOf } from "./schema/flag-kinds.ts";
 export { howToSetProxyPassword } from "./schema/proxy.ts";
 export { restartLabel } from "./restart-label.ts";
 export { runcShim } from "./schema/runtimes.ts";

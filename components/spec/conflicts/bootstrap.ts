@@ -1,7 +1,7 @@
 import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { networkFields } from "../schema/network.ts";
-import { flags } from "../schema/overrides.ts";
+import { flags } from "../schema/flags.ts";
 
 export const bootstrapChecks: Check[] = [uselessTokens];
 
@@ -16,7 +16,7 @@ function* uselessTokens({ written }: Draft): Generator<Problem> {
   }
   const { extraArgs } = soundFields({ extraArgs: flags({}) }, written.apiServer);
   // Go's spellings of false.
-  if (/^(0|f|false)$/i.test(extraArgs?.["enable-bootstrap-token-auth"] ?? "")) {
+  if (/^(0|f|false)$/i.test(String(extraArgs?.["enable-bootstrap-token-auth"]))) {
     yield problemAt(
       ["bootstrapTokens"],
       "no API server would accept them, since apiServer.extraArgs turns enable-bootstrap-token-auth off. Remove that flag, or the tokens.",

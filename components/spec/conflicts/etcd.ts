@@ -1,7 +1,7 @@
 import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { etcdFields } from "../schema/etcd.ts";
-import { flags } from "../schema/overrides.ts";
+import { flags, writtenFlags } from "../schema/flags.ts";
 import { versionFields } from "../schema/sources.ts";
 import { minorsBetween } from "../versions.ts";
 
@@ -22,10 +22,10 @@ function* removedFlags({ written }: Draft): Generator<Problem> {
   const { etcd } = soundFields({ etcd: versionFields.etcd }, written.versions);
   // By minor, since semver puts 3.7.0-rc.0 before 3.7.0.
   if (etcd === undefined || minorsBetween("3.7", etcd) < 0) return;
-  for (const name of Object.keys(asMap(asMap(written.etcd).extraArgs))) {
-    if (!/^-{0,2}experimental[-_]/.test(name)) continue;
+  for (const { key, name } of writtenFlags(asMap(written.etcd).extraArgs)) {
+    if (!name.startsWith("experimental-")) continue;
     yield problemAt(
-      ["etcd", "extraArgs", name],
+      ["etcd", "extraArgs", key],
       `etcd 3.7 removed the experimental- flags, and versions.etcd is ${etcd}. Use the flag without the prefix, or a feature gate.`,
     );
   }

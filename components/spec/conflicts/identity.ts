@@ -2,6 +2,7 @@ import { asMap, type Check, type Draft } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
+import { writtenFlags } from "../schema/flags.ts";
 import { podSecurity } from "../schema/identity.ts";
 import { httpsUrl } from "../schema/identity-servers.ts";
 
@@ -71,10 +72,10 @@ function* displacedFlags(draft: Draft): Generator<Problem> {
       checksPods,
     ],
   ] as const;
-  for (const [written, value] of Object.entries(
-    asMap(valueAt(draft, ["apiServer", "extraArgs"])),
+  for (const { key: written, name, value } of writtenFlags(
+    valueAt(draft, ["apiServer", "extraArgs"]),
   )) {
-    const flag = `${written.replace(/^--?/, "").replaceAll("_", "-")}=${JSON.stringify(value)}`;
+    const flag = `${name}=${String(value)}`;
     for (const [key, pattern, isUsed] of claims) {
       if (!isUsed || !pattern.test(flag)) continue;
       yield problemAt(

@@ -3,6 +3,7 @@ import { isMap, type Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { defaultShutdownPeriod } from "../resolve-kubelet.ts";
 import { isBlank } from "../schema/fields.ts";
+import { writtenFlags } from "../schema/flags.ts";
 import { kubeletFields, shutdownFields } from "../schema/kubelet.ts";
 
 /** One `kubelet` section as written. */
@@ -90,9 +91,8 @@ function* rivals(
 ): Generator<Problem> {
   const message = `would override ${formatPath(key)}. Keep one of them.`;
   for (const { path, written } of layers) {
-    for (const name of Object.keys(asMap(written.extraArgs))) {
-      const isRival = name.replace(/^--?/, "").replaceAll("_", "-") === flag;
-      if (isRival) yield problemAt([...path, "extraArgs", name], message);
+    for (const rival of writtenFlags(written.extraArgs)) {
+      if (rival.name === flag) yield problemAt([...path, "extraArgs", rival.key], message);
     }
     for (const [field = "", entry] of places) {
       const value = asMap(written.config)[field];

@@ -3,6 +3,8 @@ import { isMap, sortedMap } from "../json.ts";
 import { quote } from "../problems.ts";
 import { explainUnknownKeys } from "./issues.ts";
 
+export const controlCharacter = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
+
 /** Reports a problem with the value being read. */
 export type Refuse = (message: string) => never;
 

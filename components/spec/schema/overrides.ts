@@ -1,51 +1,12 @@
 import { z } from "zod";
 import { isMap, type JsonObject, sortKeys, walk } from "../json.ts";
-import { mapOf, onOrOff, refuser, section, text } from "./fields.ts";
-import { kindOf } from "./issues.ts";
+import { onOrOff, section } from "./fields.ts";
+import { flags } from "./flags.ts";
 import { kubeletFields } from "./kubelet.ts";
 import { explainManaged, type Managed, managedConfig, managedFlags } from "./managed.ts";
 import { runtimesWith } from "./runtimes.ts";
 
-export const controlCharacter = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
-
-const scalars = [z.string(), z.number(), z.boolean(), z.null()] as const;
-const scalar = z.union(scalars);
-
-/** Such a number has lost digits on the way here, or would be written with an exponent. */
-function isInexact(value: unknown): boolean {
-  if (typeof value !== "number") return false;
-  return Math.abs(value) > Number.MAX_SAFE_INTEGER || String(value).includes("e");
-}
-
-const flagValue = z
-  .union([...scalars, z.array(scalar)], {
-    error: ({ input }) =>
-      `is ${kindOf(input)} that no flag can take. Write text, a number, true, false or a list of those.`,
-  })
-  .transform((value, context) => {
-    const refuse = refuser(context);
-    const parts = [value].flat();
-    if (parts.some(isInexact)) {
-      return refuse("is a number too long to keep as written. Put it in quotes.");
-    }
-    const joined = parts.join(",");
-    return controlCharacter.test(joined)
-      ? refuse("holds a line break or another control character. Write it on one line.")
-      : joined;
-  });
-
-export function flags(managed: Managed): z.ZodType<Record<string, string>> {
-  const name = text((written, refuse) => {
-    // Kubernetes reads secure_port as secure-port.
-    const flag = written.replace(/^--?/, "").replaceAll("_", "-");
-    if (!/^[a-z\d][-a-z\d.]*$/i.test(flag)) {
-      return refuse('is not the name of a flag. Write each flag as "name: value".');
-    }
-    const objection = explainManaged(managed, flag);
-    return objection ? refuse(objection) : flag;
-  });
-  return mapOf(name, flagValue);
-}
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
 /** Settings passed on to another program's file, whose schema Keelson does not know. */
 export function settings(managed: Managed, format: "YAML" | "TOML"): z.ZodType<JsonObject> {

@@ -2,10 +2,10 @@ import { z } from "zod";
 import { compareText } from "../json.ts";
 import { quote } from "../problems.ts";
 import { etcdFields } from "./etcd.ts";
-import { listOf, onOrOff, repeated, section, text } from "./fields.ts";
+import { controlCharacter, listOf, onOrOff, repeated, section, text } from "./fields.ts";
+import { type ExtraArgs, flags } from "./flags.ts";
 import { managedFlags, managedMounts } from "./managed.ts";
 import { isDnsLabel } from "./names.ts";
-import { controlCharacter, flags } from "./overrides.ts";
 import { cores, size } from "./quantities.ts";
 
 const volumeName = text((name, refuse) => {
@@ -65,7 +65,7 @@ function volumes(taken: readonly string[]): z.ZodType<Volume[]> {
 }
 
 export interface StaticPod {
-  extraArgs: Record<string, string>;
+  extraArgs: ExtraArgs;
   extraVolumes: Volume[];
   requests: { cpu: string; memory: string };
 }
