@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the lab's scenarios on the official Pulumi CLI and plugins. Needs root.
+# Usage: lab.sh [SHARD]. Runs the lab's scenarios on the official Pulumi CLI and plugins. Needs root.
+# With a shard, such as 2/6, it runs that share of the files, and their thorough tests too.
 set -euo pipefail
 
 for plugin in command kubernetes tls; do
@@ -16,4 +17,4 @@ node --input-type=module --eval '
 
 modprobe --all overlay br_netfilter vxlan
 trap 'npm run lab -- down' EXIT
-npm run test:lab
+if [[ -n ${1-} ]]; then npm run test:lab:all -- --shard "$1"; else npm run test:lab; fi
