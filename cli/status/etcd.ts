@@ -1,3 +1,4 @@
+import { isUnknown } from "../../components/host/facts.ts";
 import { departingMembers, nameOf, votersOf } from "../../components/host/membership.ts";
 import { controlPlaneNodes } from "../../components/spec/index.ts";
 import type { Observation } from "./observation.ts";
@@ -35,7 +36,8 @@ export function describeEtcd({
       // Where its host is out of reach, the other members' word stands.
       if (health === "ready") return name === leader ? "leader" : "follower";
       if (health === undefined && own?.leader) return name === leader ? "leader" : "follower";
-      return health === "down" || hosts.has(name) ? "down" : "unknown";
+      const host = facts.get(name);
+      return health === "down" || (host && !isUnknown(host, "etcd")) ? "down" : "unknown";
     };
     const { sizeBytes = null, usedBytes = null, quotaBytes = null } = own ?? {};
     return { name, state: stateOf(), sizeBytes, usedBytes, quotaBytes };

@@ -36,7 +36,16 @@ export interface NodeStatus {
   /** An unlisted node is known to the API, and not to the stack file. */
   readonly role: "control-plane" | "worker" | "unlisted";
   readonly host:
-    "ok" | "drifted" | "ailing" | "asleep" | "unreachable" | "blank" | "foreign" | "lost" | null;
+    | "ok"
+    | "drifted"
+    | "ailing"
+    | "unknown"
+    | "asleep"
+    | "unreachable"
+    | "blank"
+    | "foreign"
+    | "lost"
+    | null;
   readonly ready: boolean | null;
   readonly cordoned: boolean | null;
   /** By program. */

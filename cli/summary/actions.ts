@@ -70,7 +70,8 @@ function effectsOf(command: HostCommand): string[] {
 }
 
 function repairEffects({ step, reason = "" }: HostCommand): string[] {
-  if (/left unfinished|second manifest|does not run from|goes back/.test(reason))
+  // A Unit of unknown health restarts, in its turn, unless it passes the check then.
+  if (/left unfinished|second manifest|does not run from|goes back|^the health of /.test(reason))
     return ["restart"];
   return [...reason.matchAll(/(\S+) was (?:edited on|deleted from) the host/g)].flatMap(
     ([, name = ""]) => {

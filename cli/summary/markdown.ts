@@ -30,6 +30,7 @@ export function toMarkdown(summary: Summary, limit: number): string {
         ({ kind, nodes }) => eventTexts[kind] + (nodes.length > 0 ? `: ${names(nodes)}` : "."),
       ),
     ),
+    { title: "New scripts, in order", layout: "steps", items: restartList(summary.release) },
     ...restartSections(summary),
     list("Drains", drains.length > 0 ? [names(drains)] : []),
     list("Starts, of what is new or down", unitLines(units.start, "on")),

@@ -19,9 +19,10 @@ const deliveries = /\/(machine|scripts|credentials|etcd-seed|firewall-admission|
 export function stagesOf(
   rolling: readonly HostCommand[],
   drains: (command: HostCommand) => boolean,
+  isInRoll: (name: string) => boolean = (name) => !deliveries.test(name),
 ): Stage[] {
   const gateOf = ({ step }: HostCommand): string =>
-    [...new Set(step.follows.filter((name) => !deliveries.test(name)))].sort().join(" ");
+    [...new Set(step.follows.filter(isInRoll))].sort().join(" ");
   return [...Map.groupBy(rolling, ({ cluster }) => cluster)].flatMap(([cluster, commands]) =>
     [...Map.groupBy(commands, gateOf).values()].map((together) => ({
       cluster,
@@ -29,6 +30,21 @@ export function stagesOf(
       nodes: sortedNames(together.map(({ node }) => node)),
       drains: together.some(drains),
     })),
+  );
+}
+
+/** The turns in which hosts that have scripts take another release's. */
+export function releaseStagesOf(commands: readonly HostCommand[]): Stage[] {
+  const installerIn = (command: unknown): string | undefined =>
+    /\/installers\/(\w+)/.exec(String(command))?.[1];
+  const changing = commands.filter(({ unit, step: { before, after } }) => {
+    const [old, next] = [before.create, after.create].map(installerIn);
+    return unit === "scripts" && old !== undefined && next !== undefined && old !== next;
+  });
+  return stagesOf(
+    changing,
+    () => false,
+    (name) => name.endsWith("/scripts"),
   );
 }
 

@@ -6,7 +6,7 @@ import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
 import { type Messages, messagesOf } from "./messages.ts";
 import { isOnlyNode } from "./only-node.ts";
 import { isObject, type ObjectChange, objectChangesOf, uncomparedObjects } from "./objects.ts";
-import { sortedNames, type Stage, stagesOf } from "./order.ts";
+import { releaseStagesOf, sortedNames, type Stage, stagesOf } from "./order.ts";
 import type { Preview } from "./preview.ts";
 import { redactMessage } from "./redact.ts";
 
@@ -19,6 +19,8 @@ export interface Summary extends Messages {
   readonly stack: string | undefined;
   readonly outcome: "unchanged" | "changes" | "refused" | "failed";
   readonly events: readonly Event[];
+  /** In order, and before the restarts: the hosts that get another release's scripts. */
+  readonly release: readonly Stage[];
   /** In order. A reboot is the unit `reboot`. */
   readonly restarts: readonly Stage[];
   readonly drains: readonly string[];
@@ -64,6 +66,7 @@ export function summarize(preview: Preview): Summary {
     outcome: failure ?? (steps.length > 0 ? "changes" : "unchanged"),
     ...messages,
     events,
+    release: releaseStagesOf(staying),
     restarts: stagesOf(rolling, drains),
     drains: [
       ...new Set([...rolling.filter(drains).map(({ node }) => node), ...nodesThat("leave")]),

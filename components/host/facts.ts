@@ -12,6 +12,8 @@ export interface UnitFacts {
   readonly drift: readonly string[];
   /** Why its health check fails, if it does. */
   readonly ailment: string | undefined;
+  /** Why its health check gave no verdict, if it gave none. It is then neither up nor down. */
+  readonly unknown?: string | undefined;
 }
 
 export interface EtcdMember {
@@ -67,6 +69,10 @@ export interface Facts {
   readonly staged: readonly string[];
   /** The digests of the installers that it holds whole. */
   readonly installers: readonly string[];
+  /** The digest of the installer whose scripts it runs. Older scripts do not say. */
+  readonly release?: string | undefined;
+  /** In KiB, on the fuller of the file systems of /var/lib/keelson and /etc. */
+  readonly freeSpace?: number | undefined;
   /** The Units that another run was changing when the survey began. */
   readonly busy: readonly string[];
   /** The nodes that had joined when a control-plane host last applied its roster. */
@@ -80,9 +86,25 @@ export interface Facts {
 
 export type FactsByNode = ReadonlyMap<string, Facts>;
 
-export function isUp({ units }: Facts, unit: string): boolean {
-  return units.has(unit) && units.get(unit)?.ailment === undefined;
+/** Whether the Unit has shown that it is healthy. */
+export function isUp(host: Facts, unit: string): boolean {
+  return !isDown(host, unit) && !isUnknown(host, unit);
 }
+
+/** Whether the Unit is absent or has failed its check. */
+export function isDown({ units }: Facts, unit: string): boolean {
+  return !units.has(unit) || units.get(unit)?.ailment !== undefined;
+}
+
+export function isUnknown(host: Facts, unit: string): boolean {
+  return !isDown(host, unit) && host.units.get(unit)?.unknown !== undefined;
+}
+
+/** The names under which a Unit reports its version, where they are not its own. */
+const programsOf: Record<string, string[]> = {
+  runtime: ["containerd"],
+  kubelet: ["kubernetes", "kubelet"],
+};
 
 /** Lines that are no facts, such as a login script's greeting, are skipped. */
 export function parseFacts(output: string, now: Date): Facts {
@@ -96,6 +118,12 @@ export function parseFacts(output: string, now: Date): Facts {
     new Map(rows(key).map(([name, value]) => [name, value]));
   const versions = (key: string): Map<string, string> =>
     new Map([...map(key)].filter(([, version]) => semver.valid(version)));
+  // A check that broke off reported no version, and the rules of upgrades must still hold.
+  const unreported = [...versions("applied-version")]
+    .filter(([unit]) => map("unknown").has(unit))
+    .flatMap(([unit, version]) =>
+      (programsOf[unit] ?? [unit]).map((name) => [name, version] as const),
+    );
   const [osName = "", families = ""] = rows("os")[0] ?? [];
   // With etcd silent, the members that were last applied stand in, so that none leaves unnoticed.
   const applied = values("etcd-peers")
@@ -123,7 +151,7 @@ export function parseFacts(output: string, now: Date): Facts {
     containerdUsers: values("containerd-user"),
     claim: values("claim")[0],
     settings: map("setting"),
-    versions: versions("version"),
+    versions: new Map([...unreported, ...versions("version")]),
     etcdMembers: members.map(([name, url, health]) => ({
       ...(name !== "-" && { name }),
       address: new URL(url).hostname,
@@ -141,6 +169,10 @@ export function parseFacts(output: string, now: Date): Facts {
     warnings: values("warning"),
     staged: values("staged"),
     installers: values("installer"),
+    release: values("release").find(Boolean),
+    freeSpace: values("free-space")
+      .filter((text) => /^\d+$/.test(text))
+      .map(Number)[0],
     busy: values("busy"),
     rostered: values("rostered"),
     kubelets: versions("kubelet"),
@@ -155,6 +187,7 @@ export function parseFacts(output: string, now: Date): Facts {
           history: history.split(" "),
           drift: rows("drift").flatMap(([unit, what]) => (unit === name ? [what] : [])),
           ailment: map("ailment").get(name),
+          unknown: map("unknown").get(name),
         },
       ]),
     ),

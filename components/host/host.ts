@@ -2,6 +2,7 @@ import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec, Spec } from "../spec/index.ts";
 import { renderBundle, renderUnit, type UnitDefinition, type UnitName } from "./bundle.ts";
+import type { Delivery } from "./changes.ts";
 import {
   credentialsBundle,
   digestOf,
@@ -9,10 +10,11 @@ import {
   type HostCredentials,
   validFrom,
 } from "./credentials.ts";
+import type { Facts } from "./facts.ts";
 import { installerFor } from "./installer.ts";
 import { type Connection, declareMachine, type Machine, type MachineArgs } from "./machine.ts";
 import { nodeSettings } from "./node-settings.ts";
-import { type StepName, unitId } from "./order.ts";
+import { type StepName, type UnitId, unitId } from "./order.ts";
 import { paths } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { repairReason, restagingReason } from "./repair.ts";
@@ -24,6 +26,8 @@ import { declareSurveyedCommand, type Occasion, type Reason } from "./surveyed-c
 
 export interface HostArgs extends MachineArgs {
   readonly credentials: HostCredentials;
+  /** What must be done before its scripts change. */
+  readonly beforeScripts: Promise<pulumi.Resource[]>;
 }
 
 export interface UnitOptions {
@@ -50,6 +54,7 @@ export class Host {
   readonly #spec: Spec;
   readonly #plan: Promise<Plan>;
   readonly #credentials: HostCredentials;
+  readonly #digests = new Map<UnitName, string>();
 
   readonly #stagedCredentials: pulumi.Resource;
 
@@ -62,7 +67,7 @@ export class Host {
     this.#plan = plan;
     this.#credentials = credentials;
 
-    this.scripts = this.#declareScripts(parent);
+    this.scripts = this.#declareScripts({ parent, dependsOn: args.beforeScripts });
     const reason: Reason = async (facts) => {
       const known = await Promise.all(Object.values(credentials).map(fingerprintOf).map(settle));
       return restagingReason(
@@ -93,16 +98,29 @@ export class Host {
     return credentials && fingerprintOf(credentials);
   }
 
+  /** What its Units carry. Credentials are signed only once the plan exists. */
+  deliveries({ units }: Facts): Promise<[UnitId, Delivery]>[] {
+    return [...this.#digests].map(async ([unit, digest]) => {
+      const applied = units.get(unit);
+      const wanted = applied && this.fingerprintOf(unit);
+      const hasNewCredentials =
+        wanted !== undefined && (await settle(wanted)) !== applied?.fingerprint;
+      return [unitId(this.node, unit), { digest, hasNewCredentials }];
+    });
+  }
+
   declareUnit(definition: UnitDefinition, { parent, dependsOn }: UnitOptions): pulumi.Resource {
     const { name } = definition;
     const fingerprint = this.fingerprintOf(name);
     const settings = { ...definition.settings, ...(fingerprint && rotationSettings(this.#spec)) };
     const stdin = renderUnit({ ...definition, settings });
+    const digest = digestOf(stdin);
+    this.#digests.set(name, digest);
     const delivery = fingerprint ? this.#stagedCredentials : this.scripts;
     const reason: Reason = async (facts, { duties }) =>
       duties.get(unitId(this.node, name)) ??
       repairReason(facts, name, {
-        digest: digestOf(stdin),
+        digest,
         fingerprint: fingerprint && (await settle(fingerprint)),
       });
     return this.#declare(
@@ -123,7 +141,7 @@ export class Host {
     );
   }
 
-  #declareScripts(parent: pulumi.Resource): pulumi.Resource {
+  #declareScripts({ parent, dependsOn }: UnitOptions): pulumi.Resource {
     const { node, machine } = this;
     const installer = installerFor(node);
     const settings = nodeSettings(this.#spec, node);
@@ -133,7 +151,7 @@ export class Host {
       if (isMissing && !isAsleep && !pulumi.runtime.isDryRun()) {
         await sendInstaller(node, (await settle(machine.hostKey)) ?? "");
       }
-      return [];
+      return dependsOn;
     });
     const path = `${paths.keelson}/installers/${installer.digest}`;
     return this.#declare(

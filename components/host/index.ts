@@ -4,13 +4,15 @@ import type { NodeSpec, Spec } from "../spec/index.ts";
 import { type ApiAddress, apiAddressOf } from "./api-address.ts";
 import { withBlockedPorts } from "./blocked-ports/index.ts";
 import type { UnitDefinition } from "./bundle.ts";
+import type { Delivery } from "./changes.ts";
 import type { HostCredentials } from "./credentials.ts";
 import { Host, type Step, type UnitOptions } from "./host.ts";
 import { declareDisarmed } from "./lost-host.ts";
-import { foundationUnits, type UnitId, unitId } from "./order.ts";
+import { foundationUnits, type Order, orderUnits, type UnitId, unitId } from "./order.ts";
 import { type Origin, type Origins, surveyHosts } from "./origins.ts";
 import { declarePast } from "./past.ts";
 import { decide, factsOf, type Plan } from "./plan.ts";
+import { situationOf } from "./situation.ts";
 import type { Digests } from "./sleep.ts";
 
 export interface HostsArgs {
@@ -37,6 +39,8 @@ export class Hosts extends pulumi.ComponentResource {
   readonly plan: Promise<Plan>;
   readonly apiAddress: ApiAddress;
   readonly #spec: Spec;
+  readonly #deliveries: Promise<Map<UnitId, Delivery>>;
+  readonly #order: Promise<Order>;
   readonly #hosts = new Map<string, Host>();
   readonly #units = new Map<UnitId, pulumi.Resource>();
   readonly #bedtime = Promise.withResolvers<pulumi.Resource[]>();
@@ -56,14 +60,29 @@ export class Hosts extends pulumi.ComponentResource {
     this.identity = identity;
     this.plan = plan;
     this.apiAddress = apiAddressOf(spec, identity, plan, this);
+    // Every Unit is declared before the survey can answer.
+    this.#deliveries = plan.then(async ({ facts }) => {
+      const all = spec.nodes.flatMap((node) => {
+        const host = facts.get(node.name);
+        return host ? this.of(node).deliveries(host) : [];
+      });
+      return new Map(await Promise.all(all));
+    });
+    this.#order = Promise.all([plan, this.#deliveries]).then(
+      ([{ facts, restoration }, deliveries]) =>
+        orderUnits(spec, { ...situationOf(spec, facts, deliveries), restoration }),
+    );
 
     const visits = surveyHosts(spec, origins);
     const verdicts = spec.nodes.map(async (node) => {
       const visit = visits.then((all) => found(all, node.name));
       const [credentials, origin] = [args.credentials(node), origins.get(node.name)];
-      const hostArgs = { spec, node, identity, visit, plan, credentials, origin };
+      const scripts = unitId(node, "scripts");
+      const beforeScripts = this.#order.then((order) => this.units(order.get(scripts) ?? []));
+      const hostArgs = { spec, node, identity, visit, plan, credentials, origin, beforeScripts };
       const host = new Host(`${name}/${node.name}`, hostArgs, this);
       this.#hosts.set(node.name, host);
+      this.#units.set(scripts, host.scripts);
       return [node.name, await host.machine.verdict] as const;
     });
     for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
@@ -98,7 +117,7 @@ export class Hosts extends pulumi.ComponentResource {
   }
 
   #place(id: UnitId, { parent, dependsOn = [] }: Placement): UnitOptions {
-    const before = this.plan.then(({ order }) => this.units(found(order, id)));
+    const before = this.#order.then((order) => this.units(found(order, id)));
     return { parent, dependsOn: Promise.all([before, dependsOn]).then((lists) => lists.flat()) };
   }
 

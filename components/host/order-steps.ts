@@ -4,7 +4,12 @@ import type { Situation } from "./situation.ts";
 import { chain, step, type UnitId, unitId } from "./unit-id.ts";
 
 /** The snapshot is checked, every member stops, and the data is replaced. Only then do Units go. */
-export function orderRestore(order: Map<UnitId, UnitId[]>, spec: Spec, situation: Situation): void {
+export function orderRestore(
+  order: Map<UnitId, UnitId[]>,
+  spec: Spec,
+  situation: Situation,
+  released: UnitId[],
+): void {
   const { restoration, isUp, isNew } = situation;
   const nodes = controlPlaneNodes(spec);
   const seeds = nodes.filter((node) => node === restoration?.seed);
@@ -19,10 +24,13 @@ export function orderRestore(order: Map<UnitId, UnitId[]>, spec: Spec, situation
   const later = [...order].filter(([id]) => !early.includes(id));
   const last = chain(
     order,
-    step(
-      preparing.filter((node) => seeds.includes(node)),
-      "runtime",
-    ),
+    [
+      ...released,
+      ...step(
+        preparing.filter((node) => seeds.includes(node)),
+        "runtime",
+      ),
+    ],
     [
       step(nodes, "restore-check"),
       step(nodes, "restore-stop"),

@@ -13,7 +13,6 @@ import type { Facts, FactsByNode } from "./facts.ts";
 import { isFounded } from "./founding.ts";
 import { checkLiveCluster } from "./live-cluster.ts";
 import { departingMembers, nameOf } from "./membership.ts";
-import { type Order, orderUnits, type UnitId, unitId } from "./order.ts";
 import { refusal } from "./refusal.ts";
 import {
   afterRestoration,
@@ -23,8 +22,8 @@ import {
   restorationWarnings,
 } from "./restoration.ts";
 import { checkRotation, isRotating, rotationWarnings } from "./rotation.ts";
-import { situationOf } from "./situation.ts";
 import { checkBedtime } from "./sleep.ts";
+import { type UnitId, unitId } from "./unit-id.ts";
 import { findWarnings } from "./warnings.ts";
 
 /** The survey of one host, judged. */
@@ -50,7 +49,6 @@ export interface Past {
 /** What this run has decided. It exists only if nothing was refused. */
 export interface Plan {
   readonly facts: FactsByNode;
-  readonly order: Order;
   /** Why a Unit runs for the cluster's sake, whatever its host says. */
   readonly duties: ReadonlyMap<UnitId, string>;
   /** The unreachable nodes whose changes wait for a later run. */
@@ -118,7 +116,6 @@ export async function decide(
   if (isAsleep) await pulumi.log.info("The cluster hibernates; nothing in it changes.", reporter);
   return {
     facts,
-    order: orderUnits(spec, { ...situationOf(spec, facts), restoration }),
     duties: dutiesOf(spec, facts),
     deferred,
     isFounded: isFounded(facts),

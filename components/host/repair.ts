@@ -12,6 +12,7 @@ export function repairReason(facts: Facts, name: string, wanted: Wanted = {}): s
   if (unit === undefined) return `${name} is not on the host`;
   if (unit.drift.length > 0) return unit.drift.join(", ");
   if (unit.ailment !== undefined) return `${name} ${unit.ailment}`;
+  if (unit.unknown !== undefined) return `the health of ${name} is unknown: it ${unit.unknown}`;
   const goesBack = isRevert(unit, "digest", wanted) || isRevert(unit, "fingerprint", wanted);
   return goesBack ? `${name} goes back to earlier files` : undefined;
 }

@@ -8,7 +8,7 @@ import {
   type RotationStep,
   type Spec,
 } from "../spec/index.ts";
-import { type FactsByNode, isUp } from "./facts.ts";
+import { type FactsByNode, isDown, isUp } from "./facts.ts";
 
 const unrotated: RotationStep = { generation: 1, stage: "retire" };
 
@@ -112,7 +112,7 @@ function obstacleTo(
   const { stage } = stepAt(wanted);
   const isNewStage = keyHolders(facts).every(({ text }) => positionIn(text, key) !== wanted);
   const ails = (...names: string[]): boolean =>
-    hosts.some(({ units }) => names.some((name) => units.get(name)?.ailment !== undefined));
+    hosts.some((host) => names.some((name) => host.units.has(name) && !isUp(host, name)));
   if (isNewStage && stage === "retire" && ails("rotation")) {
     return "the cluster does not show that it has finished the stage before. Set it back, and run pulumi up first, with the cluster awake.";
   }
@@ -125,7 +125,7 @@ function obstacleTo(
       "kube-apiserver",
       "kube-controller-manager",
       "kube-scheduler",
-    ) && hosts.some((host) => isUp(host, "kube-apiserver"));
+    ) && hosts.some((host) => !isDown(host, "kube-apiserver"));
   if (isNewStage && stage === "switch" && key === "serviceAccountKey" && hasEarlyKubelet) {
     return "a node needs repair, and its pods would keep tokens of the old key. Set it back, and run pulumi up first.";
   }

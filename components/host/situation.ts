@@ -6,13 +6,23 @@ import {
   type Spec,
 } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
-import { type FactsByNode, isUp } from "./facts.ts";
+import { type Delivery, describeChange } from "./changes.ts";
+import { type FactsByNode, isDown, isUnknown } from "./facts.ts";
+import { installerFor } from "./installer.ts";
 import type { Restoration } from "./restoration.ts";
 import { isAheadOfTheApi, runningVersions } from "./running-versions.ts";
+import { type UnitId, unitId } from "./unit-id.ts";
 
 /** What the order of a run depends on. */
 export interface Situation {
+  /** Whether it may be running, so that it must not restart out of turn. */
   readonly isUp: (node: NodeSpec, unit: UnitName) => boolean;
+  /** Whether its health check gave no verdict. */
+  readonly isUnknown: (node: NodeSpec, unit: UnitName) => boolean;
+  /** As `describeChange` gives it. */
+  readonly changeOf: (node: NodeSpec, unit: UnitName) => string | undefined;
+  /** Whether its scripts are replaced by those of another release. */
+  readonly changesRelease: (node: NodeSpec) => boolean;
   /** Whether the Unit waits for its turn in the roll, even if it or one above it is down. */
   readonly keepsItsTurn: (node: NodeSpec, unit: UnitName) => boolean;
   /** Whether its balancer does not know one of the API servers. */
@@ -24,7 +34,11 @@ export interface Situation {
   readonly restoration?: Restoration;
 }
 
-export function situationOf(spec: Spec, facts: FactsByNode): Situation {
+export function situationOf(
+  spec: Spec,
+  facts: FactsByNode,
+  deliveries: ReadonlyMap<UnitId, Delivery> = new Map(),
+): Situation {
   const servers = controlPlaneNodes(spec).map(({ address }) => address);
   const running = runningVersions(facts, "kube-apiserver");
   const lags = (version: string): number[] =>
@@ -35,15 +49,29 @@ export function situationOf(spec: Spec, facts: FactsByNode): Situation {
   const drains = (node: NodeSpec, unit: UnitName, program: string, wanted: string): boolean => {
     const host = facts.get(node.name);
     const version = host?.versions.get(program) ?? wanted;
-    return host !== undefined && isUp(host, unit) && minorsBetween(version, wanted) !== 0;
+    return host !== undefined && !isDown(host, unit) && minorsBetween(version, wanted) !== 0;
   };
+  const hasOtherRelease = (node: NodeSpec): boolean => {
+    const host = facts.get(node.name);
+    return host?.units.has("scripts") === true && host.release !== installerFor(node).digest;
+  };
+  const mayChangeRelease = facts.size === 0 || spec.nodes.some(hasOtherRelease);
 
   return {
     // A host that was not surveyed counts as healthy, which gives the careful order.
     isUp: ({ name }, unit) => {
       const host = facts.get(name);
-      return host === undefined || isUp(host, unit);
+      return host === undefined || !isDown(host, unit);
     },
+    isUnknown: ({ name }, unit) => {
+      const host = facts.get(name);
+      return host !== undefined && isUnknown(host, unit);
+    },
+    changeOf: (node, unit) => {
+      const [host, delivery] = [facts.get(node.name), deliveries.get(unitId(node, unit))];
+      return host && delivery && describeChange({ spec, node, facts: host }, unit, delivery);
+    },
+    changesRelease: (node) => (facts.has(node.name) ? hasOtherRelease(node) : mayChangeRelease),
     keepsItsTurn: (node, unit) => {
       const version = node.kubernetesVersion;
       if (unit === "runtime") return drains(node, unit, "containerd", spec.versions.containerd);

@@ -88,6 +88,8 @@ survey_unit() {
   if [[ -e $folder/good/fingerprint ]]; then fact fingerprint "$1" "$(<"$folder/good/fingerprint")"; fi
   read_setting "$folder/good/files$KEELSON/settings/$1.env" ROTATION
   fact rotation "$1" "$value"
+  read_setting "$folder/good/files$KEELSON/settings/$1.env" VERSION
+  if [[ -n $value ]]; then fact applied-version "$1" "$value"; fi
   while read -r path end; do fact expiry "$path" "$end"; done < <(expiries "$1")
   if [[ $1 == kubelet && -e $KEELSON/vacated ]]; then fact drift "$1" "the node was left cordoned"; fi
   if [[ -e $folder/good/files/etc/kubernetes/manifests/$1.yaml ]]; then

@@ -1,8 +1,9 @@
 import type { NodeSpec } from "../spec/index.ts";
 import type { UnitName } from "./bundle.ts";
 
-/** A command that has its place among the Units, but no files. */
+/** A command that has its place among the Units, but no driver. */
 export type StepName =
+  | "scripts"
   | "reboot"
   | "resume"
   | "restart"

@@ -8,7 +8,7 @@ import {
   type Spec,
   workerNodes,
 } from "../spec/index.ts";
-import { type FactsByNode, isUp } from "./facts.ts";
+import { type FactsByNode, isUnknown, isUp } from "./facts.ts";
 import { isFounded } from "./founding.ts";
 import { departingMembers, nameOf } from "./membership.ts";
 import {
@@ -95,7 +95,8 @@ function* checkSkew(spec: Spec, facts: FactsByNode): Iterable<string> {
   for (const { name } of controlPlaneNodes(spec)) {
     const host = facts.get(name);
     if (host === undefined || isUp(host, "kubelet")) continue;
-    yield `the kubelet on ${name} is down, and one of ${minorOf(wanted)} may not start before every API server has that version. Set the earlier version, let pulumi up repair it, and upgrade then.`;
+    const state = isUnknown(host, "kubelet") ? "may be down" : "is down";
+    yield `the kubelet on ${name} ${state}, and one of ${minorOf(wanted)} may not start before every API server has that version. Set the earlier version, let pulumi up repair it, and upgrade then.`;
   }
 }
 
@@ -134,7 +135,8 @@ function* checkEtcdStart(spec: Spec, facts: FactsByNode, members: Running[]): It
     if (least !== undefined && semver.lt(version, least)) {
       yield `etcd on ${node} runs ${version}, and ${minorOf(spec.versions.etcd)} needs every member on ${least} or later. Upgrade to such a patch version first.`;
     } else if (behind.length === members.length && host && !isUp(host, "etcd")) {
-      yield `etcd on ${node} is not healthy, and only a healthy cluster may change its minor version. Set ${version}, let pulumi up repair it, and upgrade then.`;
+      const state = isUnknown(host, "etcd") ? "is not known to be healthy" : "is not healthy";
+      yield `etcd on ${node} ${state}, and only a healthy cluster may change its minor version. Set ${version}, let pulumi up repair it, and upgrade then.`;
     }
   }
 }

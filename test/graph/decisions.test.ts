@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { digestOf } from "../../components/host/credentials.ts";
 import { blankHost, livingHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, finding } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 const spec = specOf();
@@ -125,4 +126,25 @@ describe("etcd", () => {
     expect(units).toHaveLength(fresh.units.length);
     expect(commands.filter(({ inputs }) => inputs.create?.includes("found.sh"))).toEqual([]);
   });
+});
+
+test("the first worker whose credentials differ from the stack's goes alone", async () => {
+  const spec = specOf({ nodes: nodeMap(1, 3), rollout: { maxUnavailable: 2 } });
+  const built = await declareCluster(spec);
+  const applied = (node, name) => {
+    const { create, stdin } = command(built, `${node.name}/${name}`).inputs;
+    return { digest: digestOf(stdin), fingerprint: create.split(` ${name} `)[1] };
+  };
+  const waitsForWorker2 = async (stale: string[]) => {
+    const visit = finding((node) => {
+      const units = ["runtime", "kubelet", "balancer"].map((name) => [name, applied(node, name)]);
+      const kubelet = { ...applied(node, "kubelet"), fingerprint: "old" };
+      const own = stale.includes(node.name) ? { kubelet } : {};
+      return livingHost(spec, node, { ...Object.fromEntries(units), ...own });
+    });
+    const run = await declareCluster(spec, { visit });
+    return before(run, "worker-3/kubelet").includes("worker-2/kubelet");
+  };
+  expect(await waitsForWorker2([])).toBe(false);
+  expect(await waitsForWorker2(["worker-2", "worker-3"])).toBe(true);
 });

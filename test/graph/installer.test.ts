@@ -3,7 +3,7 @@ import { installerFor } from "../../components/host/installer.ts";
 import { paths } from "../../components/host/paths.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 // Only after the fixture has mocked it.
@@ -52,4 +52,13 @@ test("the state names the installer, and holds none of its scripts", async () =>
   const { create, stdin } = commands.find(({ id }) => id === "cp-1/scripts").inputs;
   expect(create).toContain(`/installers/${installerFor(spec.nodes[0]).digest} `);
   expect(stdin).not.toContain(`${paths.scripts}/`);
+});
+
+test("a new release goes from host to host, and the Units roll after it", async () => {
+  const older = (host) => ({ ...host, release: "of-another-release" });
+  const run = await declareCluster(spec, { visit: visiting(surveyOf(spec, spec, { "*": older })) });
+  expect(run.errors).toEqual([]);
+  expect(before(run, "worker-1/scripts")).toContain("cp-1/scripts");
+  expect(before(run, "worker-2/scripts")).toContain("worker-1/scripts");
+  expect(before(run, "cp-1/runtime")).toContain("worker-3/scripts");
 });

@@ -1,5 +1,5 @@
 import type { NodeSpec, Problem, Spec } from "../../spec/index.ts";
-import type { FactsByNode } from "../facts.ts";
+import { type FactsByNode, isUp } from "../facts.ts";
 import { isFounded } from "../founding.ts";
 import { factsOf, type Verdict, type Verdicts } from "../plan.ts";
 import { restorationOf } from "../restoration.ts";
@@ -40,9 +40,9 @@ export async function withBlockedPorts(
 /** The run may then be what saves the cluster, and nothing that a probe finds may stop it. */
 function needsRepair(spec: Spec, facts: FactsByNode): boolean {
   const isAiling = [...facts.values()].some(
-    ({ units, etcdMembers }) =>
-      [...units.values()].some(({ ailment }) => ailment !== undefined) ||
-      etcdMembers.some(({ health }) => health === "down"),
+    (host) =>
+      [...host.units.keys()].some((unit) => !isUp(host, unit)) ||
+      host.etcdMembers.some(({ health }) => health === "down"),
   );
   return restorationOf(spec, facts) !== undefined || (isFounded(facts) && isAiling);
 }

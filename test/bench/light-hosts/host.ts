@@ -9,6 +9,8 @@ const stagingFolder = `${paths.keelson}/credentials/`;
 /** What a worker's disk would hold, and the commands that change it. */
 export class LightHost {
   claim;
+  /** The digest of the installer that last ran. */
+  release;
   /** The last good set of each Unit, by name. */
   units = new Map();
   /** By digest. */
@@ -41,6 +43,7 @@ export class LightHost {
     if (!installer) throw new Error(`The installer ${digest} is not on the host.`);
     this.#record("scripts", installer.slice(installer.search(/^==> /m)) + settings);
     this.claim = claim;
+    this.release = digest;
   }
 
   stageCredentials(claim, bundle) {

@@ -25,14 +25,16 @@ export function answerSurvey(host) {
     ["address", host.address],
     ["segment", lightRange],
     ["listener", "tcp", 22, "sshd"],
+    ["free-space", 16 * 1024 * 1024],
     ["arrival", host.address],
     ...(host.claim === undefined ? [] : nodeFacts(host, now)),
     ["clock", now],
   ]);
 }
 
-function* nodeFacts({ claim, settings, staged, installers, units }, now) {
+function* nodeFacts({ claim, release, settings, staged, installers, units }, now) {
   yield ["claim", claim];
+  yield ["release", release];
   for (const setting of Object.entries(settings)) yield ["setting", ...setting];
   const backends = units.get("balancer")?.settings.BACKENDS.split(",") ?? [];
   for (const backend of backends) yield ["backend", backend];
@@ -45,6 +47,7 @@ function* unitFacts(name, { digest, history, fingerprint = "", settings, expirie
   yield ["unit", name, digest, history.slice(-100).join(" ")];
   yield ["fingerprint", name, fingerprint];
   yield ["rotation", name, settings.ROTATION ?? ""];
+  if (settings.VERSION) yield ["applied-version", name, settings.VERSION];
   for (const expiry of expiries) yield ["expiry", ...expiry];
   if (expiries.some(([, end]) => end <= now)) yield ["ailment", name, "has an expired certificate"];
   for (const program of programs[name] ?? []) yield ["version", program, settings.VERSION];

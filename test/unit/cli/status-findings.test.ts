@@ -2,7 +2,15 @@ import { expect, test } from "vitest";
 import { judge } from "../../../cli/status/judge.ts";
 import { observationOf } from "../../../cli/status/observation.ts";
 import { renderStatus } from "../../../cli/status/render.ts";
-import { ailing, away, livingHost, seeingDead, surveyOf, unitFacts } from "../../fixtures/facts.ts";
+import {
+  ailing,
+  away,
+  livingHost,
+  seeingDead,
+  surveyOf,
+  unchecked,
+  unitFacts,
+} from "../../fixtures/facts.ts";
 import { losing, nodeMap, specOf } from "../../fixtures/specs.ts";
 
 const now = new Date("2030-01-31T12:00:00Z");
@@ -237,4 +245,12 @@ test("fits 250 nodes on a screen or two, and names the odd ones", () => {
   expect(text).toContain("- w-60: balancer is not healthy");
   expect(text).toContain("more like these; --json lists them all");
   expect(text.split("\n").length).toBeLessThan(45);
+});
+
+test("a Unit whose check gave no verdict needs attention", () => {
+  const situation = { hosts: { "worker-1": unchecked("kubelet") } };
+  expect(findings(situation)).toEqual([
+    expect.stringMatching(/^worker-1: the health of kubelet is unknown: it did not answer/),
+  ]);
+  expect(statusOf(situation).nodes.at(-1).host).toBe("unknown");
 });

@@ -43,6 +43,7 @@ test.each([
   ["runtime", version("2.2.0"), version("2.3.7"), "drain"],
   ["etcd", version("3.6.14"), { ...version("3.7.1"), content: "b" }, "restart"],
   ["kubelet", {}, { reason: "kubelet is not healthy" }, "start"],
+  ["kubelet", {}, { reason: "the health of kubelet is unknown: it did not answer" }, "restart"],
   ["kubelet", {}, { reason: "kubelet was edited on the host" }, "restart"],
   ["kubelet", {}, { reason: "the node was left cordoned" }, "apply"],
   ["runtime", {}, { reason: "runc was deleted from the host" }, "apply"],
@@ -179,4 +180,22 @@ test("waiting for a firewall does not split a stage", () => {
     editStep(`${node}/kubelet`, "a", "b", [`${node}/firewall-admission`]),
   );
   expect(summaryOf(steps).restarts).toMatchObject([{ nodes: ["a", "b"] }]);
+});
+
+test("a new release's scripts are listed in their turns, and new settings alone are not", () => {
+  const inputs = (installer) => ({ create: `bash /var/lib/keelson/installers/${installer} id` });
+  const step = (node, after, follows = []) =>
+    commandStep(`${node}/scripts`, inputs("old"), inputs(after), follows);
+  const steps = [
+    step("cp-1", "new"),
+    step("worker-1", "new", ["cp-1/scripts"]),
+    step("worker-2", "new", ["worker-1/scripts"]),
+    step("worker-3", "new", ["worker-1/scripts"]),
+    step("worker-4", "old"),
+  ];
+  // No command waits for itself.
+  for (const { newState } of steps) newState.dependencies.shift();
+  expect(restartList(summaryOf(steps).release)).toEqual([
+    "1. `scripts` on `cp-1` → `worker-1` → (`worker-2`, `worker-3`)",
+  ]);
 });
