@@ -4,6 +4,8 @@
 source "$KEELSON/bin/host/static-pod.sh"
 # shellcheck source=components/etcd/secrets.sh
 source "$KEELSON/bin/etcd/secrets.sh"
+# shellcheck source=components/control-plane/api-checks.sh
+source "$KEELSON/bin/control-plane/api-checks.sh"
 
 # A Secret that no key opens would keep every API server from becoming ready.
 require_keys_in_use() {

@@ -3,8 +3,27 @@
 # run until that ends, 15 seconds later. So the lease is given up for it.
 # shellcheck source=components/host/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
+# shellcheck source=components/host/probe-pod.sh
+source "$KEELSON/bin/host/probe-pod.sh"
+# shellcheck source=components/control-plane/lease.sh
+source "$KEELSON/bin/control-plane/lease.sh"
+deployments=/apis/apps/v1/namespaces/kube-system/deployments
 
 shares_host() { :; }
+
+runs_controllers() {
+  local deployment
+  deployment=$(probe_pod keelson-probe | jq '{ apiVersion: "apps/v1", kind: "Deployment", metadata, spec: {
+      replicas: 0, selector: { matchLabels: .metadata.labels }, template: { metadata: { labels: .metadata.labels }, spec } } }')
+  is_noticed "$deployments" .status.observedGeneration "$deployment" || fail "No controller manager acts on a new Deployment."
+}
+
+checks() {
+  echo can_take_lease
+  if has_new_settings; then echo runs_controllers; fi
+}
+
+end_checks() { delete_probe "$deployments"; }
 
 on_lease() { admin "$1" lease "$UNIT" --namespace kube-system --request-timeout 2s "${@:2}"; }
 

@@ -5,29 +5,32 @@
 source "$KEELSON/bin/etcd/client.sh"
 lock_key=/keelson/maintenance
 
-is_full() { [[ $(ask "$client_url" alarm list) == *NOSPACE* ]]; }
+# A member that does not answer has the others asked.
+ask_about_lock() { ask "${lock_endpoints:-$client_url}" "$@"; }
+
+is_full() { [[ $(ask_about_lock alarm list) == *NOSPACE* ]]; }
 
 # Sets lock_revision and lock_holder, which are 0 and empty while it is free.
 read_lock() {
   local entry
-  entry=$(ask "$client_url" get "$lock_key" --write-out json) || return 1
+  entry=$(ask_about_lock get "$lock_key" --write-out json) || return 1
   read -r lock_revision lock_holder < <(jq -r '.kvs[0] | "\(.mod_revision // 0) \(.value // "" | @base64d)"' <<<"$entry")
 }
 
 # take_lock PURPOSE SECONDS: fails if the lock has changed since read_lock. Sets lease.
 take_lock() {
   local grant outcome
-  grant=$(ask "$client_url" lease grant "$2") || return 1
+  grant=$(ask_about_lock lease grant "$2") || return 1
   read -r _ lease _ <<<"$grant"
   outcome=$(printf 'mod("%s") = "%s"\n\nput --lease=%s %s %s\n\n\n' \
-    "$lock_key" "$lock_revision" "$lease" "$lock_key" "$1:$NODE_NAME" | ask "$client_url" txn) || true
+    "$lock_key" "$lock_revision" "$lease" "$lock_key" "$1:$NODE_NAME" | ask_about_lock txn) || true
   [[ $outcome == SUCCESS* ]] && return
   release_lock
   return 1
 }
 
 release_lock() {
-  if [[ -n ${lease-} ]]; then ask "$client_url" lease revoke "$lease" >/dev/null || true; fi
+  if [[ -n ${lease-} ]]; then ask_about_lock lease revoke "$lease" >/dev/null || true; fi
   lease=''
 }
 

@@ -61,12 +61,48 @@ reload() {
 
 remove() { stop_jobs "${defragmentation_jobs[@]}" "$hold_service"; }
 
+has_no_leader() { [[ $(answers "${HEALTH_URL%/*}/metrics") == *$'\netcd_server_has_leader 0'* ]]; }
+
+# Without a leader the health URL hangs, which would pass for a slow member.
+is_ready() {
+  local status=0
+  answers "$HEALTH_URL" || status=$?
+  if ((status == 28)) && has_no_leader; then return 1; fi
+  return "$status"
+}
+
+another_member_is_ready() {
+  local url
+  for url in ${OTHER_ENDPOINTS//,/ }; do is_member_ready "$url" 2>/dev/null && return; done
+  return 1
+}
+
+# A member that is not ready may still vote, and so hold up the quorum that another one shows.
+may_be_needed() { is_serving || { listens "$client_url" && another_member_is_ready; }; }
+
+require_quorum() { wait_for 60 "$1" || fail "Without this member etcd would lose quorum. Repair the other members first."; }
+
 # take_turn CHECK
 take_turn() {
-  is_serving || return 0
+  local lock_endpoints=$client_url check=$1
+  may_be_needed || return 0
+  if ! wait_for 3 is_ready 2>/dev/null; then
+    # A lone member has nobody to wait for.
+    [[ -n $OTHER_ENDPOINTS ]] || return 0
+    lock_endpoints=$OTHER_ENDPOINTS check=others_hold_quorum
+    require_quorum "$check"
+  fi
   wait_for 400 announce_restart || fail "Could not take etcd's maintenance lock. Run pulumi up again."
-  wait_for 60 "$1" || fail "Without this member etcd would lose quorum. Repair the other members first."
+  require_quorum "$check"
 }
+
+takes_large_writes() {
+  head -c 262144 /dev/zero | tr '\0' x | ask "$client_url" put /keelson/probe >/dev/null &&
+    ask "$client_url" del /keelson/probe >/dev/null && return
+  fail "etcd on $NODE_NAME does not take a write of 256 KiB."
+}
+
+checks() { if has_new_settings && ! is_full; then echo takes_large_writes; fi; }
 
 require_spare() { take_turn others_hold_quorum; }
 

@@ -6,7 +6,7 @@ source "$KEELSON/bin/etcd/handover.sh"
 # Also sets successor to the ID of another healthy voter.
 others_hold_quorum() {
   local list id url is_learner voters=0 healthy=0
-  list=$(members "$client_url") || return 1
+  list=$(members "$client_url") || { [[ -n ${OTHER_ENDPOINTS-} ]] && list=$(members "$OTHER_ENDPOINTS"); } || return 1
   while read -r id _ _ _ url is_learner; do
     [[ $is_learner == false ]] || continue
     voters=$((voters + 1))

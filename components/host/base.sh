@@ -34,6 +34,45 @@ wait_for() {
   done
 }
 
+# ask_health SECONDS COMMAND...: polls in this shell, and sets $health to up, down or unknown. Only a
+# plain "no" means down: 28 and 124 are the timeouts of curl and `timeout`, and higher ones are crashes.
+ask_health() {
+  local deadline=$((SECONDS + $1)) start status tries=0
+  while start=${EPOCHREALTIME-}; do
+    status=0 tries=$((tries + 1))
+    "${@:2}" &>/dev/null || status=$?
+    health=down
+    if ((status == 0)); then health=up && return; fi
+    if ((status == 28 || status >= 124)); then health=unknown; fi
+    if ((SECONDS >= deadline)) && [[ $health == down || $tries -gt 1 ]]; then return 0; fi
+    pause_after "$start"
+  done
+}
+
+# attempt COMMAND...: sets $succeeded. Inside `if`, bash would ignore the command's own failures.
+attempt() {
+  set +e
+  (
+    set -e
+    "$@"
+  )
+  attempt_status=$?
+  set -e
+  # shellcheck disable=SC2034 # Callers read it.
+  if ((attempt_status == 0)); then succeeded=true; else succeeded=false; fi
+}
+
+# require_room BYTES FOLDER...: and a margin, for logs and for the containers that start.
+require_room() {
+  local needed=$(($1 + (16 << 20))) blocks size inodes free_inodes folder
+  while read -r blocks size inodes free_inodes folder; do
+    ((blocks * size >= needed)) ||
+      fail "$folder on ${NODE_NAME:-this host} has $((blocks * size >> 10)) KiB free, and the change needs $((needed >> 20)) MiB, so it was not begun. Make room there, then run pulumi up again."
+    ((inodes == 0 || free_inodes >= 500)) ||
+      fail "$folder on ${NODE_NAME:-this host} has only $free_inodes free inodes, so the change was not begun. Delete files there, then run pulumi up again."
+  done < <(stat --file-system --format '%f %S %c %d %n' "${@:2}" 2>/dev/null)
+}
+
 # listens URL
 listens() {
   local address=${1#*//}

@@ -2,13 +2,18 @@
 # The hooks through which converge.sh drives a Unit, with their defaults. Every driver also has:
 #   healthy   succeeds when a process with exactly these files is doing its job
 #   restart   replaces the process
+# `healthy` passes on the status of a timeout or a crash, which means "unknown" (ask_health in base.sh).
+
+# What the change at hand does: converge.sh sets $CHANGES to the index lines of the files that differ.
+has_effect() { [[ $CHANGES$'\n' == *" $1"$'\n'* ]]; }
+changes_path() { [[ $'\n'$CHANGES == *$'\n'"$1"* ]]; }
 
 # How long a new process may take to become healthy, in seconds.
 patience() { echo 120; }
 # How the preview says that `healthy` failed.
 ailment() { echo "is not healthy"; }
 
-# Succeeds if a process that is not `healthy` still has clients, and so must wait its turn.
+# Succeeds if a process that is not `healthy` may still have clients, and so must wait its turn.
 is_serving() { false; }
 
 # Succeeds if it may change while another such Unit does. Going back is always done alone.
@@ -34,6 +39,14 @@ reload() { :; }
 revive() { :; }
 # Stands in for `healthy` when the process was down, as its peers may still be.
 started() { healthy; }
+# Prints the checks (checks.sh) that this change must not make fail.
+checks() { :; }
+# Removes what the checks have made.
+end_checks() { :; }
+# Runs the scripts that the Unit's services would run by themselves, to try a new release.
+run_own_scripts() { :; }
+# Prints the checks that those must not make fail.
+release_checks() { :; }
 # Succeeds when further waiting is pointless.
 crashing() { false; }
 logs() { :; }

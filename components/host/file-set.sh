@@ -93,11 +93,16 @@ install_files() {
 
 install_file() { install_files "$1" "$2"; }
 
-# swap UNIT_FOLDER SET: manifests go last, since the kubelet acts on them at once.
+# swap UNIT_FOLDER SET
 swap() {
-  local path changed first=() last=()
   cat "$2/index" >>"$1/swapping"
   sync "$1/swapping"
+  put_in_place "$@"
+}
+
+# put_in_place UNIT_FOLDER SET: manifests go last, since the kubelet acts on them at once.
+put_in_place() {
+  local path changed first=() last=()
   changed=$(differences "$2")
   while read -r path _; do
     case $path in

@@ -1,12 +1,58 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2154,SC2329 # base.sh sets the variables, and its `attempt` calls the functions.
 # Usage: bash INSTALLER CLAIM <SETTINGS. Installs Keelson's scripts and claims the host.
-# The installer is base.sh, file-set.sh, this file, and then a bundle of the scripts without its end.
+# The installer is base.sh, file-set.sh, way-back.sh, this file, and then a bundle of the scripts without its end.
+folder=$KEELSON/units/scripts
+
+is_new_release() { [[ -d $folder/good && $(differences "$folder/next" "$folder/good/files") == *"$KEELSON/bin/"* ]]; }
+
+healthy_units() {
+  local unit answer
+  for unit in "$KEELSON"/units/*; do
+    [[ -e $unit/good/files$KEELSON/settings/${unit##*/}.env ]] || continue
+    { answer=$(timeout 45 bash "$KEELSON/bin/host/unit-health.sh" "${unit##*/}" 2>/dev/null) &&
+      [[ ! $answer =~ fact.(ailment|unknown) ]] && echo "${unit##*/}"; } &
+  done
+  wait
+}
+
+try_release() {
+  local units
+  mapfile -t units < <(healthy_units)
+  # The network's timer must not run the new scripts before the checks have seen what works.
+  lock "$KEELSON/pod-network.lock"
+  swap "$folder" "$folder/next"
+  timeout 600 bash "$KEELSON/bin/host/try-release.sh" "$lock_descriptor" "${units[@]}"
+}
+
+roll_release() {
+  local output
+  keep_way_back "$folder"
+  # Nothing is printed before the end, so that a cut connection cannot stop this halfway.
+  output=$(attempt try_release 2>&1; $succeeded || echo failed)
+  if [[ $output == *failed ]]; then
+    go_back "$folder"
+    rm -f "$folder/swapping"
+    systemctl start keelson-network.service &>/dev/null || true
+  fi
+  drop_way_back "$folder"
+  [[ $output != *failed ]] ||
+    fail "${output%failed}Keelson's new scripts do not work on ${1#*/}. The earlier ones are back, and no later host gets the new ones."
+}
+
 install_scripts() {
-  local images=$KEELSON/images earlier_images
+  local images=$KEELSON/images earlier_images digest
+  require_room 0 "$KEELSON"
+  mkdir -p "$folder"
+  # The survey waits for this lock, which outlasts a killed run.
+  lock "$folder/lock"
   lock "$KEELSON/lock"
   if [[ -e $KEELSON/claim ]]; then require_claim "$1"; fi
   earlier_images=$(cat "$images" 2>/dev/null) || true
-  { sed -n '/^==> /,$p' "$0" && cat; } | deliver scripts
+  digest=$(set -e && { sed -n '/^==> /,$p' "$0" && cat; } | receive "$folder")
+  if is_new_release; then roll_release "$1"; else swap "$folder" "$folder/next"; fi
+  echo "${0##*/}" >"$KEELSON/release"
+  record "$folder" "$digest"
   echo "$1" >"$KEELSON/claim.new"
   sync "$KEELSON/claim.new"
   mv "$KEELSON/claim.new" "$KEELSON/claim"

@@ -46,7 +46,7 @@ export function installerFor({ role }: NodeSpec): Installer {
 
 export function installerOf(scripts: readonly HostFile[]): Installer {
   const files = scripts.map((file): HostFile => ({ ...file, effect: "none" }));
-  const text = withBasics("install-scripts.sh") + renderSections(files);
+  const text = withBasics("way-back.sh", "install-scripts.sh") + renderSections(files);
   return { files, text, digest: digestOf(text) };
 }
 

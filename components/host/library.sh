@@ -12,8 +12,18 @@ source "$KEELSON/bin/host/egress.sh"
 source "$KEELSON/node.env"
 use_egress "$KEELSON/units/runtime/good"
 
+# Some settings are optional, and one set's must not outlast the switch to another.
+forget_settings() {
+  local line file=$SET/files$KEELSON/settings/$UNIT.env
+  [[ -e $file ]] || return 0
+  while IFS= read -r line; do
+    if [[ $line =~ ^([A-Z][A-Z0-9_]*)= ]]; then unset "${BASH_REMATCH[1]}"; fi
+  done <"$file"
+}
+
 # use_driver NAME SET: loads a Unit's settings from one of its file sets, and its hooks.
 use_driver() {
+  if [[ ${UNIT-} == "$1" ]]; then forget_settings; fi
   UNIT=$1 SET=$KEELSON/units/$1/$2
   # shellcheck source=/dev/null
   source "$SET/files$KEELSON/settings/$UNIT.env"
@@ -36,11 +46,11 @@ redact() {
     -e 's|LS0tLS1CRUdJTi[A-Za-z0-9+/=]*|(PEM in base64)|g' -e 's|://[^/@: ]+:[^/@ ]+@|://(a login)@|g'
 }
 
-# detach LOG SCRIPT ARGUMENT...: runs it to its end even if the connection is cut, then shows the log.
+# detach LOG SCRIPT ARGUMENT...: runs it to its end even if the connection is cut, then shows its output.
 detach() {
-  local status=0
-  setsid --fork --wait bash "$KEELSON/bin/$2" "${@:3}" </dev/null >"$1" 2>&1 || status=$?
-  redact <"$1" | cut -c 1-2000
+  local output status=0
+  output=$(setsid --fork --wait bash "$KEELSON/bin/host/with-log.sh" "$1" "$KEELSON/bin/$2" "${@:3}" </dev/null 2>&1) || status=$?
+  if [[ -n $output ]]; then printf '%s\n' "$output" | redact | cut -c 1-2000; fi
   return "$status"
 }
 

@@ -1,4 +1,6 @@
 # shellcheck shell=bash
+# shellcheck source=components/host/way-back.sh
+source "$KEELSON/bin/host/way-back.sh"
 
 # use_last_driver NAME: like use_driver, also for a Unit that was never healthy. Fails if there is none.
 use_last_driver() {
@@ -12,6 +14,7 @@ remove_unit() {
   local folder=$KEELSON/units/$1 path
   [[ -d $folder ]] || return 0
   (if use_last_driver "$1"; then remove; fi)
+  drop_way_back "$folder"
   installed_files "$folder" | while read -r path _; do rm -f "$path"; done
   rm -rf "$folder"
 }

@@ -57,10 +57,21 @@ is_running() {
     running=$(list_containers --output json | grep '"podSandboxId"') && ! grep -qvF "\"$sandbox\"" <<<"$running"
 }
 
-healthy() { answers "$HEALTH_URL" && is_running; }
+is_ready() { answers "$HEALTH_URL"; }
 
-# Whatever files it runs with, and allowing for a slow moment.
-is_serving() { ! has_expired "$UNIT" && wait_for 3 answers "$HEALTH_URL" 2>/dev/null; }
+healthy() { is_ready && is_running; }
+
+# Whatever files it runs with. One that does not answer in time may be serving too.
+is_serving() {
+  local health
+  ! has_expired "$UNIT" && ask_health 3 is_ready && [[ $health != down ]]
+}
+
+# Succeeds if the pod changes in more than its image and its certificates.
+has_new_settings() {
+  local ignored="^ *(- )?image: |^    $digest_label: |^  uid: "
+  [[ $(grep -vE "$ignored" "$SET/files$manifest") != "$(grep -vE "$ignored" "${SET%/*}/good/files$manifest")" ]]
+}
 
 is_disturbed() { [[ -n $(stray_manifests "$UNIT") ]]; }
 

@@ -18,6 +18,15 @@ survey_system() {
   fi
 }
 
+survey_free_space() {
+  local blocks size least='' folder=$KEELSON
+  [[ -d $folder ]] || folder=${folder%/*}
+  while read -r blocks size; do
+    if [[ -z $least ]] || ((blocks * size < least)); then least=$((blocks * size)); fi
+  done < <(stat --file-system --format '%f %S' "$folder" /etc)
+  if [[ -n $least ]]; then fact free-space $((least >> 10)); fi
+}
+
 survey_network() {
   local value protocol socket owner
   for value in $(nameservers "$(resolver_file)"); do fact nameserver "$value"; done
@@ -105,9 +114,19 @@ survey_unit() {
       fact drift "$1" "${path##*/} was deleted from the host"
     fi
   done < <(differences "$folder/good")
-  # Without its scripts a Unit counts as healthy: it then rolls, which is the careful way.
-  if [[ -e $folder/good/files$KEELSON/settings/$1.env ]]; then
-    timeout 45 bash "$KEELSON/bin/host/unit-health.sh" "$1" 2>/dev/null || true
+  if [[ -e $folder/good/files$KEELSON/settings/$1.env ]]; then survey_health "$1"; fi
+}
+
+# A healthy Unit says nothing of its health, so only a check that ends well shows that it is.
+survey_health() {
+  local answer status=0
+  answer=$(timeout 45 bash "$KEELSON/bin/host/unit-health.sh" "$1" 2>/dev/null) || status=$?
+  [[ -z $answer ]] || echo "$answer"
+  if ((status == 0)) || [[ $answer =~ fact.(ailment|unknown) ]]; then return; fi
+  if ((status == 124)); then
+    fact unknown "$1" "gave no answer to its health check"
+  else
+    fact unknown "$1" "could not be checked, since unit-health.sh ended with status $status"
   fi
 }
 
@@ -137,6 +156,7 @@ survey_node() {
   facts_in "$KEELSON/units/restore/done" restored
   facts_in "$KEELSON/units/restore/seeded" seeded
   facts_in "$KEELSON/asleep" sleep
+  facts_in "$KEELSON/release" release
   facts staged < <(ls "$KEELSON/credentials" 2>/dev/null)
   facts installer < <(sha256sum "$KEELSON"/installers/* 2>/dev/null | sed -nE 's|^(.{16}).*/\1$|\1|p')
   if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
@@ -148,6 +168,7 @@ survey_node() {
 
 survey() {
   survey_system
+  survey_free_space
   survey_network
   # They outlive a teardown.
   facts snapshot < <(ls "$BACKUPS/snapshots" 2>/dev/null)

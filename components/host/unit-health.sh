@@ -6,13 +6,17 @@ use_driver "$1" good
 export is_healthy=false
 if has_expired "$1"; then
   fact ailment "$1" "has an expired certificate"
-# An election can fail one check on every host at once, and what is down restarts without waiting its turn.
-# The first try is in this shell, so that `report` can use what it learns.
-elif { healthy || wait_for 5 healthy; } >/dev/null 2>&1; then
-  is_healthy=true
-elif is_serving >/dev/null; then
-  fact drift "$1" "$1 does not run from Keelson's files"
 else
-  fact ailment "$1" "$(ailment)"
+  # An election can fail one check on every host at once, and what is down restarts without waiting its turn.
+  ask_health 5 healthy
+  if [[ $health == up ]]; then
+    is_healthy=true
+  elif [[ $health == unknown ]]; then
+    fact unknown "$1" "gave no answer to its health check"
+  elif is_serving >/dev/null; then
+    fact drift "$1" "$1 does not run from Keelson's files"
+  else
+    fact ailment "$1" "$(ailment)"
+  fi
 fi
 report

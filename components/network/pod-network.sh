@@ -2,6 +2,8 @@
 # The driver of the pod network.
 # shellcheck source=components/network/overlay.sh
 source "$KEELSON/bin/network/overlay.sh"
+# shellcheck source=components/node/pod-checks.sh
+source "$KEELSON/bin/node/pod-checks.sh"
 service=keelson-network.service timer=keelson-network.timer
 
 healthy() { systemctl --quiet is-active "$timer" && is_overlay_present; }
@@ -21,6 +23,23 @@ restart() {
   enable_units "$service" "$timer"
   systemctl restart "$timer"
 }
+
+packets_fit_the_link() {
+  local largest device
+  device=$(cluster_device)
+  largest=$(<"/sys/class/net/$device/mtu")
+  if [[ $ROUTING == vxlan ]]; then largest=$((largest - vxlan_overhead)); fi
+  ((${POD_MTU:-0} <= largest)) || fail "network.mtu is $POD_MTU, and $device on $NODE_NAME carries pods' packets of at most $largest."
+}
+
+# Learning of other nodes changes nothing for the pods here, and sync.sh checks the routes itself.
+checks() {
+  if has_effect restart || changes_path "$KEELSON/settings/"; then echo packets_fit_the_link && pod_checks; fi
+}
+
+run_own_scripts() { bash "$KEELSON/bin/network/sync.sh"; }
+
+release_checks() { pod_checks; }
 
 revive() { restart; }
 

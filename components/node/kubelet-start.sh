@@ -6,7 +6,8 @@ source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 # shellcheck source=components/host/resolver.sh
 source "$KEELSON/bin/host/resolver.sh"
 
-rm -f "$KEELSON/asleep"
+# A power cut may have left the pod of a check (pod-checks.sh).
+rm -f "$KEELSON/asleep" /etc/kubernetes/manifests/keelson-probe.json
 
 if (($#)); then (umask 022 && mkdir -p "$(dirname "$1")"); fi
 

@@ -6,6 +6,8 @@ source "$KEELSON/bin/host/service.sh"
 source "$KEELSON/bin/host/download.sh"
 # shellcheck source=components/node/vacate.sh
 source "$KEELSON/bin/node/vacate.sh"
+# shellcheck source=components/node/kubelet-checks.sh
+source "$KEELSON/bin/node/kubelet-checks.sh"
 SERVICE=kubelet
 logind_folder=/etc/systemd/logind.conf.d
 
@@ -84,8 +86,11 @@ report() {
   fact version kubelet "${running:-$VERSION}"
 }
 
+run_own_scripts() { bash "$KEELSON/bin/node/kubelet-start.sh"; }
+
 remove() {
   stop_service
+  rm -f "$probe_manifest"
   [[ -d $logind_folder ]] || return 0
   # The kubelet writes the first by itself.
   rm -f "$logind_folder"/{99-kubelet,zz-keelson}.conf

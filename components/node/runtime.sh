@@ -18,6 +18,8 @@ source "$KEELSON/bin/node/vacate.sh"
 source "$KEELSON/bin/node/curl-settings.sh"
 # shellcheck source=components/node/take-over.sh
 source "$KEELSON/bin/node/take-over.sh"
+# shellcheck source=components/node/pod-checks.sh
+source "$KEELSON/bin/node/pod-checks.sh"
 SERVICE=containerd
 
 require_runtime_programs() {
@@ -54,7 +56,7 @@ prepare() {
 
 # containerd has no login of its own, so it cannot fetch a lost sandbox image from a private registry.
 healthy() {
-  is_running && versions=$(crictl version) && runc --version &&
+  is_running && versions=$(timeout 8 crictl version) && runc --version &&
     { [[ ! -e $REGISTRY_LOGINS ]] || has_image "$SANDBOX_IMAGE"; }
 }
 
@@ -70,6 +72,31 @@ report() {
   if running=$(running_version); then fact version containerd "$running"; fi
   report_firewall
 }
+
+# Asks the registry, although the node has the image.
+pulls_image() {
+  local output
+  output=$(CRICTL_AUTH=$(login_for "$1") timeout 20 crictl pull "$1" 2>&1) ||
+    fail "$NODE_NAME cannot pull $1: ${output##*$'\n'}"
+}
+
+changes_pulls() {
+  local file
+  for file in certs.d/ mirror-ca.crt config.toml proxy.env proxy-login.env "${REGISTRY_LOGINS##*/}"; do
+    if changes_path "/etc/containerd/$file"; then return; fi
+  done
+  return 1
+}
+
+changes_pods() { has_effect restart || changes_path /usr/local/ || changes_path /opt/cni/ || has firewall-cmd || has ufw; }
+
+checks() {
+  if changes_pods && is_up kubelet; then pod_checks; fi
+  # A host with a bundle needs no registry.
+  if changes_pulls && ! has_bundle; then awk -F / 'NF && !seen[$1]++ { print "pulls_image", $0 }' "$KEELSON/images"; fi
+}
+
+run_own_scripts() { bash "$KEELSON/bin/node/kernel.sh"; }
 
 revive() { start_service && (pull_image "$SANDBOX_IMAGE"); }
 

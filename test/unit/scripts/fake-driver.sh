@@ -22,15 +22,27 @@ is_not_held() { [[ ! -e $ROOT/hold && ! -e $ROOT/hold-${SET##*/} ]]; }
 
 restart() {
   note restart
+  echo "${OPTIONAL-unset}" >>"$ROOT/optional"
+  # The disk fills up once the new files are in place.
+  if [[ -e $ROOT/fills ]]; then mv "$ROOT"/fills/* "$ROOT/commands" 2>/dev/null || true; fi
   wait_for 50 is_not_held
-  cp "$ROOT/etc/app.conf" "$ROOT/process"
+  cat "$ROOT/etc/app.conf" >"$ROOT/process"
 }
 
 reload() { note reload; }
 
 crashing() { [[ -e $ROOT/always-crashes || $(<"$ROOT/process") == bad ]]; }
 
-healthy() { [[ $(<"$ROOT/process") == "$(<"$SET/files$ROOT/etc/app.conf")" ]] && ! crashing; }
+is_responsive() { [[ $(<"$ROOT/process") != frozen ]] || return 28; }
+
+healthy() { is_responsive && [[ $(<"$ROOT/process") == "$(<"$SET/files$ROOT/etc/app.conf")" ]] && ! crashing; }
+
+# can FEATURE: a process whose configuration says "no-FEATURE" is healthy, but does not do that.
+can() { [[ $(<"$ROOT/process") != *no-$1* && ! -e $ROOT/no-$1 ]] || fail "It does not $1."; }
+
+checks() { printf 'can %s\n' read write; }
+
+end_checks() { echo ended >>"$ROOT/checks"; }
 
 logs() { cat "$ROOT/log"; }
 

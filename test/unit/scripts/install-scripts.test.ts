@@ -1,8 +1,10 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe } from "vitest";
 import { renderBundle } from "../../../components/host/bundle.ts";
 import { digestOf } from "../../../components/host/credentials.ts";
 import { installerOf, receiveScript } from "../../../components/host/installer.ts";
-import { claim, type FakeHost, test } from "./fake-host.ts";
+import { claim, components, type FakeHost, test } from "./fake-host.ts";
 
 const filesOf = (host: FakeHost, folder: string, files: Record<string, string>) =>
   Object.entries(files).map(([name, content]) => ({
@@ -20,6 +22,8 @@ async function install(host: FakeHost, scripts, { claimant = claim, settings = "
   return { ...(await host.start(words, settings || settingsOf(host)).outcome), digest, files };
 }
 
+const trial = { "host/try-release.sh": "" };
+
 describe.concurrent("the installer", () => {
   test("installs the scripts unrun, and claims the host", async ({ host, expect }) => {
     const outcome = await install(host, { "host/a.sh": "echo ran" });
@@ -36,10 +40,11 @@ describe.concurrent("the installer", () => {
 
   test("replaces the scripts and the installer of an earlier release", async ({ host, expect }) => {
     const earlier = await install(host, { "a.sh": "old", "b.sh": "old" });
-    const { status, digest } = await install(host, { "a.sh": "new" });
+    const { status, digest } = await install(host, { ...trial, "a.sh": "new" });
     expect(status).toBe(0);
     expect(host.read("keelson/bin/a.sh")).toBe("new\n");
     expect(host.has("keelson/bin/b.sh")).toBe(false);
+    expect(host.lines("keelson/release")).toEqual([digest]);
     const isKept = (each) => host.has(`keelson/installers/${each}`);
     expect([earlier.digest, digest].map(isKept)).toEqual([false, true]);
   });
@@ -75,9 +80,61 @@ describe.concurrent("the installer", () => {
     host.fake("systemctl", "");
     host.spy("systemd-run");
     await install(host, { "a.sh": "old" });
-    await install(host, { "a.sh": "new" });
+    await install(host, { ...trial, "a.sh": "new" });
     expect(host.lines("calls")).toEqual([]);
-    await install(host, { "a.sh": "new" }, { settings: settingsOf(host, "etcd:2") });
+    await install(host, { ...trial, "a.sh": "new" }, { settings: settingsOf(host, "etcd:2") });
     expect(host.lines("calls")).toEqual([expect.stringContaining("host/pull-ahead.sh")]);
+  });
+});
+
+describe.concurrent("a new release", () => {
+  const engine = Object.fromEntries(
+    readdirSync(join(components, "host"))
+      .filter((name) => name.endsWith(".sh"))
+      .map((name) => [`host/${name}`, readFileSync(join(components, "host", name), "utf8")]),
+  );
+  const driver = `healthy() { :; }
+run_own_scripts() { bash "$KEELSON/bin/app/timer.sh"; }
+has_route() { [[ ! -e $ROOT/route-gone ]] || fail "The route is gone."; }
+release_checks() { echo has_route; }`;
+  const earlier = { ...engine, "app/driver.sh": driver, "app/timer.sh": "true" };
+
+  async function establish(host, scripts = earlier) {
+    host.fake("systemctl", "");
+    host.write("keelson/node.env", "NODE_NAME=node-1\n");
+    host.settle("app", { DRIVER: "app/driver.sh" });
+    host.hurry();
+    return install(host, scripts);
+  }
+
+  test.for([
+    { fault: "a syntax error", edit: { "app/new.sh": "if" }, says: "syntax error" },
+    { fault: "a timer that fails", edit: { "app/timer.sh": "false" }, says: "script of app fails" },
+    {
+      fault: "a timer that does harm",
+      edit: { "app/timer.sh": 'touch "$ROOT/route-gone"' },
+      says: "The route is gone.",
+    },
+    {
+      fault: "a health check that crashes",
+      edit: { "app/driver.sh": "healthy() { no-such-program; }" },
+      says: "app no longer passes its health check",
+    },
+  ])("with $fault goes back", async ({ edit, says }, { host, expect }) => {
+    const { digest } = await establish(host);
+    const { status, output } = await install(host, { ...earlier, ...edit });
+    expect([status, output]).toEqual([1, expect.stringContaining(says)]);
+    expect(output).toContain("do not work on node-1. The earlier ones are back");
+    expect(readdirSync(host.path("keelson/bin/app")).sort()).toEqual(["driver.sh", "timer.sh"]);
+    expect(host.read("keelson/bin/app/timer.sh")).toBe("true\n");
+    expect(host.read("keelson/bin/app/driver.sh")).toBe(`${driver}\n`);
+    expect(host.lines("keelson/release")).toEqual([digest]);
+    expect(host.has("keelson/units/scripts/swapping")).toBe(false);
+  });
+
+  test("is not blamed for a Unit that was down before", async ({ host, expect }) => {
+    const down = { ...earlier, "app/driver.sh": "healthy() { false; }" };
+    await establish(host, down);
+    expect(await install(host, { ...down, "app/timer.sh": ":" })).toMatchObject({ status: 0 });
   });
 });

@@ -65,6 +65,20 @@ describe("stray manifests", () => {
 });
 
 describe("the survey", () => {
+  test.for([
+    { check: "exit 0", unknown: [] },
+    { check: "exit 124", unknown: ["app gave no answer to its health check"] },
+    { check: "exit 2", unknown: [expect.stringContaining("app could not be checked")] },
+    { check: "printf 'fact\\tailment\\tapp\\tis down\\n'; exit 1", unknown: [] },
+  ])("takes a health check that does $check for $unknown", async ({ check, unknown }, { host }) => {
+    host.copyScripts();
+    await record(host, "app", "d1");
+    host.settle("app", {});
+    host.fake("timeout", 'shift; exec "$@"');
+    host.write("keelson/bin/host/unit-health.sh", check);
+    expect(await survey(host, "unknown")).toEqual(unknown);
+  });
+
   test("lists each digest and fingerprint once, the latest last", async ({ host }) => {
     host.copyScripts();
     await record(host, "app", "d1 f1", "d1 f2", "d2 f2", "d1 f1");

@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# Runs a driver's checks before a change and after it, and fails on what got worse. A check is a line
+# with a function and its arguments. The function fails with a sentence that says what does not work.
+
+# passing_checks CHECKS: prints those that pass. They share their patience, since a fault fails several.
+passing_checks() (
+  [[ -n $1 ]] || exit 0
+  trap end_checks EXIT
+  deadline=$((SECONDS + 20))
+  while read -r -u 3 -a check; do
+    if wait_for $((deadline > SECONDS + 2 ? deadline - SECONDS : 2)) "${check[@]}"; then echo "${check[*]}"; fi
+  done 3< <(echo "$1") 2>/dev/null
+)
+
+# require_checks CHECKS
+require_checks() (
+  [[ -n $1 ]] || exit 0
+  trap end_checks EXIT
+  while read -r -u 3 -a check; do wait_for 60 "${check[@]}" || exit 1; done 3< <(echo "$1")
+)
