@@ -47,8 +47,7 @@ test("with a user's CNI they name the nodes, and allow for those of a token", ()
 test.each([
   ["20000-22767", "20000-22767/tcp"],
   ["20000+100", "20000-20100/tcp"],
-  ["80-32767", ""],
-  ["many", ""],
+  ["7000-9000", ""],
 ])("the NodePort range %s opens '%s'", (range, opened) => {
   const apiServer = { extraArgs: { "service-node-port-range": range } };
   expect(settingsOf({ apiServer }).PORTS_FOR_ALL).toBe(opened);

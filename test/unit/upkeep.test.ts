@@ -36,7 +36,7 @@ test.each([
   [{}, 2 ** 31],
   [{ quota: "4Gi" }, 2 ** 32],
   [{ extraArgs: { "quota-backend-bytes": 2 ** 34 } }, 2 ** 34],
-  [{ extraArgs: { "quota-backend-bytes": "x[$(reboot)]" } }, 2 ** 31],
+  [{ extraArgs: { "quota-backend-bytes": 0 } }, 2 ** 31],
 ])("with %j, the scripts know the quota as %d", (etcd, bytes) => {
   expect(member({ etcd }).settings.QUOTA_BYTES).toBe(String(bytes));
 });
@@ -73,7 +73,8 @@ test.each([
   [{ etcd: { quota: 4 } }, 'etcd.quota: "4" is not a size'],
   [{ etcd: { quota: "4GB" } }, '"4GB" is not a size'],
   [{ etcd: { quota: "9Gi" } }, "Use 128Mi to 8Gi."],
-  [{ etcd: { quota: "4Gi", extraArgs: { "--quota-backend-bytes": 1 } } }, "Keep one of them."],
+  [{ etcd: { quota: "4Gi", extraArgs: { "--quota-backend-bytes": 0 } } }, "Keep one of them."],
+  [{ etcd: { extraArgs: { "quota-backend-bytes": "x[$(reboot)]" } } }, "Give it a whole number"],
   [{ etcd: { defragmentation: { at: 180 } } }, "is not a time of day. Write it in quotes"],
   [{ etcd: { defragmentation: { at: "03:00\nUnit=x" } } }, "is not a time of day"],
   [{ etcd: { defragmentation: { days: [] } } }, "Name a day, or set enabled to false."],

@@ -5,6 +5,7 @@ import { backupChecks } from "./backup.ts";
 import { bootstrapChecks } from "./bootstrap.ts";
 import { dnsChecks } from "./dns.ts";
 import { etcdChecks } from "./etcd.ts";
+import { flagChecks } from "./flags/index.ts";
 import { identityChecks } from "./identity.ts";
 import { imageChecks } from "./images.ts";
 import { metricsChecks } from "./metrics.ts";
@@ -25,6 +26,7 @@ const checks = [
   rotationChecks,
   bootstrapChecks,
   etcdChecks,
+  flagChecks,
   backupChecks,
   restoreChecks,
   metricsChecks,

@@ -21,7 +21,7 @@ export function kindOf(value: unknown): string {
   return typeof value === "string" ? "text" : `a ${typeof value}`;
 }
 
-function nearest(word: string, choices: readonly string[]): string | undefined {
+export function nearest(word: string, choices: readonly string[]): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[-_]/g, "");
   const typed = plain(word.slice(0, 100));
   const gap = (choice: string): number => distance(typed, plain(choice));

@@ -46,9 +46,9 @@ const volume = section({
   pathType,
 }));
 
-type Volume = z.output<typeof volume>;
+export type Volume = z.output<typeof volume>;
 
-function volumes(taken: readonly string[]): z.ZodType<Volume[]> {
+export function volumes(taken: readonly string[]): z.ZodType<Volume[]> {
   const conflictsAmong = (list: Volume[]): string[] => [
     ...(["name", "mountPath"] as const).flatMap((key) =>
       repeated(list, (each) => each[key]).map(

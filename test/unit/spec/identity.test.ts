@@ -11,7 +11,9 @@ const withWebhook = (changes: object) => ({
 });
 const withRules = (...rules: object[]) => ({ audit: { policy: { rules } } });
 const withRule = (changes: object) => withRules({ level: "Metadata", ...changes });
-const withFlag = (name: string, value = "x") => ({ apiServer: { extraArgs: { [name]: value } } });
+const withFlag = (name: string, value = "/etc/kubernetes/apiserver/x") => ({
+  apiServer: { extraArgs: { [name]: value } },
+});
 
 test.each<[object, string]>([
   [withIssuer({ issuerUrl: "http://id.example.com" }), "is not an HTTPS URL"],
