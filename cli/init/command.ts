@@ -4,10 +4,11 @@ import { type Format, printResult, userFolder, userPath, withFormat } from "../c
 import { Failure } from "../failure.ts";
 import { remark } from "../stack-file.ts";
 import { readTextFile, textOf } from "../text-file.ts";
-import { type Line, linesOf } from "./host-list.ts";
+import { entriesOf } from "./host-list.ts";
 import { init, type InitOptions } from "./init.ts";
+import type { Entry } from "./listed-host.ts";
 
-interface Flags extends Format, Omit<InitOptions, "lines" | "folder" | "note" | "lookUp"> {
+interface Flags extends Format, Omit<InitOptions, "entries" | "folder" | "note" | "lookUp"> {
   readonly from?: string;
 }
 
@@ -15,7 +16,10 @@ export function addInitCommand(program: Command): void {
   withFormat(program.command("init"))
     .description("make a commented stack file from a list of hosts")
     .argument("[hosts...]", "each an address, a name, user@host:port or name=address")
-    .option("--from <file>", "read the hosts from a file, one a line (default: standard input)")
+    .option(
+      "--from <file>",
+      "read the hosts from a list, a table or an Ansible inventory (default: standard input)",
+    )
     .option("--kubernetes-version <version>", "a full version, such as 1.34.3")
     .option("--control-plane <hosts>", "their names or addresses, with commas; or 1, 3, 5 or 7")
     .option("--user <name>", "the SSH user, where a host names none (default: root)")
@@ -28,17 +32,17 @@ export function addInitCommand(program: Command): void {
 }
 
 async function run(hosts: string[], flags: Flags): Promise<void> {
-  const lines = await readHosts(hosts, flags.from);
-  const result = await init({ ...flags, lines, folder: userFolder, note: remark });
+  const entries = await readHosts(hosts, flags.from);
+  const result = await init({ ...flags, entries, folder: userFolder, note: remark });
   printResult(flags, result, result.path ?? result.text.trimEnd());
 }
 
-async function readHosts(hosts: readonly string[], from: string | undefined): Promise<Line[]> {
+async function readHosts(hosts: readonly string[], from: string | undefined): Promise<Entry[]> {
   const given = hosts.flatMap((text, index) =>
-    text === "-" ? [] : linesOf(text, `argument ${index + 1}`),
+    text === "-" ? [] : entriesOf(text, `argument ${index + 1}`),
   );
   if (from !== undefined && from !== "-") {
-    return [...given, ...linesOf(readTextFile(userPath(from), "a list of hosts"), from)];
+    return [...given, ...entriesOf(readTextFile(userPath(from), "a list of hosts"), from)];
   }
   const isAsked = from === "-" || hosts.includes("-");
   if (!isAsked && hosts.length > 0) return given;
@@ -48,5 +52,5 @@ async function readHosts(hosts: readonly string[], from: string | undefined): Pr
     );
   }
   const source = "standard input";
-  return [...given, ...linesOf(textOf(await buffer(process.stdin), source), source)];
+  return [...given, ...entriesOf(textOf(await buffer(process.stdin), source), source)];
 }

@@ -1,6 +1,7 @@
 import { quote } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import type { LocatedHost } from "./addresses.ts";
+import { type Hint, hintsOf } from "./role-names.ts";
 
 export interface Choice {
   readonly members: readonly LocatedHost[];
@@ -9,8 +10,6 @@ export interface Choice {
 }
 
 const sizes = [1, 3, 5, 7];
-const telling = /(^|-)(cp|control-?plane|control|controller|master)(-?\d+|-[a-z])?$/;
-const tellingWorker = /(^|-)worker/;
 
 /** `wish` is a number of hosts, or their names and addresses. */
 export function chooseControlPlane(hosts: readonly LocatedHost[], wish?: string): Choice {
@@ -28,7 +27,7 @@ function asked(hosts: readonly LocatedHost[], wish: string): LocatedHost[] {
     const ranked = candidates(hosts);
     if (Number(wish) <= ranked.length) return ranked.slice(0, Number(wish));
     throw new Failure(
-      `--control-plane asks for ${wish} hosts, but the list has ${ranked.length} that are not marked as workers.`,
+      `--control-plane asks for ${wish} hosts, but the list has ${ranked.length} that it does not call workers. Ask for fewer, or give their names.`,
     );
   }
   const words = wish.toLowerCase().match(/[^\s,]+/g) ?? [];
@@ -45,30 +44,68 @@ function asked(hosts: readonly LocatedHost[], wish: string): LocatedHost[] {
   return [...new Set(members)];
 }
 
+const fix = "Give the hosts roles in the list, or name the control plane with --control-plane.";
+const labelOf = ({ names, address }: LocatedHost): string => names[0] ?? address;
+const isMarked = ({ role }: LocatedHost): boolean => role !== undefined && role !== "worker";
+
 function unasked(hosts: readonly LocatedHost[]): Choice {
-  const marked = hosts.filter(({ role }) => role === "control-plane");
+  const hints = hintsOf(hosts);
+  const marked = hosts.filter(isMarked);
+  const doubtful = marked.find(
+    (host) =>
+      host.role === "server" &&
+      (hints.get(host) === "worker" || marked.some(({ role }) => role === "control-plane")),
+  );
+  if (doubtful) {
+    throw new Failure(
+      `${labelOf(doubtful)} is listed as a server, which may mean a control-plane node or a worker here. Write control-plane or worker instead, or use --control-plane.`,
+    );
+  }
   if (marked.length > 0) return { members: marked, reason: "as the list says" };
+
   const open = hosts.filter(({ role }) => role === undefined);
-  const named = open.filter(isNamed(telling));
+  const called = (...wanted: (Hint | undefined)[]): LocatedHost[] =>
+    open.filter((host) => wanted.includes(hints.get(host)));
+  const [unclear] = called("unclear");
+  if (unclear) {
+    throw new Failure(`${labelOf(unclear)} is called both worker and control plane. ${fix}`);
+  }
+  const [named, servers, nodes] = [called("control-plane"), called("server"), called("node")];
   if (named.length > 0) return { members: named, reason: "by their names" };
-  const neutral = open.filter((host) => !isNamed(tellingWorker)(host));
-  const members = neutral.length > 0 ? neutral : open;
+  // Where every host is a server-N, the word tells nothing.
+  if (servers.length > 0 && servers.length < hosts.length - called("other").length) {
+    return { members: servers, reason: "by their names" };
+  }
+  const plain = called(undefined, "server");
+  const [first] = called(undefined, "server", "node");
+  if (first && nodes.includes(first) && plain[0]) {
+    throw new Failure(
+      `${labelOf(first)} may be a worker, and nothing says that ${labelOf(plain[0])} is the control plane. ${fix}`,
+    );
+  }
+  const members = [plain, nodes, called("other")].find(({ length }) => length > 0);
+  if (!members) {
+    throw new Failure(`The list calls every host a worker, so there is no control plane. ${fix}`);
+  }
   return {
     members: members.slice(0, members.length >= 3 ? 3 : 1),
     reason: "the first in the list",
   };
 }
 
-/** Those that the list marks come first, then those whose names say so. */
+/** Those that the list marks come first, then those whose names say so. Workers never do. */
 function candidates(hosts: readonly LocatedHost[]): LocatedHost[] {
-  const rank = (host: LocatedHost): number => {
-    if (host.role === "control-plane") return 0;
-    return isNamed(telling)(host) ? 1 : 2 + Number(isNamed(tellingWorker)(host));
-  };
-  return hosts.filter(({ role }) => role !== "worker").sort((a, b) => rank(a) - rank(b));
+  const hints = hintsOf(hosts);
+  const order: (Hint | undefined)[] = ["control-plane", "server", undefined, "node", "other"];
+  // Beside master-1, node-1 is a worker.
+  const hasNamed = [...hints.values()].some(
+    (hint) => hint === "control-plane" || hint === "server",
+  );
+  const open = order
+    .filter((hint) => hint !== "node" || !hasNamed)
+    .flatMap((hint) => hosts.filter((host) => !host.role && hints.get(host) === hint));
+  const marked = hosts.filter(
+    (host) => isMarked(host) && !(host.role === "server" && hints.get(host) === "worker"),
+  );
+  return [...marked, ...open];
 }
-
-const isNamed =
-  (pattern: RegExp) =>
-  ({ names: [name = ""] }: LocatedHost): boolean =>
-    pattern.test(name.split(".")[0] ?? "");

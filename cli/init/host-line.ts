@@ -4,6 +4,7 @@ import { type NodeSpec, quote } from "../../components/spec/index.ts";
 import { normaliseHost } from "../../components/spec/schema/names.ts";
 import { sshFields } from "../../components/spec/schema/ssh.ts";
 import { Failure } from "../failure.ts";
+import { joinRoles } from "./role-words.ts";
 
 export type Role = NodeSpec["role"];
 
@@ -20,35 +21,19 @@ export interface Word extends Login {
 
 export const hasLogin = ({ user, port }: Login): boolean => (user ?? port) !== undefined;
 
-export function roleOf(word: string): Role | undefined {
-  if (/^(control-?plane|master|cp)$/.test(word)) return "control-plane";
-  return word === "worker" ? "worker" : undefined;
-}
-
-const addressHeading = /^(ip(v4)?|(ip)?[-_]?address(es)?)$/i;
-const otherHeading = /^(hosts?|(host|node)?_?names?|nodes?|servers?|roles?|fqdn)$/i;
-
-function isHeading(words: readonly string[]): boolean {
-  if (words.length < 2 || words.some((word) => /[.@]/.test(word))) return false;
-  return (
-    words.some((word) => addressHeading.test(word)) ||
-    words.every((word) => otherHeading.test(word))
-  );
-}
-
-/** Without comments, bullets, quotes and the like. A table's heading has no words. */
+/** Without comments, bullets, quotes and the like. */
 export function wordsOf(line: string): string[] {
-  const words = line
-    .normalize("NFKC")
-    .replace(/\p{Cf}/gu, "")
-    .replace(/#.*|^\s*(;|\/\/|```|sep=.$).*|^\s*([-*•]|\d+[.)])\s+|^[\s|:=-]*$/gs, "")
+  const bare = line
+    .replace(/#.*|^\s*(;(?!\S*;)|\/\/|```|sep=.$).*|^\s*([-*•]|\d+[.)])\s+|^[\s|:=+-]*$/gs, "")
     .replace(/^\s*ssh\s+(?=\S+\s*$)/, "")
     .replace(/\bcontrol plane\b/gi, "control-plane")
+    .replace(/\b(control-?plane|master|worker|agent|server) node(?![-\w.])/gi, "$1")
+    .replace(/(?<=[\s,;])roles?[=:]\s*|[()]/gi, " ")
     // As in "name=address" and "name: address".
-    .replace(/^(\s*[^\s=:@]+)\s*(=|:\s)/, "$1 ")
+    .replace(/^(\s*[^\s=:@]+)\s*(=|:\s)/, "$1 ");
+  return joinRoles(bare)
     .split(/[\s,;|"'`“”‘’]+/)
-    .filter((word) => word !== "");
-  return isHeading(words) ? [] : words;
+    .filter((word) => word !== "" && word !== "-");
 }
 
 export function readWord(written: string): Word {

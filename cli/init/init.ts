@@ -9,13 +9,14 @@ import { locate, type LookUp, lookUpHere } from "./addresses.ts";
 import { chooseControlPlane } from "./control-plane.ts";
 import { openDestination } from "./destination.ts";
 import { readLogin } from "./host-line.ts";
-import { type Line, readHostList } from "./host-list.ts";
+import { readHostList } from "./host-list.ts";
+import type { Entry } from "./listed-host.ts";
 import { nameNodes, type NewNode } from "./nodes.ts";
 import { chooseRanges } from "./ranges.ts";
 import { renderStack } from "./stack-text.ts";
 
 export interface InitOptions {
-  readonly lines: readonly Line[];
+  readonly entries: readonly Entry[];
   readonly kubernetesVersion?: string;
   readonly controlPlane?: string;
   readonly user?: string;
@@ -36,14 +37,14 @@ export interface Initialised {
 }
 
 export async function init(options: InitOptions): Promise<Initialised> {
-  const { lines, stack, output, note, lookUp = lookUpHere } = options;
+  const { entries, stack, output, note, lookUp = lookUpHere } = options;
   const project = findProject(output === undefined ? options.folder : dirname(output));
   const version = readVersion(options.kubernetesVersion, project);
   const login = readLogin(options.user, options.port);
   const path = stack === undefined ? output : stackFileOf(project, checkedName(stack));
   const destination = path === undefined ? undefined : openDestination(path);
 
-  const hosts = await locate(readHostList(lines, note), lookUp, note);
+  const hosts = await locate(readHostList(entries, note), lookUp, note);
   const { members, reason } = chooseControlPlane(hosts, options.controlPlane);
   const nodes = nameNodes(hosts, members);
   const hasRanges = project.declarations.some(({ path }) =>
@@ -59,6 +60,9 @@ export async function init(options: InitOptions): Promise<Initialised> {
     note(
       `the default ranges do not fit, so pods get ${ranges.podCidr} and Services ${ranges.serviceCidr}.`,
     );
+  }
+  if (members.some(({ role }) => role === "both") && members.length < hosts.length) {
+    note("control-plane hosts that are also listed as workers get the control plane's taint.");
   }
   if (reason !== undefined) {
     const names = nodes.filter(({ role }) => role === "control-plane").map(({ name }) => name);

@@ -1,7 +1,24 @@
 import { parseAddress } from "../../components/spec/addresses.ts";
 import { Failure } from "../failure.ts";
-import { hasLogin, type Login, readWord, type Role, roleOf, type Word } from "./host-line.ts";
-import type { Line } from "./host-list.ts";
+import { hasLogin, type Login, readWord, type Word } from "./host-line.ts";
+import { combine, type ListedRole, roleOf } from "./role-words.ts";
+
+/** A line of a list, or a host of an inventory. Reading it may throw a Failure. */
+export interface Entry {
+  readonly place: string;
+  readonly read: (note: (text: string) => void) => ListedHost[];
+}
+
+export interface Line {
+  readonly place: string;
+  readonly words: readonly string[];
+  /** It is all of its list, so it may hold several hosts. */
+  readonly isAlone: boolean;
+}
+
+export interface Bastion extends Login {
+  readonly host: string;
+}
 
 export interface ListedHost extends Login {
   readonly place: string;
@@ -11,7 +28,10 @@ export interface ListedHost extends Login {
   readonly address: string | undefined;
   /** Where SSH goes, if not to the address. */
   readonly sshHost: string | undefined;
-  readonly role: Role | undefined;
+  readonly role: ListedRole | undefined;
+  /** Words beside it that suggest a role, as a name does. */
+  readonly comment?: string | undefined;
+  readonly bastion?: Bastion | undefined;
 }
 
 export function hostsOn(
@@ -22,7 +42,9 @@ export function hostsOn(
     note("left out, since it is not another machine's address.");
     return [];
   }
-  const words = written.map(readWord);
+  const words = written.map((word): Word =>
+    roleOf(word) ? { host: word.toLowerCase().replaceAll("_", "-"), kind: "name" } : readWord(word),
+  );
   if (words.some(({ kind }) => kind === "ipv6")) {
     throw new Failure(
       "has an IPv6 address, but a node needs an IPv4 one. Remove it; for dual stack, add ipv6Address to the stack file.",
@@ -36,7 +58,13 @@ export function hostsOn(
   const isOne = hasOneAddress
     ? targets.length <= 1
     : others.length <= 1 || (others.length === 2 && targets.length === 1 && addresses.length <= 1);
-  if (isOne) return [hostOf(place, words, note)];
+  // "master worker1" is two names to look up, and no worker with the role of a master.
+  const areNames =
+    isAlone &&
+    addresses.length === 0 &&
+    words.some(({ host }) => /(worker|agent|node)-?\d/.test(host)) &&
+    words.every(({ host }) => !host.includes("."));
+  if (isOne && !areNames) return [hostOf(place, words, note)];
   const isUniform = addresses.length === 0 || addresses.length === words.length;
   if (isAlone && isUniform) return words.map((word) => hostOf(place, [word], note));
   throw new Failure(
@@ -60,16 +88,25 @@ function hostOf(place: string, words: readonly Word[], note: (text: string) => v
   const written = [...plain, ...words]
     .filter(({ kind }) => kind === "name")
     .map(({ host }) => host);
-  const roles = new Set(written.flatMap((name) => roleOf(name) ?? []));
-  if (roles.size > 1) throw new Failure("has two roles. Keep one of them.");
   // "10.0.0.1 master" is a role, and for lack of another also a name.
   const proper = written.filter((name) => roleOf(name) === undefined);
-  const names = [...new Set(proper.length > 0 ? proper : written)];
+  const names = [...new Set(proper.length > 0 ? proper : written)].filter(
+    (name) => !/[+/]/.test(name),
+  );
+  // Alone, "node" and "etcd" are only names.
+  const roles =
+    written.every((name) => name === "node") || written.every((name) => name === "etcd")
+      ? []
+      : written.map(roleOf);
+  const role = combine(roles);
+  // RKE lists etcd among several roles. Without it, one of two words may be a name.
+  if (role === "both" && !roles.includes("both") && !roles.includes("etcd")) {
+    throw new Failure("has two roles. Keep one of them, or write control-plane+worker.");
+  }
   const sshHost = target?.host === (address ?? names[0]) ? undefined : target?.host;
 
   const label = (name = ""): string | undefined => name.split(".")[0];
   const unused = names.filter((name) => label(name) !== label(names[0]) && name !== sshHost);
   if (unused.length > 0) note(`taken for other names of ${names[0] ?? ""}: ${unused.join(", ")}.`);
-  const [role] = roles;
   return { place, names, address, sshHost, role, user: target?.user, port: target?.port };
 }

@@ -1,12 +1,15 @@
 import { type Problem, SpecError } from "../../components/spec/index.ts";
 import type { LocatedHost } from "./addresses.ts";
-import { type Login, type Role, roleOf } from "./host-line.ts";
+import type { Login, Role } from "./host-line.ts";
+import type { Bastion } from "./listed-host.ts";
+import { roleOf } from "./role-words.ts";
 
 export interface NewNode extends Login {
   readonly name: string;
   readonly address: string;
   readonly role: Role;
   readonly sshHost?: string | undefined;
+  readonly bastion?: Bastion | undefined;
 }
 
 /** A node takes its host's short name, the full one if it must, and else cp-N or worker-N. */
@@ -40,9 +43,9 @@ export function nameNodes(
     return `${prefix}-${number}`;
   };
   return hosts.map((host, index) => {
-    const { address, sshHost, user, port } = host;
+    const { address, sshHost, user, port, bastion } = host;
     const role = controlPlane.includes(host) ? "control-plane" : "worker";
     const name = own[index] ?? numbered(role === "worker" ? "worker" : "cp");
-    return { name, address, role, sshHost, user, port };
+    return { name, address, role, sshHost, user, port, bastion };
   });
 }

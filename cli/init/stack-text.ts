@@ -17,9 +17,13 @@ export interface NewStack {
 /** The `config:` of a stack file. */
 export function renderStack({ version, login, nodes, ranges }: NewStack): string {
   const shared = { user: sharedBy(nodes, login, "user"), port: sharedBy(nodes, login, "port") };
-  const ssh = pairs(shared);
+  const bastions = new Set(nodes.map(bastionPair));
+  const [bastion] = bastions.size === 1 ? bastions : [];
+  const ssh = [...pairs(shared), ...(bastion ? [bastion] : [])];
   const roleLines = (role: NewNode["role"], comment: string): string[] => {
-    const lines = nodes.filter((node) => node.role === role).map((node) => lineOf(node, shared));
+    const lines = nodes
+      .filter((node) => node.role === role)
+      .map((node) => lineOf(node, shared, bastion));
     return lines.length > 0 ? [`# ${comment}`, ...lines].map((line) => `  ${line}`) : [];
   };
   const members = nodes.filter(({ role }) => role === "control-plane").length;
@@ -73,12 +77,18 @@ function sharedBy<Key extends keyof Login>(
   return values.size === 1 ? only : login[key];
 }
 
-function lineOf({ name, address, role, sshHost, user, port }: NewNode, shared: Login): string {
+const bastionPair = ({ bastion }: NewNode): string | undefined =>
+  bastion && `bastion: { ${pairs({ ...bastion }).join(", ")} }`;
+
+function lineOf(node: NewNode, shared: Login, sharedBastion: string | undefined): string {
+  const { name, address, role, sshHost, user, port } = node;
   const ssh = pairs({
     host: sshHost,
     user: user === shared.user ? undefined : user,
     port: port === shared.port ? undefined : port,
   });
+  const bastion = bastionPair(node);
+  if (bastion && bastion !== sharedBastion) ssh.push(bastion);
   const fields = pairs({ address, role: role === "worker" ? undefined : role });
   if (ssh.length > 0) fields.push(`ssh: { ${ssh.join(", ")} }`);
   return `${scalar(name)}: { ${fields.join(", ")} }`;

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { linesOf } from "../../cli/init/host-list.ts";
+import { entriesOf } from "../../cli/init/host-list.ts";
 import { init } from "../../cli/init/init.ts";
 import { readKubeconfig } from "../../cli/kubeconfig/output.ts";
 import { readSpec } from "../../cli/pulumi.ts";
@@ -33,9 +33,9 @@ test("init fills in the file of a new stack, whose secrets then still work", asy
   writeFileSync("Pulumi.yaml", "name: keelson\nruntime: nodejs\n");
   run("stack", "init", "prod");
   const salt = readFileSync("Pulumi.prod.yaml", "utf8");
-  const lines = linesOf("no@192.0.2.1:2222\n192.0.2.2 1e3", "hosts");
+  const entries = entriesOf("no@192.0.2.1:2222\n192.0.2.2 1e3", "hosts");
   const { path } = await init({
-    lines,
+    entries,
     folder,
     stack: "prod",
     kubernetesVersion: "1.34.3",

@@ -5,7 +5,7 @@ import { Readable } from "node:stream";
 import { Command } from "commander";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { addInitCommand } from "../../../cli/init/command.ts";
-import { linesOf } from "../../../cli/init/host-list.ts";
+import { entriesOf } from "../../../cli/init/host-list.ts";
 import { init } from "../../../cli/init/init.ts";
 import { readStackFile } from "../../../cli/stack-file.ts";
 
@@ -34,8 +34,8 @@ afterEach(() => {
 
 async function specFrom(list: string, options = {}) {
   const note = (text) => notes.push(text);
-  const lines = linesOf(list, "hosts");
-  await init({ lines, folder, note, kubernetesVersion: "1.34.3", stack: "prod", ...options });
+  const entries = entriesOf(list, "hosts");
+  await init({ entries, folder, note, kubernetesVersion: "1.34.3", stack: "prod", ...options });
   return readStackFile(file);
 }
 const described = ({ nodes }) =>
@@ -89,8 +89,6 @@ describe("the list", () => {
     ["192.0.2.1\n192.0.2.256\n192.0.2.01", /line 2: .* not an IPv4 address.*\n.*line 3: /],
     ["192.0.2.0/24", "has a prefix length"],
     ["192.0.2.1-9", "is a range"],
-    ["[masters]\n192.0.2.1", "is not a host"],
-    ["a ansible_host=192.0.2.1", "is not a host"],
     ["192.0.2.1 22", "Write a port as in"],
     ["192.0.2.1:99999", "is not a port"],
     ["root:hunter2@192.0.2.1", /^hosts: has a password, [^2]*$/],
@@ -103,7 +101,7 @@ describe("the list", () => {
     ["192.0.2.1 x\na.corp.example", "also the address of hosts, line 1"],
     ["192.0.2.1 x\n192.0.2.2 x", "also the name of hosts, line 1"],
     [named("master-1", "master-2", "x"), "would have 2 hosts (by their names)"],
-    [named("worker"), "would have 0 hosts"],
+    [named("worker"), "calls every host a worker"],
     [addresses(1001), "1,000 at most"],
   ])("is refused, and nothing written: %#", async (list, message) => {
     await expect(specFrom(list)).rejects.toThrow(message);
