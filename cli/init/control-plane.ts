@@ -85,7 +85,9 @@ function unasked(hosts: readonly LocatedHost[]): Choice {
   }
   const members = [plain, nodes, called("other")].find(({ length }) => length > 0);
   if (!members) {
-    throw new Failure(`The list calls every host a worker, so there is no control plane. ${fix}`);
+    throw new Failure(
+      `The list calls every host a worker, so there is no control plane. ${fix} In an inventory, fill the group kube_control_plane.`,
+    );
   }
   return {
     members: members.slice(0, members.length >= 3 ? 3 : 1),

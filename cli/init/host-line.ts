@@ -24,7 +24,7 @@ export const hasLogin = ({ user, port }: Login): boolean => (user ?? port) !== u
 /** Without comments, bullets, quotes and the like. */
 export function wordsOf(line: string): string[] {
   const bare = line
-    .replace(/#.*|^\s*(;(?!\S*;)|\/\/|```|sep=.$).*|^\s*([-*•]|\d+[.)])\s+|^[\s|:=+-]*$/gs, "")
+    .replace(/#.*|^\s*(;(?!\S*;)|\/\/|sep=.$).*|^\s*([-*•]|\d+[.)])\s+|^[\s|:=+-]*$/gs, "")
     .replace(/^\s*ssh\s+(?=\S+\s*$)/, "")
     .replace(/\bcontrol plane\b/gi, "control-plane")
     .replace(/\b(control-?plane|master|worker|agent|server) node(?![-\w.])/gi, "$1")

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { limits, type Problem, SpecError } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { parseInventory } from "./inventory-file.ts";
@@ -7,13 +8,19 @@ import { entriesOfList } from "./plain-list.ts";
 
 /** `source` is what a message calls the text. */
 export function entriesOf(written: string, source: string): Entry[] {
-  const text = written
+  const text = stripVTControlCharacters(written)
     .normalize("NFKC")
     .replace(/\p{Cf}/gu, "")
-    .replace(/\r\n?|[\u0085\u2028]/g, "\n");
+    .replace(/\r\n?|[\u0085\u2028]/g, "\n")
+    .replace(/^[ \t]*```.*/gm, "");
   if (isSshConfig(text)) {
     const message =
       "is an SSH config, which has neither roles nor the addresses that nodes use among themselves. List each node on a line, as in: cp-1 ubuntu@192.0.2.11:22 control-plane";
+    throw new SpecError([{ path: source, message }]);
+  }
+  if (/^\s*-\s+(address|name|role|ssh|ip):/m.test(text) && /^\s+(address|ip|roles?):/m.test(text)) {
+    const message =
+      "is YAML, but no Ansible inventory. List each node on a line, as in: cp-1 192.0.2.11 control-plane";
     throw new SpecError([{ path: source, message }]);
   }
   const inventory = parseInventory(text, source);
@@ -22,7 +29,9 @@ export function entriesOf(written: string, source: string): Entry[] {
 
 const isSshConfig = (text: string): boolean =>
   /^[ \t]*(Host|Match)[ \t=]+\S/im.test(text) &&
-  /^[ \t]*(HostName|User|Port|Identit\w+|Proxy(Jump|Command))[ \t=]+\S/im.test(text);
+  /^[ \t]*(HostName|User|Port|Identit\w+|Proxy(Jump|Command)|ForwardAgent|ServerAlive\w+|StrictHostKeyChecking)[ \t=]+\S/im.test(
+    text,
+  );
 
 /** Throws every problem at once. */
 export function readHostList(

@@ -36,7 +36,7 @@ function parseIni(lines: readonly string[], source: string): Inventory {
   let [name, kind] = ["ungrouped", "hosts"];
   for (const [index, line] of lines.entries()) {
     const place = lines.length > 1 ? `${source}, line ${index + 1}` : source;
-    if (/^([#;]|```|$)/.test(line)) continue;
+    if (/^([#;]|$)/.test(line)) continue;
     const heading = section.exec(line);
     if (heading) {
       [name, kind] = [heading[1] ?? "", heading[2] ?? "hosts"];

@@ -18,8 +18,9 @@ export function entriesOfInventory(inventory: Inventory): Entry[] {
   const roleOfGroup = rolesOfGroups(
     hosts.filter(({ isBastion }) => !isBastion).map(({ groups }) => groups),
   );
-  const roles = hosts.map(({ groups }) => {
+  const roles = hosts.map(({ groups, variables }) => {
     const found = groups.map((group) => roleOfGroup.get(group));
+    if (found.every((role) => role === undefined)) return roleInVariables(variables);
     // [servers] may well be all the machines.
     return combine(found.filter((role) => role !== "server" || !found.includes("worker")));
   });
@@ -99,6 +100,14 @@ function rolesOfGroups(groupsByHost: readonly string[][]): Map<string, ListedRol
   // [servers] is the control plane only beside workers, and with no [masters].
   const hasServers = has("worker") && !has("control-plane");
   return new Map([...roles].filter(([, role]) => role !== "server" || hasServers));
+}
+
+/** As in role=worker, or rke2_type=agent. */
+function roleInVariables(variables: Variables): ListedRole | undefined {
+  const values = Object.entries(variables)
+    .filter(([key]) => /^((node|k[038]s|kube|rke2?)_)?(roles?|type)$/.test(key))
+    .flatMap(([, value]) => value);
+  return combine(values.map((value) => (typeof value === "string" ? roleIn(value) : undefined)));
 }
 
 function valueOf(key: string, variables: Variables): string | undefined {

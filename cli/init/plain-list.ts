@@ -6,7 +6,7 @@ import { type ListedRole, roleIn } from "./role-words.ts";
 import { hostInRow, type Table, tableUnder } from "./table.ts";
 
 export function entriesOfList(text: string, source: string): Entry[] {
-  const all = text.split("\n");
+  const all = rowsOf(text);
   const wordsByLine = all.map(wordsOf);
   const tables = all.map((line, index) =>
     wordsByLine[index]?.length ? tableUnder(line) : undefined,
@@ -50,6 +50,15 @@ export function entriesOfList(text: string, source: string): Entry[] {
     }
   }
   return entries;
+}
+
+/** A quoted cell may span lines. Its row takes them in, and blank ones keep the numbering. */
+function rowsOf(text: string): string[] {
+  const quotedCell = /(?<=^|[,;\t])"(?:[^"]|"")*"(?=[,;\t]|$)/gm;
+  return text
+    .replace(quotedCell, (cell) => cell.replaceAll("\n", "\0"))
+    .split("\n")
+    .flatMap((row) => row.split("\0").map((_, index) => (index ? "" : row.replaceAll("\0", " "))));
 }
 
 /** A comment that only names a role, such as "# Workers". */

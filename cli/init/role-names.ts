@@ -33,8 +33,17 @@ export function hintsOf(hosts: readonly ListedHost[]): Map<ListedHost, Hint | un
   const isNamed = hosts.some(
     ({ names }) => clearHint(names[0]?.split(".")[0] ?? "") === "control-plane",
   );
+  // Beside pinode1, "pi" names the cluster, so picp1 is cp1.
+  const prefix = hosts
+    .map(({ names: [name = ""] }) => /^([a-z\d]+?)(?:node|worker|agent)/.exec(name)?.[1])
+    .find((found) => found !== undefined);
+  const shorten = (name: string): string =>
+    (name.split(".")[0] ?? "").replace(
+      new RegExp(`^${prefix ?? ""}(?=cp|c[trl]{2}|control|server)`),
+      "",
+    );
   const hintOf = ({ names, comment = "" }: ListedHost): Hint | undefined => {
-    const short = names.map((name) => name.split(".")[0] ?? "");
+    const short = names.map(shorten);
     const domain = domainOf(names[0]).filter((label) => !shared.includes(label));
     const [own, around] = [short.map(clearHint), [comment, ...domain].map(clearHint)];
     if (own.includes("worker")) return "worker";

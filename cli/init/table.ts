@@ -85,10 +85,11 @@ export function hostInRow(
   const words = [...names, ...addresses, ...target].flatMap(wordsOf);
   if (words.length === 0) throw new Failure("has neither a name nor an address. Give one.");
 
-  const role = roleInRow(cells, columns) ?? combine(others.map(roleOf));
+  const role = roleInRow(cells, columns) ?? combine(others.map(roleInOther));
   const login = readLogin(
     under("user").find((cell) => !logins.includes(cell)),
-    under("port")[0],
+    // Spreadsheets write 22 as 22.0.
+    under("port")[0]?.replace(/\.0+$/, ""),
   );
   const [sshHost] = ownAddress.length > 0 ? publicAddress.map(readWord) : [];
   return hostsOn({ place, words, isAlone: false }, note).map((host) => ({
@@ -100,6 +101,10 @@ export function hostInRow(
     port: host.port ?? sshHost?.port ?? login.port,
   }));
 }
+
+/** In a column of unknown meaning, "single" or "none" is no role. */
+const roleInOther = (cell: string): ListedRole | undefined =>
+  roleOf(cell) ?? (/control.?plane|master node/i.test(cell) ? roleIn(cell) : undefined);
 
 function roleInRow(cells: readonly string[], columns: Table["columns"]): ListedRole | undefined {
   const roles = cells.map((cell, index) => {

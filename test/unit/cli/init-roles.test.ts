@@ -53,6 +53,7 @@ describe("names", () => {
     "lb *node1 *node2 *node3",
     "*head node1 node2",
     "*node",
+    "pinode1 pinode2 *picp1",
   ])("%s", async (expected) => {
     expect((await read(named(expected))).roles).toBe(expected);
   });
@@ -109,8 +110,11 @@ describe("roles", () => {
     "| Node | Node role | IP |\n|--|--|--|\n| a | GPU worker | 192.0.2.1 |\n| b | **k3s server** | 192.0.2.2 |",
     "NAME   STATUS   ROLES    INTERNAL-IP   EXTERNAL-IP   OS-IMAGE\na   Ready   <none>   192.0.2.1   <none>   Debian 13\nb   Ready   control-plane   192.0.2.2   <none>   Debian 13",
     "name,ip,controlplane,etcd,worker\na,192.0.2.1,no,no,yes\nb,192.0.2.2,x,x,",
+    "name,ip,type\na,192.0.2.1,\nb,192.0.2.2,Control plane node",
     "Box,IP,Notes\na,192.0.2.1,big worker\nb,192.0.2.2,",
     "name,ip,role\na,192.0.2.1,worker\ne,192.0.2.9,etcd\nb,192.0.2.2,single",
+    'notes,name,ip,port,role\n"old\nmaster",a,192.0.2.1,22.0,agent\n,b,192.0.2.2,22,server',
+    "\u001b[32ma\u001b[0m 192.0.2.1 agent\nb 192.0.2.2",
     "a 192.0.2.1 role=agent\nb 192.0.2.2 (server)",
   ])("in %j", async (list) => {
     const { roles, spec } = await read(list);
@@ -127,6 +131,7 @@ describe("roles", () => {
     ["name,ip,role\na,192.0.2.1,wroker", 'line 2: "wroker" is not a role'],
     ["name,ip,role\na,192.0.2.1,ingress controller", "is not a role"],
     ["a 192.0.2.1 master worker", "has two roles"],
+    ["nodes:\n- address: 192.0.2.1\n  role: [worker]", "is YAML, but no Ansible inventory"],
     ["Host a\n  HostName 192.0.2.1", "is an SSH config"],
     ["host=a b\nuser=me", "is an SSH config"],
   ])("%j is refused", async (list, message) => {
@@ -194,6 +199,7 @@ all:
   test.each([
     ["INI", ini],
     ["YAML", yaml],
+    ["pasted from Markdown", "```yaml" + yaml + "```"],
   ])("may be %s", async (_, list) => {
     const { roles, spec, notes } = await read(list);
     expect(roles).toBe("a b *c");
@@ -215,6 +221,7 @@ all:
     ["[workers]\na\n[masters]\nb\n[servers:children]\nworkers\nmasters", "a *b"],
     ["[servers]\na\nb\n[workers]\na", "a *b"],
     ["[nodes]\na\nb", "*a b"],
+    ["[all]\na role=worker\nb rke2_type=server", "a *b"],
     ["[prod_nodes]\na\nb\n[prod_masters]\nc", "a b *c"],
     ["[nodes]\na\nb\n[head]\nc", "a b *c"],
     ["k8s_1 ansible_host=192.0.2.1", "*k8s-1"],
