@@ -12,4 +12,4 @@ fitHeapTo(settings.spec.nodes.length);
 const cluster = new Cluster("cluster", settings);
 
 export const { kubeconfig, endpoint, caCertificate, nodes, certificateExpiry } = cluster;
-export const { userKubeconfigs, certificates, bootstrapTokens } = cluster;
+export const { userKubeconfigs, certificates, bootstrapTokens, pendingNodes } = cluster;

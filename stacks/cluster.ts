@@ -23,6 +23,8 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
   readonly caCertificate: pulumi.Output<string>;
   readonly certificateExpiry: pulumi.Output<string>;
   readonly nodes: Record<string, ClusterNode>;
+  /** The workers whose changes wait for a later run, each with the reason. */
+  readonly pendingNodes: pulumi.Output<Record<string, string>>;
   readonly userKubeconfigs: pulumi.Output<Record<string, string>>;
   readonly certificates: pulumi.Output<Record<string, CertificateOutput>>;
   readonly bootstrapTokens: pulumi.Output<Record<string, string>>;
@@ -50,6 +52,7 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
     this.endpoint = pulumi.output(outputs.then((all) => all.endpoint));
     this.caCertificate = pulumi.output(outputs.then((all) => all.caCertificate));
     this.certificateExpiry = pulumi.output(outputs.then((all) => all.certificateExpiry));
+    this.pendingNodes = pulumi.output(outputs.then((all) => all.pendingNodes));
     this.userKubeconfigs = pulumi.output(outputs.then((all) => all.userKubeconfigs));
     this.certificates = pulumi.output(outputs.then((all) => all.certificates));
     this.bootstrapTokens = pulumi.output(outputs.then((all) => all.bootstrapTokens));

@@ -30,7 +30,10 @@ export interface ClusterParts {
     "kubeconfig" | "endpoint" | "caCertificate" | "certificateExpiry",
     pulumi.Output<string>
   > &
-    Record<"userKubeconfigs" | "bootstrapTokens", pulumi.Output<Record<string, string>>> &
+    Record<
+      "userKubeconfigs" | "bootstrapTokens" | "pendingNodes",
+      pulumi.Output<Record<string, string>>
+    > &
     Pick<Pki, "certificates">;
   readonly workloadAccess: Omit<ApiAccessArgs, "subjects">;
 }
@@ -58,6 +61,7 @@ export function declareCluster(
       origins,
       credentials: (node) =>
         joinCredentials(pki.credentialsOf(node), logins, node.role === "worker" ? {} : bucket),
+      earliestExpiry: pki.earliestExpiry,
       lastingKeys: pki.lastingKeys,
       keysAccepted: pki.accepted,
     },
@@ -90,7 +94,8 @@ export function declareCluster(
     kubeconfig: pki.kubeconfig("admin", target),
     endpoint: forUsers,
     caCertificate: pki.caCertificate,
-    certificateExpiry: pki.earliestExpiry,
+    certificateExpiry: hosts.certificateExpiry,
+    pendingNodes: pulumi.output(hosts.plan.then(({ pendingNodes }) => pendingNodes)),
     userKubeconfigs: pki.userKubeconfigs(target),
     certificates: pki.certificates,
     bootstrapTokens: bootstrap?.tokens ?? pulumi.secret<Record<string, string>>({}),

@@ -7,3 +7,10 @@ source "${BASH_SOURCE[0]%/*}/stack.sh"
 
 report_preview
 bring_up
+
+# `up` succeeds without workers that are set aside, but main is then not applied everywhere.
+pending=$(on_stack stack output --json | jq --raw-output '.pendingNodes // {} | keys | join(", ")')
+if [[ -n $pending ]]; then
+  echo "::error::$stack: the changes to $pending wait. The summary says why. Repair those hosts, then run Deploy."
+  exit 1
+fi

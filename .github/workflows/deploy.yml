@@ -1,4 +1,5 @@
 # Runs `pulumi up` on each stack that a merge affects, or by hand on the stack that you name.
+# It fails if the changes to any node still wait afterwards.
 name: Deploy
 
 on:

@@ -28,7 +28,8 @@ export function judge(seen: Observation, pending?: Pending): Status {
       ...checkApi(seen),
       ...checkSnapshots(seen, snapshot),
       ...checkExpiry(seen, expiry.certificate),
-      ...(pending?.findings ?? []),
+      // A host that could not be inspected has its finding already.
+      ...(pending?.findings ?? []).filter(({ node = "" }) => !seen.absences.has(node)),
     ],
   };
 }

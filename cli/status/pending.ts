@@ -1,5 +1,6 @@
 import { isMap } from "../../components/spec/index.ts";
 import { runMasked, type StackChoice } from "../pulumi.ts";
+import { messagesOf } from "../summary/messages.ts";
 import { redactMessage } from "../summary/redact.ts";
 import type { Change, Finding } from "./status.ts";
 
@@ -34,7 +35,16 @@ export function readPending(choice: StackChoice): Pending {
     resource: urn.split("::").slice(3).join("::"),
   }));
   const message = "changes are pending. Read them with pulumi preview --diff, then run pulumi up.";
-  return { changes, findings: changes.length > 0 ? [{ topic: "pending", message }] : [] };
+  // A preview leaves out the changes to a worker that is set aside, and succeeds.
+  const findings = messagesOf({ diagnostics: [...(preview.diagnostics ?? [])] }).deferred.map(
+    ({ node, reason }): Finding => ({
+      topic: "pending",
+      node,
+      message: `its changes wait: ${reason}`,
+    }),
+  );
+  if (changes.length > 0) findings.push({ topic: "pending", message });
+  return { changes, findings };
 }
 
 function parse(text: string): Preview | undefined {

@@ -111,7 +111,9 @@ function uncheckedLines({ unchecked, deferred, unknown }: Summary): string[] {
       );
   return [
     ...absent(unchecked, "Refusals, drift and health on", "`up` may refuse, or repair more."),
-    ...absent(deferred, "The unreachable workers", "Their changes wait for a later `up`."),
+    ...deferred.map(
+      ({ node, reason }) => `The changes to ${code(node)} wait for a later \`up\`: ${code(reason)}`,
+    ),
     ...(unknown.length > 0 ? [`The secret or unknown content of ${names(unknown)}`] : []),
   ];
 }

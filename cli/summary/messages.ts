@@ -9,7 +9,7 @@ export interface Messages {
   readonly warnings: readonly string[];
   /** Hosts that were not surveyed, so that their refusals, drift and health are unknown. */
   readonly unchecked: readonly Absence[];
-  /** Unreachable workers, whose changes wait for a later run. */
+  /** Workers that are set aside, whose changes wait for a later run. */
   readonly deferred: readonly Absence[];
 }
 
@@ -28,7 +28,7 @@ const noise =
 const aftermath =
   /^(preview failed|an unhandled error occurred: Program exited with non-zero exit code: \d+)$/;
 
-export function messagesOf({ diagnostics }: Preview): Messages {
+export function messagesOf({ diagnostics }: Pick<Preview, "diagnostics">): Messages {
   const textsOf = (level: string): string[] => [
     ...new Set(
       diagnostics.filter(({ severity }) => severity === level).map(({ message }) => tidy(message)),

@@ -9,7 +9,7 @@ const authorityFiles = {
   frontProxyCa: `${paths.pki}/front-proxy-ca.crt`,
 } as const;
 
-function firstEnd(facts: FactsByNode, counts: (path: string) => boolean): Date | undefined {
+export function firstEnd(facts: FactsByNode, counts: (path: string) => boolean): Date | undefined {
   const ends = [...facts.values()]
     .flatMap(({ expiries }) => [...expiries])
     .flatMap(([path, end]) => (counts(path) ? [end.getTime()] : []));

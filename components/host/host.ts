@@ -100,7 +100,7 @@ export class Host {
 
   /** What its Units carry. Credentials are signed only once the plan exists. */
   deliveries({ units }: Facts): Promise<[UnitId, Delivery]>[] {
-    return [...this.#digests].map(async ([unit, digest]) => {
+    return [...this.#digests].map(async ([unit, digest]): Promise<[UnitId, Delivery]> => {
       const applied = units.get(unit);
       const wanted = applied && this.fingerprintOf(unit);
       const hasNewCredentials =

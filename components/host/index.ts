@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import type { NodeSpec, Spec } from "../spec/index.ts";
+import { controlPlaneNodes, type NodeSpec, type Spec } from "../spec/index.ts";
 import { type ApiAddress, apiAddressOf } from "./api-address.ts";
 import { withBlockedPorts } from "./blocked-ports/index.ts";
 import type { UnitDefinition } from "./bundle.ts";
 import type { Delivery } from "./changes.ts";
 import type { HostCredentials } from "./credentials.ts";
+import { declareHeldExpiry } from "./held-expiry.ts";
 import { Host, type Step, type UnitOptions } from "./host.ts";
 import { declareDisarmed } from "./lost-host.ts";
 import { foundationUnits, type Order, orderUnits, type UnitId, unitId } from "./order.ts";
@@ -20,6 +21,8 @@ export interface HostsArgs {
   readonly digests?: Digests | undefined;
   readonly origins?: Origins | undefined;
   readonly credentials: (node: NodeSpec) => HostCredentials;
+  /** When the first of the state's certificates ends. */
+  readonly earliestExpiry: pulumi.Output<string>;
   readonly lastingKeys: pulumi.Resource[];
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
@@ -38,6 +41,8 @@ export class Hosts extends pulumi.ComponentResource {
   /** @internal Fails if anything is refused. Every change to a host waits for it. */
   readonly plan: Promise<Plan>;
   readonly apiAddress: ApiAddress;
+  /** When the first certificate ends, in the state or on a host. */
+  readonly certificateExpiry: pulumi.Output<string>;
   readonly #spec: Spec;
   readonly #deliveries: Promise<Map<UnitId, Delivery>>;
   readonly #order: Promise<Order>;
@@ -94,6 +99,18 @@ export class Hosts extends pulumi.ComponentResource {
     const { past, sleepRecord } = declarePast(name, pastArgs, this);
     this.#sleepRecord = sleepRecord;
     settlePlan(Promise.all([surveyed, past]).then(([all, past]) => decide(spec, all, past, this)));
+
+    const replacesCredentials = this.#deliveries.then((all) =>
+      [...all.values()].some(({ hasNewCredentials }) => hasNewCredentials),
+    );
+    // The last rotation Unit waits for all others that have certificates.
+    const delivered = this.units(
+      controlPlaneNodes(spec)
+        .slice(-1)
+        .map((node) => unitId(node, "rotation")),
+    );
+    const expiry = { spec, plan, issued: args.earliestExpiry, replacesCredentials, delivered };
+    this.certificateExpiry = declareHeldExpiry(`${name}/certificate-expiry`, expiry, this);
     this.registerOutputs();
   }
 

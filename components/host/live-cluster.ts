@@ -4,10 +4,14 @@ import { lastingSettings } from "./lasting-settings.ts";
 import { checkMembership } from "./membership.ts";
 import { checkUpgrade } from "./upgrade.ts";
 
-/** The edits that a living cluster cannot take. */
-export function checkLiveCluster(spec: Spec, facts: FactsByNode): Problem[] {
+/** The edits that a living cluster cannot take, also on the `unverified` hosts that it sets aside. */
+export function checkLiveCluster(
+  spec: Spec,
+  facts: FactsByNode,
+  unverified: FactsByNode = new Map(),
+): Problem[] {
   const problems = [
-    ...checkLastingSettings(spec, facts),
+    ...checkLastingSettings(spec, new Map([...facts, ...unverified])),
     ...checkUpgrade(spec, facts),
     ...checkMembership(spec, facts),
   ];

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
 import type { Origin } from "./origins.ts";
 import { paths } from "./paths.ts";
-import type { Plan, Verdict } from "./plan.ts";
+import { isSound, type Plan, type Verdict } from "./plan.ts";
 import { checkHostKey, preflight } from "./preflight.ts";
 import { asRoot } from "./scripts.ts";
 import { settle } from "./settle.ts";
@@ -41,11 +41,21 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const seenKey = visit.then((result) => (result.facts ? result.hostKey : ""));
 
   // A refused host must not be pinned: waiting for the plan, which then fails, prevents it.
-  const admission = firstLook.then(async ({ facts, refusals }) => {
-    if (facts === undefined || refusals.length > 0) await plan;
+  const admission = firstLook.then(async (verdict) => {
+    if (!isSound(verdict)) await plan;
     // Only a direct dependency keeps the machine there until its teardown is done.
     return [...(args.origin?.resources ?? [])];
   });
+
+  // A worker that is set aside keeps its pin, whatever key the stack file gives it.
+  const keepThePin: pulumi.ResourceTransform = async ({ props, opts }) =>
+    (await firstLook).faults?.length
+      ? { props, opts: { ...opts, ignoreChanges: ["connection.hostKey"] } }
+      : undefined;
+  const pinning =
+    node.ssh.hostKey === undefined
+      ? { ignoreChanges: ["connection.hostKey"] }
+      : { transforms: [keepThePin] };
 
   const machine = new remote.Command(
     `${name}/machine`,
@@ -59,17 +69,17 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
     },
     {
       parent,
-      ignoreChanges: node.ssh.hostKey === undefined ? ["connection.hostKey"] : [],
+      ...pinning,
       dependsOn: admission,
     },
   );
   const pinnedKey = machine.connection.apply(hostKeyOf);
 
   const verdict = firstLook.then(async (verdict): Promise<Verdict> => {
-    if (verdict.refusals.length > 0 || verdict.facts === undefined) return verdict;
+    if (!isSound(verdict)) return verdict;
     const seen = await seenKey;
-    const refusals = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
-    return refusals.length > 0 ? { refusals } : verdict;
+    const faults = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
+    return faults.length > 0 ? { refusals: [], faults } : verdict;
   });
   return { claim, connection: connectionTo(node, pinnedKey), hostKey: pinnedKey, verdict };
 }
@@ -86,19 +96,21 @@ function hostKeyOf(connection: types.output.remote.Connection): string {
 async function judge({ spec, node, identity, visit }: MachineArgs): Promise<Verdict> {
   const result = await visit;
   if (result.facts === undefined) {
-    const { problem, lacksAccess, isUnreachable = false } = result;
-    return lacksAccess
-      ? { refusals: [], absence: { problem, isUnreachable } }
-      : { refusals: [problem] };
+    const { problem, lacksAccess, isUnreachable = false, isElsewhere } = result;
+    if (lacksAccess) return { refusals: [], absence: { problem, isUnreachable } };
+    return isElsewhere ? { refusals: [problem] } : { refusals: [], faults: [problem] };
   }
   const { facts, hostKey } = result;
   const impostor = checkHostKey(node, hostKey, node.ssh.hostKey ?? hostKey);
-  if (impostor.length > 0) return { refusals: impostor };
+  if (impostor.length > 0) return { refusals: [], faults: impostor };
   const clusterIdentity = await settle(identity);
-  const refusals = preflight({ spec, node, facts }, clusterIdentity);
-  const isForeign =
-    facts.claim !== undefined && facts.claim !== `${clusterIdentity ?? ""}/${node.name}`;
-  return isForeign ? { refusals } : { facts, refusals };
+  const faults = preflight({ spec, node, facts }, clusterIdentity);
+  const [owner, claimedName] = facts.claim?.split("/") ?? [];
+  if (owner !== undefined && owner !== clusterIdentity) return { refusals: [], faults };
+  // The host is another of this cluster's nodes, which is the stack file's mistake.
+  if (claimedName !== undefined && claimedName !== node.name) return { refusals: faults };
+  const mayBeSetAside = node.role === "worker" && faults.length > 0;
+  return { refusals: [], faults, ...(mayBeSetAside ? { unverifiedFacts: facts } : { facts }) };
 }
 
 // Field by field, since the plugin prints the whole connection when it meets one it does not know.

@@ -5,24 +5,24 @@ export interface MemoryArgs {
   /** A run either reads or writes, since Pulumi tells no program what an update replaces. */
   readonly isRead: Promise<boolean>;
   /** What is written. */
-  readonly value: string;
+  readonly value: pulumi.Input<string>;
   /** What is read if nothing was ever written. */
-  readonly initial: string;
+  readonly initial: pulumi.Input<string>;
   /** A write waits for these, and fails with this promise. */
   readonly writtenAfter: Promise<pulumi.Resource[]>;
   readonly isSecret?: boolean;
 }
 
 export interface Memory {
-  readonly resource: pulumi.Resource;
-  /** The stored text, or the new one in a run that writes. */
+  readonly resource: pulumi.Stash;
+  /** The stored text, or the new one in a run that writes. Empty where a preview does not know it. */
   readonly text: Promise<string>;
 }
 
 /** One text in the state, for the runs in which no host can tell. */
 export function declareMemory(name: string, args: MemoryArgs, parent: pulumi.Resource): Memory {
   const { isRead, value, initial, writtenAfter, isSecret } = args;
-  const text = isRead.then((reads) => (reads ? initial : value));
+  const text = pulumi.output(isRead).apply((reads) => (reads ? initial : value));
   const dependsOn = isRead.then((reads) => (reads ? [] : writtenAfter));
   const keepIfRead: pulumi.ResourceTransform = async ({ props, opts }) =>
     (await isRead) ? { props, opts: { ...opts, ignoreChanges: ["input"] } } : undefined;
@@ -37,8 +37,9 @@ export function declareMemory(name: string, args: MemoryArgs, parent: pulumi.Res
   );
   return {
     resource,
-    text: isRead.then(async (reads) =>
-      reads ? ((await settle(resource.input)) ?? initial) : value,
+    text: isRead.then(
+      async (reads) =>
+        (reads ? await settle(resource.input) : undefined) ?? (await settle(text)) ?? "",
     ),
   };
 }

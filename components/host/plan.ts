@@ -1,12 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import {
-  controlPlaneNodes,
-  type Problem,
-  rotatingKeys,
-  type Spec,
-  SpecError,
-  workerNodes,
-} from "../spec/index.ts";
+import { controlPlaneNodes, type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { chooseApiUrl, firstApiUrl } from "./api-route.ts";
 import { checkExpiry, expiryWarnings } from "./expiry.ts";
 import type { Facts, FactsByNode } from "./facts.ts";
@@ -21,7 +14,8 @@ import {
   restorationOf,
   restorationWarnings,
 } from "./restoration.ts";
-import { checkRotation, isRotating, rotationWarnings } from "./rotation.ts";
+import { checkRotation, rotationWarnings } from "./rotation.ts";
+import { pendingNodesOf, setAside } from "./set-aside.ts";
 import { checkBedtime } from "./sleep.ts";
 import { type UnitId, unitId } from "./unit-id.ts";
 import { findWarnings } from "./warnings.ts";
@@ -30,7 +24,11 @@ import { findWarnings } from "./warnings.ts";
 export interface Verdict {
   /** Absent unless they come from the right host. */
   readonly facts?: Facts;
+  /** Of a worker with faults. Its key was not compared with the pinned one, so they can only stop things. */
+  readonly unverifiedFacts?: Facts;
   readonly refusals: readonly Problem[];
+  /** What is wrong with the host. A worker that has joined is set aside for it, and any other refused. */
+  readonly faults?: readonly Problem[];
   readonly warnings?: readonly Problem[];
   /** Why it was not surveyed, where the fault need not be the host's. */
   readonly absence?: { readonly problem: Problem; readonly isUnreachable: boolean };
@@ -51,8 +49,10 @@ export interface Plan {
   readonly facts: FactsByNode;
   /** Why a Unit runs for the cluster's sake, whatever its host says. */
   readonly duties: ReadonlyMap<UnitId, string>;
-  /** The unreachable nodes whose changes wait for a later run. */
+  /** The nodes that get nothing in this run. */
   readonly deferred: ReadonlySet<string>;
+  /** Why, by name, for those of them that are not simply off while the cluster hibernates. */
+  readonly pendingNodes: Readonly<Record<string, string>>;
   readonly isFounded: boolean;
   /** The cluster hibernates already, so every change waits. */
   readonly isAsleep: boolean;
@@ -66,6 +66,11 @@ export function factsOf(verdicts: Verdicts): FactsByNode {
   return new Map([...verdicts].flatMap(([name, { facts }]) => (facts ? [[name, facts]] : [])));
 }
 
+/** Whether the host was surveyed, and nothing was found against it. */
+export function isSound({ facts, refusals, faults = [] }: Verdict): boolean {
+  return facts !== undefined && refusals.length + faults.length === 0;
+}
+
 export async function decide(
   spec: Spec,
   verdicts: Verdicts,
@@ -77,18 +82,19 @@ export async function decide(
   const facts = afterRestoration(spec, found);
   const restoration = restorationOf(spec, found);
   const isAsleep = past.editsInSleep !== undefined;
-  const away = spec.nodes.map(({ name }) => name).filter((name) => !facts.has(name));
-  const deferred = isAsleep ? new Set(away) : deferredWorkers(spec, verdicts, facts);
-  const absences = (isDeferred: boolean): Problem[] =>
-    [...verdicts].flatMap(([name, { absence }]) =>
-      absence && deferred.has(name) === isDeferred ? [absence.problem] : [],
-    );
+  const aside = setAside(spec, verdicts, found, isAsleep);
+  const { deferred, waiting } = aside;
+  const unchecked = [...verdicts].flatMap(([name, { absence }]) =>
+    absence && !deferred.has(name) ? [absence.problem] : [],
+  );
   const route = await chooseApiUrl(spec, found);
   const refusals = [
-    ...[...verdicts.values()].flatMap(({ refusals }) => refusals),
+    ...[...verdicts].flatMap(([name, { refusals, faults = [] }]) =>
+      deferred.has(name) ? refusals : [...faults, ...refusals],
+    ),
     ...(past.editsInSleep ?? [
-      ...(pulumi.runtime.isDryRun() ? [] : absences(false)),
-      ...checkLiveCluster(spec, found),
+      ...(pulumi.runtime.isDryRun() ? [] : unchecked),
+      ...checkLiveCluster(spec, found, aside.unverified),
       ...checkRotation(spec, facts, past.rotation),
       ...checkRestoration(spec, found),
       ...checkBedtime(spec, found),
@@ -106,11 +112,11 @@ export async function decide(
     ...expiryWarnings(spec, facts, surveyedAt),
   ];
   for (const [lead, problems] of [
-    ["", warnings],
-    ["Not checked for refusals, drift or health; pulumi up needs these hosts:\n", absences(false)],
-    ["The changes to these workers wait for a later pulumi up:\n", absences(true)],
+    ["", isAsleep ? [] : warnings],
+    ["Not checked for refusals, drift or health; pulumi up needs these hosts:\n", unchecked],
+    ["The changes to these workers wait for a later pulumi up:\n", [...waiting.values()].flat()],
   ] as const) {
-    if (problems.length > 0 && !isAsleep)
+    if (problems.length > 0)
       await pulumi.log.warn(lead + new SpecError(problems).message, reporter);
   }
   if (isAsleep) await pulumi.log.info("The cluster hibernates; nothing in it changes.", reporter);
@@ -118,23 +124,13 @@ export async function decide(
     facts,
     duties: dutiesOf(spec, facts),
     deferred,
+    pendingNodes: pendingNodesOf(aside),
     isFounded: isFounded(facts),
     isAsleep,
     restoration,
     apiUrl: typeof route === "string" ? route : firstApiUrl(spec),
     surveyedAt,
   };
-}
-
-/** A worker that has never joined is no worker to wait for: its address may be wrong. */
-function deferredWorkers(spec: Spec, verdicts: Verdicts, facts: FactsByNode): Set<string> {
-  // A stage of a rotation is for every node or for none.
-  if (rotatingKeys.some((key) => isRotating(spec, facts, key))) return new Set();
-  const joined = new Set([...facts.values()].flatMap(({ rostered }) => rostered));
-  const names = workerNodes(spec).map(({ name }) => name);
-  return new Set(
-    names.filter((name) => joined.has(name) && verdicts.get(name)?.absence?.isUnreachable),
-  );
 }
 
 /** The roster tells members that they leave, and after a revert its files may be unchanged. */

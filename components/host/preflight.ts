@@ -1,5 +1,6 @@
 import { type NodeSpec, type Problem, releaseOf, type Spec } from "../spec/index.ts";
 import type { Facts } from "./facts.ts";
+import { lackOfSpace } from "./free-space.ts";
 import { howToReplaceANode } from "./live-cluster.ts";
 import { checkNetwork, checkPorts } from "./preflight-network.ts";
 
@@ -73,6 +74,9 @@ function* checkSystem({ spec, node, facts }: SurveyedHost): Iterable<string> {
     const side = facts.clockOffset < 0 ? "behind" : "ahead of";
     yield `the host's clock is ${Math.abs(facts.clockOffset)} seconds ${side} this machine's, so certificates would not be valid on both. Synchronise the clocks (timedatectl set-ntp true).`;
   }
+  // A joined control-plane host's Units refuse by themselves, and the others must stay repairable.
+  const lack = lackOfSpace(facts);
+  if (lack !== undefined && (node.role === "worker" || facts.claim === undefined)) yield lack;
   const { minor, refusesCgroupV1 } = releaseOf(node.kubernetesVersion);
   const failsOnV1 = node.kubelet.config.failCgroupV1 ?? refusesCgroupV1;
   if (failsOnV1 === true && !facts.has.has("cgroup-v2")) {

@@ -1,5 +1,11 @@
 // What a run may do with a cluster that hibernates.
-import { controlPlaneNodes, type Problem, problemAt, type Spec } from "../spec/index.ts";
+import {
+  controlPlaneNodes,
+  type Problem,
+  problemAt,
+  type Spec,
+  workerNodes,
+} from "../spec/index.ts";
 import type { FactsByNode } from "./facts.ts";
 import { restorationOf } from "./restoration.ts";
 
@@ -18,7 +24,14 @@ export function sleepText(digests: Digests): string {
 export function mayBeAsleep(spec: Spec, facts: FactsByNode): boolean {
   // A restore wakes the cluster for as long as it takes.
   if (!spec.hibernated || restorationOf(spec, facts) !== undefined) return false;
-  return controlPlaneNodes(spec).some(({ name }) => facts.get(name)?.sleep !== "awake");
+  const hosts = controlPlaneNodes(spec).map(({ name }) => facts.get(name));
+  // The control plane stops first, so where its hosts answer they know. A blank one does not.
+  const witnesses = hosts.filter((host) => host?.claim !== undefined);
+  if (witnesses.length > 0) return witnesses.some((host) => host?.sleep !== "awake");
+  if (!hosts.includes(undefined)) return false;
+  // One worker may have been left out of the hibernation, but hardly all of them.
+  const workers = workerNodes(spec).map(({ name }) => facts.get(name));
+  return workers.length === 0 || workers.some((host) => !host?.claim || host.sleep !== "awake");
 }
 
 /** Pulumi deletes last, and a node cannot leave a cluster that has stopped by then. */

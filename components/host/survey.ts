@@ -11,6 +11,8 @@ export type Visit =
       /** The fault may lie with where this runs, as in a pull request's preview. */
       readonly lacksAccess: boolean;
       readonly isUnreachable?: boolean;
+      /** The fault lies with this machine's key or agent, or with a bastion, and not with the host. */
+      readonly isElsewhere?: boolean;
     };
 
 /** One read-only visit to a host. */
@@ -25,7 +27,8 @@ export async function survey(node: NodeSpec): Promise<Visit> {
   if ("kind" in answer) {
     const isUnreachable = answer.kind === "unreachable" && !answer.isBastions;
     const lacksAccess = answer.kind === "unreachable" || answer.kind === "no-credentials";
-    return { ...failed(explainFailure(node, answer), lacksAccess), isUnreachable };
+    const isElsewhere = answer.isBastions === true || ["bad-key", "agent"].includes(answer.kind);
+    return { ...failed(explainFailure(node, answer), lacksAccess), isUnreachable, isElsewhere };
   }
   const facts = parseFacts(answer.stdout, new Date());
   // The clock is the last fact, so without it the answer is incomplete.

@@ -1,5 +1,6 @@
 import { controlPlaneNodes, type NodeSpec, type Problem, type Spec } from "../spec/index.ts";
 import type { Facts, FactsByNode } from "./facts.ts";
+import { lackOfSpace } from "./free-space.ts";
 import { departingMembers, nameOf } from "./membership.ts";
 
 /** What may get in the way, but need not. */
@@ -7,8 +8,9 @@ export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
   const ofHosts = spec.nodes.flatMap((node) => {
     const host = facts.get(node.name);
     const path = `nodes.${node.name}`;
-    const ofUnits = (host?.warnings ?? []).map((message) => ({ path, message }));
-    return host ? [...hostWarnings(spec, node, host), ...ofUnits] : [];
+    if (host === undefined) return [];
+    const messages = [lackOfSpace(host) ?? [], host.warnings].flat();
+    return [...hostWarnings(spec, node, host), ...messages.map((message) => ({ path, message }))];
   });
   return [...ofHosts, ...sharedFloatingAddress(spec, facts), ...fragileEtcd(spec, facts)];
 }

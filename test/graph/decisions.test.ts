@@ -50,8 +50,15 @@ describe("a refusal", () => {
   test.each([
     ["a host that `up` cannot log in to", { visit: only("worker-1", failing(true), healthy) }],
     [
-      "a wrong key, in a preview",
-      { visit: only("worker-1", failing(false), healthy), preview: true },
+      "a key that cannot be read, in a preview",
+      {
+        visit: only(
+          "worker-1",
+          (node) => ({ ...failing(false)(node), isElsewhere: true }),
+          healthy,
+        ),
+        preview: true,
+      },
     ],
   ])("comes from %s", async (_, run) => {
     expect((await refusal(spec, run)).reasons).toEqual(["nodes.worker-1: it failed."]);

@@ -86,3 +86,11 @@ test("hosts that are off before the cluster has slept are refused", async () => 
   const { errors } = await runWith({}, { "*": away });
   expect(errors.join()).toContain("nodes.cp-1: it is unreachable");
 });
+
+test.each([
+  ["one control-plane host", { "cp-2": away }],
+  ["the control plane", { "cp-1": away, "cp-2": away, "cp-3": away }],
+])("after a failed hibernation, the cluster is awake although %s is away", async (_, changes) => {
+  const { errors } = await runWith({ remembered }, changes);
+  expect(errors.join()).toContain("nodes.cp-2: it is unreachable");
+});

@@ -1,7 +1,7 @@
 import type { NodeSpec, Problem, Spec } from "../../spec/index.ts";
 import { type FactsByNode, isUp } from "../facts.ts";
 import { isFounded } from "../founding.ts";
-import { factsOf, type Verdict, type Verdicts } from "../plan.ts";
+import { factsOf, isSound, type Verdict, type Verdicts } from "../plan.ts";
 import { restorationOf } from "../restoration.ts";
 import type { Visit } from "../survey.ts";
 import { type BlockedFlow, findBlocked } from "./find.ts";
@@ -18,7 +18,7 @@ export async function withBlockedPorts(
 ): Promise<Verdicts> {
   const facts = factsOf(verdicts);
   // A refused host may not even have the address that others would try.
-  const sound = new Map([...facts].filter(([name]) => verdicts.get(name)?.refusals.length === 0));
+  const sound = factsOf(new Map([...verdicts].filter(([, verdict]) => isSound(verdict))));
   const blocked = await findBlocked(flowsToTry(spec, sound), (node, flows) => {
     const visit = visits.get(node.name);
     return probe(node, visit?.facts ? visit.hostKey : "", flows);

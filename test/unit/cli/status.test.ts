@@ -164,6 +164,19 @@ test("names the pods that fail, and the changes that are pending", async () => {
   expect(pendingChanges).toEqual([{ operation: "update", resource: "cluster/cp-1/etcd" }]);
 });
 
+test("names a worker that the preview sets aside", async () => {
+  const { operator } = await healthyCluster();
+  const message =
+    "warning: The changes to these workers wait for a later pulumi up:\nnodes.worker-1: its clock.\n";
+  operator.write(
+    "preview.json",
+    JSON.stringify({ diagnostics: [{ severity: "warning", message }] }),
+  );
+  expect(JSON.parse((await status("--json")).stdout).attention).toEqual([
+    { topic: "pending", node: "worker-1", message: "its changes wait: its clock." },
+  ]);
+});
+
 test("believes no host with another key or claim, and passes on the preview's refusal", async () => {
   const { cp, nodes, configure, operator, servers } = await healthyCluster();
   cp.write("keelson/claim", "theirs/cp-1\n");

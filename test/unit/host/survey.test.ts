@@ -54,11 +54,14 @@ const failure = (message: unknown, lacksAccess = false) => ({
   problem: { path: "nodes.cp-1", message },
   lacksAccess,
 });
-/** The host may well be there, so its changes are not put off. */
+/** The host is there. */
 const noLogin = (message: unknown, lacksAccess = false) => ({
   ...failure(message, lacksAccess),
   isUnreachable: false,
+  isElsewhere: false,
 });
+/** No worker is set aside for this machine's fault. */
+const ourFault = (message: unknown) => ({ ...noLogin(message), isElsewhere: true });
 
 test.each([
   ["ubuntu", "sudo -n bash -s"],
@@ -90,13 +93,13 @@ test("a closed port is unreachable, which a preview may excuse", async () => {
   const { visit, server, target } = await startHost();
   await new Promise((closed) => server.close(closed));
   const message = `${target} is unreachable over SSH (connect ECONNREFUSED ${target}). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`;
-  expect(await visit()).toEqual({ ...failure(message, true), isUnreachable: true });
+  expect(await visit()).toEqual({ ...noLogin(message, true), isUnreachable: true });
 });
 
 test("a connection that is cut gives no facts", async () => {
   const { visit, target } = await startHost({ hangUp: true });
   const message = `${target} is unreachable over SSH (it closed the connection). Check that the host is on, and its address, ssh.port and firewall. If it is gone for good, mark it lost: true.`;
-  expect(await visit()).toEqual({ ...failure(message, true), isUnreachable: true });
+  expect(await visit()).toEqual({ ...noLogin(message, true), isUnreachable: true });
 });
 
 test("having neither key nor agent is a lack of access", async () => {
@@ -118,7 +121,7 @@ test("a wrong passphrase is named, and not quoted", async () => {
   const privateKey = ssh2.utils.generateKeyPairSync("ecdsa", lock).private;
   const result = await visit({ privateKey, privateKeyPassword: "mistyped" });
   const message = /^ssh.privateKey cannot be used \(.+\)\. Check ssh.privateKeyPassword, /;
-  expect(result).toEqual(noLogin(expect.stringMatching(message)));
+  expect(result).toEqual(ourFault(expect.stringMatching(message)));
   expect(result.problem.message).not.toContain("mistyped");
 });
 
@@ -128,14 +131,14 @@ test("an agent that is gone is named, even beside a key, where the plugin would 
   onTestFinished(() => rmSync(folder, { recursive: true }));
   vi.stubEnv("SSH_AUTH_SOCK", join(folder, "gone"));
   const message = /^the SSH agent does not work \(.+\)\. Start it again, or unset SSH_AUTH_SOCK\.$/;
-  expect(await visit({ privateKey: undefined })).toEqual(noLogin(expect.stringMatching(message)));
-  expect(await visit()).toEqual(noLogin(expect.stringMatching(message)));
+  expect(await visit({ privateKey: undefined })).toEqual(ourFault(expect.stringMatching(message)));
+  expect(await visit()).toEqual(ourFault(expect.stringMatching(message)));
 });
 
 test("a passphrase for a key that has none is named", async () => {
   const { visit } = await startHost();
   const message = expect.stringContaining("it has no passphrase, yet one is set");
-  expect(await visit({ privateKeyPassword: "needless" })).toEqual(noLogin(message));
+  expect(await visit({ privateKeyPassword: "needless" })).toEqual(ourFault(message));
 });
 
 test("a host with only an RSA key is told to make another", async () => {

@@ -11,11 +11,15 @@ import {
 } from "../../fixtures/previews.ts";
 import { github, sandbox } from "./sandbox.ts";
 
-function onStack(script, args, { summary = summaryOf([]), status = 0 } = {}) {
+function onStack(script, args, { summary = summaryOf([]), status = 0, outputs = {} } = {}) {
   const box = sandbox();
   box.write("summary.json", JSON.stringify(summary));
   box.write("calls", "");
-  box.fake("pulumi", `echo "$1" >>calls; echo "$*" >words; exit ${status}`);
+  box.write("outputs.json", JSON.stringify(outputs));
+  box.fake(
+    "pulumi",
+    `[[ $1 != stack ]] || exec cat outputs.json; echo "$1" >>calls; echo "$*" >words; exit ${status}`,
+  );
   box.fake(
     "npm",
     `if [[ $* == *--json ]]; then cat summary.json; else echo "markdown \${*:7}"; fi`,
@@ -30,6 +34,16 @@ test.each([
   ["dev", 0, { status: 1, calls: "" }],
 ])("deploying %s after a preview that exits %i", (stack, status, expected) => {
   expect(onStack("deploy.sh", [stack], { status })).toMatchObject(expected);
+});
+
+test("a deployment fails while the changes to a node wait", () => {
+  const deploy = (pendingNodes) => onStack("deploy.sh", ["prod"], { outputs: { pendingNodes } });
+  expect(deploy({})).toMatchObject({ status: 0, stdout: "" });
+  expect(deploy({ "worker-1": "its clock", "worker-2": "its disk" })).toMatchObject({
+    status: 1,
+    calls: "preview up",
+    stdout: expect.stringMatching(/^::error::prod: the changes to worker-1, worker-2 wait/),
+  });
 });
 
 test("a deployment logs no diff, which would show what the summary hides", () => {
