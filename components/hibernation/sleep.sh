@@ -15,6 +15,9 @@ mark() {
   sync "$KEELSON/asleep"
 }
 
+# Containers outlive a containerd that is down.
+running_containers() { crictl ps --quiet || containerd_users | grep '^k8s\.io/'; }
+
 mark drowsy
 systemctl --quiet disable --now kubelet
 sync --file-system /etc/systemd/system
@@ -24,7 +27,8 @@ case $2 in
   all)
     stop_static_pods etcd
     stop_all_pods
-    [[ -z $(crictl ps --quiet) ]] || fail "Containers still run on $NODE_NAME; crictl ps lists them. Stop them, then run pulumi up again."
+    [[ -z $(running_containers) ]] ||
+      fail "Containers still run on $NODE_NAME; crictl ps lists them while containerd is up. Stop them, then run pulumi up again."
     mark asleep
     ;;
 esac

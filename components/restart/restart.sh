@@ -44,10 +44,11 @@ is_settled() {
 
 # evict UID NAMESPACE NAME: a successor may have the same name.
 evict() {
+  local size
   jq --null-input --arg uid "$1" --arg name "$3" \
     '{ apiVersion: "policy/v1", kind: "Eviction", metadata: { $name }, deleteOptions: { preconditions: { $uid } } }' |
     admin create --request-timeout 10s --raw "/api/v1/namespaces/$2/pods/$3/eviction" --filename - ||
-    [[ -z $(query "family_size(\"$1\"; \"\")") ]]
+    { size=$(query "family_size(\"$1\"; \"\")") && [[ -z $size ]]; }
 }
 
 # restart_pod UID NAMESPACE NAME CONTROLLER_UID

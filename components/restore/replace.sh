@@ -8,7 +8,8 @@ source "$KEELSON/bin/etcd/client.sh"
 begin_step "$1"
 
 if listens "$peer_url"; then fail "etcd still runs on $NODE_NAME, so its data was left alone. Run pulumi up again."; fi
-(($# == 1)) || [[ -e $work/ready ]] || fail "The snapshot is no longer ready on $NODE_NAME. Run pulumi up again."
+(($# == 1)) || [[ -e $work/ready && -d $work/seeded/member ]] ||
+  fail "The snapshot is no longer ready on $NODE_NAME. Run pulumi up again."
 rm -f "$folder/seeded" "$data/.learner"
 set_data_aside
 if (($# > 1)); then
