@@ -175,6 +175,11 @@ export interface ClusterSettings {
                 }
             )[];
       };
+      /** Merged over the cluster's `containerd`. */
+      containerd?: {
+        /** Merged into this node's `config.toml`, after the cluster's. */
+        config?: Record<string, unknown>;
+      };
     }
   >;
   /** How a change moves through the nodes. */

@@ -1,5 +1,6 @@
 // Foretells what components/host/converge.sh and the drivers will do with a command's new inputs.
 import { posix } from "node:path";
+import { isNewResourcePolicy } from "../../components/host/resource-policy.ts";
 import { filesIn, type HostCommand } from "./host-commands.ts";
 
 /** `apply` changes files under no process. `rerun` runs a command that finds nothing to do. */
@@ -41,7 +42,15 @@ export function actionOf(command: HostCommand): Action | undefined {
 export function needsDrain(command: HostCommand): boolean {
   const minorOf = (version = ""): string => version.split(".", 2).join(".");
   const [before, after] = versionsOf(command);
-  return command.unit === "reboot" || minorOf(before) !== minorOf(after);
+  return command.unit === "reboot" || minorOf(before) !== minorOf(after) || hasNewPolicy(command);
+}
+
+function hasNewPolicy({ unit, step }: HostCommand): boolean {
+  const textsIn = (bundle: unknown): Map<string, string> =>
+    new Map([...filesIn(bundle)].map(([path, { content }]) => [path, content]));
+  return (
+    unit === "kubelet" && isNewResourcePolicy(textsIn(step.before.stdin), textsIn(step.after.stdin))
+  );
 }
 
 /** Whether the survey found the host at fault, as opposed to a duty or a request. */

@@ -4,6 +4,8 @@
 source "$KEELSON/bin/backup/s3.sh"
 # shellcheck source=components/host/timers.sh
 source "$KEELSON/bin/host/timers.sh"
+# shellcheck source=components/host/systemd-drift.sh
+source "$KEELSON/bin/host/systemd-drift.sh"
 S3_CREDENTIALS=$SET/files
 job=keelson-backup
 last_failure=$KEELSON/units/backup/failure
@@ -19,6 +21,7 @@ try_bucket() {
 
 # Only new settings are tried, so that an outage of the bucket holds up no other change.
 prepare() {
+  repair_systemd_drift "$job.timer"
   [[ -n ${S3_ORIGIN-} && $(bucket_of "$SET") != "$(bucket_of "${SET%/*}/good")" ]] || return 0
   wait_for 10 try_bucket || fail "Check backup.s3, and that its key may put, get, list and delete objects."
 }
@@ -39,6 +42,7 @@ revive() { restart; }
 remove() { stop_jobs "$job"; }
 
 report() {
+  if ${is_healthy-false}; then systemd_drift "$job.timer" | report_drift; fi
   if [[ -s $last_failure ]]; then fact warning "the last scheduled snapshot failed: $(tail -n 2 "$last_failure" | paste -s -d ' ')"; fi
 }
 

@@ -6,6 +6,8 @@ source "$KEELSON/bin/host/static-pod.sh"
 source "$KEELSON/bin/etcd/secrets.sh"
 # shellcheck source=components/control-plane/api-checks.sh
 source "$KEELSON/bin/control-plane/api-checks.sh"
+# shellcheck source=components/control-plane/kept-issuers.sh
+source "$KEELSON/bin/control-plane/kept-issuers.sh"
 
 # A Secret that no key opens would keep every API server from becoming ready.
 require_keys_in_use() {
@@ -17,6 +19,7 @@ require_keys_in_use() {
 
 prepare() {
   prepare_pod
+  keep_issuers
   # An API server that cannot reach etcd exits, and the kubelet then backs off from it.
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."

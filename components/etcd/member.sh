@@ -14,8 +14,11 @@ source "$KEELSON/bin/etcd/quorum.sh"
 source "$KEELSON/bin/etcd/quota.sh"
 # shellcheck source=components/host/timers.sh
 source "$KEELSON/bin/host/timers.sh"
+# shellcheck source=components/host/systemd-drift.sh
+source "$KEELSON/bin/host/systemd-drift.sh"
 defragmentation_jobs=(keelson-etcd-defrag keelson-etcd-alarm)
 hold_service=keelson-etcd-hold
+helpers=("${defragmentation_jobs[@]/%/.timer}" "$hold_service.service")
 
 prepare_living_member() {
   is_applied etcd || return 0
@@ -34,6 +37,7 @@ prepare() {
   # etcdctl would wait five seconds for a member that does not exist yet.
   if is_applied etcd; then require_room_in_quota; fi
   prepare_pod
+  repair_systemd_drift "${helpers[@]}"
   if has_data && ! was_removed; then
     prepare_living_member
     return
@@ -117,6 +121,7 @@ report_member() {
 report() {
   local name peer client is_learner
   report_version
+  systemd_drift "${helpers[@]}" | report_drift
   while read -r _ _ name peer client is_learner; do
     if [[ $is_learner == false ]]; then report_member "$name" "$peer" "$client" & fi
   done < <(members "$client_url" --consistency s)

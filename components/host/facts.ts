@@ -81,6 +81,8 @@ export interface Facts {
   readonly kubelets: ReadonlyMap<string, string>;
   /** The address of each Node, as a control-plane host last saw it. */
   readonly nodes: ReadonlyMap<string, string>;
+  /** The text of the last good files that applied-files.sh lists, by path. */
+  readonly appliedFiles?: ReadonlyMap<string, string>;
   readonly units: ReadonlyMap<string, UnitFacts>;
 }
 
@@ -177,6 +179,12 @@ export function parseFacts(output: string, now: Date): Facts {
     rostered: values("rostered"),
     kubelets: versions("kubelet"),
     nodes: map("node"),
+    appliedFiles: new Map(
+      rows("applied-file").map(([path, text]) => [
+        path,
+        text.replaceAll("\x1e", "\n").replaceAll("\x1f", "\t"),
+      ]),
+    ),
     units: new Map(
       rows("unit").map(([name, digest, history]) => [
         name,

@@ -28,7 +28,12 @@ const folders = {
     "restart",
   ],
 };
-const onlySent = ["host/survey.sh", "host/install-scripts.sh", "host/receive-installer.sh"];
+const onlySent = [
+  "host/survey.sh",
+  "host/applied-files.sh",
+  "host/install-scripts.sh",
+  "host/receive-installer.sh",
+];
 
 const installers: Partial<Record<NodeSpec["role"], Installer>> = {};
 

@@ -2,6 +2,7 @@ import type { Problem, Spec } from "../spec/index.ts";
 import type { FactsByNode } from "./facts.ts";
 import { lastingSettings } from "./lasting-settings.ts";
 import { checkMembership } from "./membership.ts";
+import { checkUnsafeEdits } from "./unsafe-edits.ts";
 import { checkUpgrade } from "./upgrade.ts";
 
 /** The edits that a living cluster cannot take, also on the `unverified` hosts that it sets aside. */
@@ -12,6 +13,7 @@ export function checkLiveCluster(
 ): Problem[] {
   const problems = [
     ...checkLastingSettings(spec, new Map([...facts, ...unverified])),
+    ...checkUnsafeEdits(spec, facts),
     ...checkUpgrade(spec, facts),
     ...checkMembership(spec, facts),
   ];

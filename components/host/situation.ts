@@ -9,6 +9,7 @@ import type { UnitName } from "./bundle.ts";
 import { type Delivery, describeChange } from "./changes.ts";
 import { type FactsByNode, isDown, isUnknown } from "./facts.ts";
 import { installerFor } from "./installer.ts";
+import { getsNewResourcePolicy } from "./resource-policy.ts";
 import type { Restoration } from "./restoration.ts";
 import { isAheadOfTheApi, runningVersions } from "./running-versions.ts";
 import { type UnitId, unitId } from "./unit-id.ts";
@@ -56,6 +57,10 @@ export function situationOf(
     return host?.units.has("scripts") === true && host.release !== installerFor(node).digest;
   };
   const mayChangeRelease = facts.size === 0 || spec.nodes.some(hasOtherRelease);
+  const drainsForPolicy = (node: NodeSpec): boolean => {
+    const host = facts.get(node.name);
+    return !!host && !isDown(host, "kubelet") && getsNewResourcePolicy(node, host.appliedFiles);
+  };
 
   return {
     // A host that was not surveyed counts as healthy, which gives the careful order.
@@ -76,7 +81,9 @@ export function situationOf(
       const version = node.kubernetesVersion;
       if (unit === "runtime") return drains(node, unit, "containerd", spec.versions.containerd);
       if (unit === "kubelet")
-        return breaksSkew(version) || drains(node, unit, "kubernetes", version);
+        return (
+          breaksSkew(version) || drains(node, unit, "kubernetes", version) || drainsForPolicy(node)
+        );
       const isController = unit === "kube-controller-manager" || unit === "kube-scheduler";
       return isController && isAheadOfTheApi(facts, version);
     },

@@ -162,6 +162,8 @@ survey_node() {
   if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
   RUNNING_PODS=$(timeout 10 bash "$KEELSON/bin/host/running-pods.sh" 2>/dev/null) || true
   export RUNNING_PODS
+  # Not side by side, since these lines are too long for one write.
+  for folder in "$KEELSON"/units/*; do survey_applied_files "${folder##*/}"; done
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
   wait
 }

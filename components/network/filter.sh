@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The nftables table: NAT for what leaves the pod ranges, and a guard for VXLAN.
 
+# The table as this host's nft printed it when it was new. Each version has its own wording.
+applied_filter=/run/keelson/pod-network.rules
+
 # VXLAN has no authentication: only nodes may send to it, and pods may not do so through NAT.
 # The table covers both families, so the port is closed to all of IPv6.
 tunnel_guard() {
@@ -34,4 +37,5 @@ $guard
   }
 }
 RULES
+  { mkdir -p "${applied_filter%/*}" && nft list table inet keelson >"$applied_filter"; } || rm -f "$applied_filter"
 }

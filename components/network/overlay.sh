@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# This node's share of the pod network: its filter, tunnel, routes and CNI configuration.
+# This node's share of the pod network: its filter, tunnel, routes, bridge and CNI configuration.
 # shellcheck source=components/network/nodes.sh
 source "$KEELSON/bin/network/nodes.sh"
 # shellcheck source=components/network/filter.sh
@@ -8,7 +8,9 @@ source "$KEELSON/bin/network/filter.sh"
 source "$KEELSON/bin/network/tunnel.sh"
 # shellcheck source=components/network/routes.sh
 source "$KEELSON/bin/network/routes.sh"
-bridge=keelson.pods
+# shellcheck source=components/network/bridge.sh
+source "$KEELSON/bin/network/bridge.sh"
+staged_cni_config=$KEELSON/pod-network.conflist
 cni_config=/etc/cni/net.d/10-keelson.conflist
 vxlan_overhead=50
 smallest_ipv6_mtu=1280
@@ -38,7 +40,7 @@ forward_ipv6() {
 
 # apply_cni MTU POD_RANGE... Leases are kept in /run, as no pod outlives a reboot.
 apply_cni() {
-  local staged=$KEELSON/pod-network.conflist
+  local staged=$staged_cni_config
   jq --null-input --arg bridge "$bridge" --argjson mtu "$1" '{
     cniVersion: "1.0.0", name: "keelson",
     plugins: [
@@ -58,6 +60,7 @@ apply_overlay() {
   if [[ -n $ipv6_range ]]; then forward_ipv6; fi
   if [[ $ROUTING == vxlan ]]; then apply_tunnel "$device" "$mtu" "$range" "$ipv6_range"; fi
   apply_routes
+  apply_bridge
   apply_cni "$mtu" "$range" ${ipv6_range:+"$ipv6_range"}
 }
 

@@ -4,6 +4,8 @@
 source "$KEELSON/bin/network/overlay.sh"
 # shellcheck source=components/node/pod-checks.sh
 source "$KEELSON/bin/node/pod-checks.sh"
+# shellcheck source=components/network/drift.sh
+source "$KEELSON/bin/network/drift.sh"
 service=keelson-network.service timer=keelson-network.timer
 
 healthy() { systemctl --quiet is-active "$timer" && is_overlay_present; }
@@ -42,6 +44,10 @@ run_own_scripts() { bash "$KEELSON/bin/network/sync.sh"; }
 release_checks() { pod_checks; }
 
 revive() { restart; }
+
+prepare() { repair_network; }
+
+report() { report_network; }
 
 logs() { journalctl --quiet --unit "$service" --lines 20 --output cat; }
 

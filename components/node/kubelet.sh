@@ -8,6 +8,8 @@ source "$KEELSON/bin/host/download.sh"
 source "$KEELSON/bin/node/vacate.sh"
 # shellcheck source=components/node/kubelet-checks.sh
 source "$KEELSON/bin/node/kubelet-checks.sh"
+# shellcheck source=components/node/allocatable.sh
+source "$KEELSON/bin/node/allocatable.sh"
 SERVICE=kubelet
 logind_folder=/etc/systemd/logind.conf.d
 
@@ -35,6 +37,7 @@ prepare() {
   if waits_for_lock; then
     fail "Another process holds $LOCK_FILE; lslocks names it. Let it finish, then run pulumi up again."
   fi
+  require_pods_to_fit
   download kubelet
   add_program kubelet /usr/local/bin/kubelet restart
   # The kubelet watches this folder only if it exists when it starts; otherwise it polls.
@@ -61,14 +64,17 @@ revive() {
   if is_unknown_to_the_api; then restart; else start_service; fi
 }
 
-# Kubernetes supports a new minor version only on a node without pods.
-vacate() {
-  if [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]]; then vacate_node; fi
+# Kubernetes supports a new minor version or resource policy only on a node without pods.
+needs_drain() {
+  [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]] || changes_resource_policy
 }
+
+vacate() { if needs_drain; then vacate_node; fi; }
 
 # A kubelet of another version would take the static pods for new ones, and restart them all at once.
 before_swap() {
   local manifest
+  clear_checkpoints
   is_applied kubelet && [[ $VERSION != "$(applied_setting kubelet VERSION)" ]] || return 0
   for manifest in "$KEELSON"/units/*/good/files/etc/kubernetes/manifests/*.yaml; do
     if [[ -e $manifest ]]; then (use_driver "$(basename "$manifest" .yaml)" good && pin_uid); fi

@@ -87,5 +87,5 @@ function renderContainerdConfig(spec: Spec, node: NodeSpec): string {
       "io.containerd.cri.v1.runtime": { containerd: { runtimes: renderRuntimes(spec, node) } },
     },
   };
-  return toToml(mergeConfig(config, spec.containerd.config));
+  return toToml(mergeConfig(mergeConfig(config, spec.containerd.config), node.containerd.config));
 }

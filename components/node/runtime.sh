@@ -20,6 +20,10 @@ source "$KEELSON/bin/node/curl-settings.sh"
 source "$KEELSON/bin/node/take-over.sh"
 # shellcheck source=components/node/pod-checks.sh
 source "$KEELSON/bin/node/pod-checks.sh"
+# shellcheck source=components/node/kernel-drift.sh
+source "$KEELSON/bin/node/kernel-drift.sh"
+# shellcheck source=components/node/runtimes-in-use.sh
+source "$KEELSON/bin/node/runtimes-in-use.sh"
 SERVICE=containerd
 
 require_runtime_programs() {
@@ -51,6 +55,8 @@ prepare() {
   add_program runc /usr/local/sbin/runc none
   add_program crictl /usr/local/bin/crictl none
   for plugin in bridge host-local loopback portmap; do add_program cni "/opt/cni/bin/$plugin" none; done
+  require_leaving_runtimes_unused
+  repair_kernel
   repair_firewall
 }
 
@@ -70,6 +76,7 @@ vacate() {
 report() {
   local running
   if running=$(running_version); then fact version containerd "$running"; fi
+  report_kernel
   report_firewall
 }
 

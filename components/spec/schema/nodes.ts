@@ -7,7 +7,7 @@ import { listOf, mapOf, onOrOff, type Refuse, refuser, repeated, section, text }
 import { nodeAddress, nodeIpv6Address } from "./ip.ts";
 import { kindOf } from "./issues.ts";
 import { isLabelValue, nameRule, nodeName, readQualifiedKey } from "./names.ts";
-import { kubelet } from "./overrides.ts";
+import { kubelet, nodeContainerd } from "./overrides.ts";
 import { anyKubernetesVersion } from "./sources.ts";
 import { nodeSsh } from "./ssh.ts";
 
@@ -87,6 +87,7 @@ export const nodeFields = {
   taints: taints.prefault([]).describe("The Node's taints: `key=value:Effect` or `key:Effect`."),
   ssh: nodeSsh.prefault({}).describe("How to reach this node, over the cluster's `ssh`."),
   kubelet: kubelet.prefault({}).describe("Merged over the cluster's `kubelet`."),
+  containerd: nodeContainerd.prefault({}).describe("Merged over the cluster's `containerd`."),
 };
 
 export const nodes = mapOf(nodeName, section(nodeFields));

@@ -51,6 +51,8 @@ export const kubeProxy = section({
     .describe("Merged into the KubeProxyConfiguration."),
 });
 
+const containerdConfig = settings(managedConfig.containerd, "TOML").prefault({});
+
 export const containerd = section({
   takeOver: onOrOff
     .prefault(false)
@@ -60,7 +62,11 @@ export const containerd = section({
   runtimes: runtimesWith(settings({}, "TOML"))
     .prefault({})
     .describe("Runtimes beside runc, by the name of their RuntimeClass."),
-  config: settings(managedConfig.containerd, "TOML")
-    .prefault({})
-    .describe("Merged into containerd's `config.toml`, whose format is version 3."),
+  config: containerdConfig.describe(
+    "Merged into containerd's `config.toml`, whose format is version 3.",
+  ),
+});
+
+export const nodeContainerd = section({
+  config: containerdConfig.describe("Merged into this node's `config.toml`, after the cluster's."),
 });

@@ -26,7 +26,7 @@ const badChanges = [
   },
   {
     what: "an eviction threshold that is always met",
-    edit: { kubelet: { config: { evictionHard: { "memory.available": "99%" } } } },
+    edit: { kubelet: { eviction: { soft: { "memory.available": "99%" }, softGracePeriod: "1h" } } },
     says: [/Node cp-1 has the condition MemoryPressure=True/, wentBack],
   },
   {

@@ -38,6 +38,7 @@ test("fills in every default", () => {
         labels: {},
         taints: [],
         ssh: { host: "192.0.2.11", port: 22, user: "root" },
+        containerd: { config: {} },
         kubelet: {
           config: {},
           extraArgs: {},
