@@ -40,8 +40,8 @@ const badChanges = [
     says: [/cp-1 cannot pull docker\.io\//, wentBack],
   },
   {
-    what: "an API server that looks for kubelets at addresses that they lack",
-    edit: { apiServer: { extraArgs: { "kubelet-preferred-address-types": "ExternalIP" } } },
+    what: "an API server that looks for kubelets by names that do not resolve",
+    edit: { apiServer: { extraArgs: { "kubelet-preferred-address-types": "Hostname" } } },
     says: [/The API server on cp-1 cannot call a kubelet/, wentBack],
   },
 ];

@@ -3,7 +3,6 @@ import { oneOf, type Problem, quote } from "../../problems.ts";
 import { onOrOff } from "../../schema/fields.ts";
 import { valuesOf } from "../../schema/flag-kinds.ts";
 import { switchIn } from "../../schema/flag-types.ts";
-import { ports } from "../../topology.ts";
 import { controlPlaneSize, FlagSection } from "./section.ts";
 
 type Rule = (flags: FlagSection, draft: Draft) => Iterable<Problem>;
@@ -191,14 +190,6 @@ function* nodePorts(flags: FlagSection): Generator<Problem> {
   if (!(low <= high && high <= 65535)) {
     yield flags.problem(flag, `${quote(text)} is not a range of ports. Write it as 30000-32767.`);
     return;
-  }
-  const covered = Object.values(ports).filter((port) => low <= port && port <= high);
-  if (covered.length > 0) {
-    const above = Math.max(...Object.values(ports)) + 1;
-    yield flags.problem(
-      flag,
-      `covers ports that the nodes use: ${covered.sort((a, b) => a - b).join(", ")}. A Service that drew one would take its traffic on every node. Use a range without them, such as one from ${above}.`,
-    );
   }
   const port = flags.number("kubernetes-service-node-port");
   if (port > 0 && (port < low || port > high)) {
