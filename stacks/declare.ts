@@ -61,7 +61,6 @@ export function declareCluster(
       origins,
       credentials: (node) =>
         joinCredentials(pki.credentialsOf(node), logins, node.role === "worker" ? {} : bucket),
-      earliestExpiry: pki.earliestExpiry,
       lastingKeys: pki.lastingKeys,
       keysAccepted: pki.accepted,
     },
@@ -94,7 +93,7 @@ export function declareCluster(
     kubeconfig: pki.kubeconfig("admin", target),
     endpoint: forUsers,
     caCertificate: pki.caCertificate,
-    certificateExpiry: hosts.certificateExpiry,
+    certificateExpiry: hosts.declareExpiry(name, pki.earliestExpiry),
     pendingNodes: pulumi.output(hosts.plan.then(({ pendingNodes }) => pendingNodes)),
     userKubeconfigs: pki.userKubeconfigs(target),
     certificates: pki.certificates,

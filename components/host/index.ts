@@ -21,8 +21,6 @@ export interface HostsArgs {
   readonly digests?: Digests | undefined;
   readonly origins?: Origins | undefined;
   readonly credentials: (node: NodeSpec) => HostCredentials;
-  /** When the first of the state's certificates ends. */
-  readonly earliestExpiry: pulumi.Output<string>;
   readonly lastingKeys: pulumi.Resource[];
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
@@ -41,8 +39,6 @@ export class Hosts extends pulumi.ComponentResource {
   /** @internal Fails if anything is refused. Every change to a host waits for it. */
   readonly plan: Promise<Plan>;
   readonly apiAddress: ApiAddress;
-  /** When the first certificate ends, in the state or on a host. */
-  readonly certificateExpiry: pulumi.Output<string>;
   readonly #spec: Spec;
   readonly #deliveries: Promise<Map<UnitId, Delivery>>;
   readonly #order: Promise<Order>;
@@ -99,18 +95,6 @@ export class Hosts extends pulumi.ComponentResource {
     const { past, sleepRecord } = declarePast(name, pastArgs, this);
     this.#sleepRecord = sleepRecord;
     settlePlan(Promise.all([surveyed, past]).then(([all, past]) => decide(spec, all, past, this)));
-
-    const replacesCredentials = this.#deliveries.then((all) =>
-      [...all.values()].some(({ hasNewCredentials }) => hasNewCredentials),
-    );
-    // The last rotation Unit waits for all others that have certificates.
-    const delivered = this.units(
-      controlPlaneNodes(spec)
-        .slice(-1)
-        .map((node) => unitId(node, "rotation")),
-    );
-    const expiry = { spec, plan, issued: args.earliestExpiry, replacesCredentials, delivered };
-    this.certificateExpiry = declareHeldExpiry(`${name}/certificate-expiry`, expiry, this);
     this.registerOutputs();
   }
 
@@ -131,6 +115,19 @@ export class Hosts extends pulumi.ComponentResource {
   declareStep(node: NodeSpec, step: Step, placement: Placement): void {
     const id = unitId(node, step.name);
     this.#units.set(id, this.of(node).declareStep(step, this.#place(id, placement)));
+  }
+
+  /** @internal When the first certificate ends, in the state (`issued`) or on a host. */
+  declareExpiry(name: string, issued: pulumi.Output<string>): pulumi.Output<string> {
+    const spec = this.#spec;
+    const replacesCredentials = this.#deliveries.then((all) =>
+      [...all.values()].some(({ hasNewCredentials }) => hasNewCredentials),
+    );
+    // The last rotation Unit waits for all others that have certificates.
+    const last = controlPlaneNodes(spec).slice(-1);
+    const delivered = this.units(last.map((node) => unitId(node, "rotation")));
+    const args = { spec, plan: this.plan, issued, replacesCredentials, delivered };
+    return declareHeldExpiry(`${name}/certificate-expiry`, args, this);
   }
 
   #place(id: UnitId, { parent, dependsOn = [] }: Placement): UnitOptions {
