@@ -795,6 +795,8 @@ export interface ClusterSettings {
   addons?: Record<
     string,
     {
+      /** For the chart, and for objects that name none. It must exist, or be among the add-on's objects. */
+      namespace?: Input<string>;
       /** Manifests in YAML or JSON, by path from the folder of `Pulumi.yaml`. */
       files?: readonly Input<string>[];
       /** Kubernetes objects, written in place. */
@@ -809,7 +811,7 @@ export interface ClusterSettings {
         version?: Input<string>;
         /** A local chart, in place of the three keys above. */
         folder?: Input<string>;
-        /** The release's namespace. It must exist, or be among the add-on's objects. */
+        /** The release's namespace, if not the add-on's. */
         namespace?: Input<string>;
         /** The release's name. By default, the add-on's. */
         release?: Input<string>;
@@ -1025,7 +1027,7 @@ export interface ClusterSettings {
   mirrors?: {
     /** A base URL for downloads: `https://HOST/PATH` is fetched from `BASE/HOST/PATH`. */
     files?: Input<string>;
-    /** The URL of a mirror for each image registry, such as `registry.k8s.io`. */
+    /** The URL of a mirror for each image registry, such as `registry.k8s.io`. For a project there, end it in `/v2/PROJECT`. */
     registries?: Record<string, Input<string>>;
     /** PEM certificates that verify the HTTPS mirrors, beside the host's own roots. */
     certificateAuthority?: Input<string>;

@@ -28,11 +28,13 @@ export function sourcesOf(spec: Spec, { registry, repository }: ImageName): Repo
     { base: `https://${host}`, query: "", basic, authority },
     repository,
   );
-  const base = spec.mirrors.registries[registry]?.replace(/\/v2$/, "");
-  if (base === undefined) return [origin];
+  const url = spec.mirrors.registries[registry];
+  if (url === undefined) return [origin];
+  // What follows /v2 is a project, which goes before the repository's name.
+  const [, base = url, project = ""] = /^(\w+:\/\/.+)\/v2\/(.*)$/.exec(`${url}/`) ?? [];
   const query = `?ns=${encodeURIComponent(registry)}`;
   const mirror = { base, query, basic, authority: spec.mirrors.certificateAuthority };
-  return [new Repository(mirror, repository), origin];
+  return [new Repository(mirror, project + repository), origin];
 }
 
 /** One image's place on one server. */

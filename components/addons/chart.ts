@@ -12,7 +12,7 @@ export function declareChart(
   addon: ChartContent,
   opts: pulumi.ComponentResourceOptions,
 ): pulumi.Resource {
-  const { name, chart, secrets, wait } = addon;
+  const { name, namespace, chart, secrets, wait } = addon;
   const hasSecrets = Object.keys(secrets.values).length > 0;
   const values: Record<string, unknown> = combineOverrides(chart.values, secrets.values);
   return new helm.v4.Chart(
@@ -20,7 +20,7 @@ export function declareChart(
     {
       ...sourceOf(addon),
       name: chart.release ?? name,
-      namespace: chart.namespace,
+      namespace: chart.namespace ?? namespace,
       values: hasSecrets ? pulumi.secret(values) : values,
       // Without the add-on's name, so that its objects survive a new one.
       resourcePrefix: cluster,

@@ -5,7 +5,7 @@ import { type Spec, SpecError } from "../spec/index.ts";
 import { groupOf, type KubernetesObject, ManifestError } from "./manifest.ts";
 import { objectsIn, parseManifest, qualifiedName } from "./manifest.ts";
 import { isReserved } from "./reserved.ts";
-import { strayNamespaceRemover } from "./scope.ts";
+import { placedIn, strayNamespaceRemover } from "./scope.ts";
 
 type AddonSpec = Spec["addons"][string];
 
@@ -24,11 +24,12 @@ export function readAddons(spec: Spec, folder: string): AddonContent[] {
 
   const collect = (
     path: Path,
+    namespace: string,
     read: () => KubernetesObject[],
     subject = "",
   ): KubernetesObject[] => {
     try {
-      const objects = read();
+      const objects = read().map((object) => placedIn(namespace, object));
       for (const object of objects) found.push([path, object]);
       return objects;
     } catch (error) {
@@ -37,14 +38,16 @@ export function readAddons(spec: Spec, folder: string): AddonContent[] {
       return [];
     }
   };
-  const inline = (path: Path, objects: readonly unknown[]): KubernetesObject[] =>
-    objects.flatMap((object, index) => collect([...path, index], () => objectsIn(object)));
+  const inline = (path: Path, namespace: string, objects: readonly unknown[]): KubernetesObject[] =>
+    objects.flatMap((object, index) =>
+      collect([...path, index], namespace, () => objectsIn(object)),
+    );
 
   const addons = Object.entries(spec.addons).map(([name, { files, objects, chart, ...rest }]) => {
     const { objects: hidden = [], ...secrets } = spec.addonSecrets[name] ?? { values: {} };
     const fromFiles = files.flatMap((file, index) => {
       const read = (): KubernetesObject[] => parseManifest(readText(resolve(folder, file)));
-      return collect(["addons", name, "files", index], read, `${quote(file)} `);
+      return collect(["addons", name, "files", index], rest.namespace, read, `${quote(file)} `);
     });
     const chartFolder = chart?.folder && resolve(folder, chart.folder);
     if (chartFolder && !existsSync(join(chartFolder, "Chart.yaml"))) {
@@ -55,8 +58,8 @@ export function readAddons(spec: Spec, folder: string): AddonContent[] {
       ...rest,
       name,
       chart: chart && { ...chart, folder: chartFolder },
-      objects: [...fromFiles, ...inline(["addons", name, "objects"], objects)],
-      secretObjects: inline(["addonSecrets", name, "objects"], hidden),
+      objects: [...fromFiles, ...inline(["addons", name, "objects"], rest.namespace, objects)],
+      secretObjects: inline(["addonSecrets", name, "objects"], rest.namespace, hidden),
       secrets,
     };
   });

@@ -27,6 +27,12 @@ const clusterScoped = {
   ],
 };
 
+/** As `kubectl apply --namespace` does. The provider puts the rest in `default` by itself. */
+export function placedIn(namespace: string, object: KubernetesObject): KubernetesObject {
+  if (namespace === "default" || object.metadata.namespace) return object;
+  return { ...object, metadata: { ...object.metadata, namespace } };
+}
+
 /**
  * The API ignores the namespace of a cluster-scoped object. In a resource's name it would make two
  * resources of one object, and deleting the old one would delete the object.

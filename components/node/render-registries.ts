@@ -24,6 +24,10 @@ function renderRegistry({ images, mirrors }: Spec, registry: string): HostFile[]
   const isVerified = mirrors.certificateAuthority !== undefined && url?.startsWith("https:");
   const mirror = {
     capabilities: ["pull", "resolve"],
+    // containerd would append a second /v2 to a project's path, such as Harbor's /v2/PROJECT.
+    ...(url &&
+      new URL(url).pathname.includes("/v2/") &&
+      !url.endsWith("/v2") && { override_path: true }),
     ...(isVerified && { ca: mirrorAuthorityPath }),
   };
   const hosts = {

@@ -11,6 +11,7 @@ import {
   usesVxlan,
 } from "../spec/index.ts";
 import { firewallSettings } from "./render-firewall.ts";
+import { kernelDefaults } from "./render-kernel-defaults.ts";
 import { proxyFiles, proxySettings, renderProxy } from "./render-proxy.ts";
 import { registriesFolder, renderRegistries } from "./render-registries.ts";
 import { renderRuntimes, runtimeSettings } from "./render-runtimes.ts";
@@ -66,7 +67,7 @@ export function renderRuntime(spec: Spec, node: NodeSpec): UnitDefinition {
     },
     files: [
       { path: "/etc/modules-load.d/keelson.conf", content: `${modules.join("\n")}\n` },
-      { path: "/etc/sysctl.d/99-keelson.conf", content: sysctls },
+      { path: "/etc/sysctl.d/99-keelson.conf", content: sysctls + kernelDefaults(node) },
       { path: `${paths.systemdUnits}/containerd.service`, content: service, mode: "644" },
       { path: "/etc/containerd/config.toml", content: renderContainerdConfig(spec, node) },
       { path: "/etc/crictl.yaml", content: crictlConfig, effect: "none" },

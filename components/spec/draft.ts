@@ -7,8 +7,10 @@ import { normaliseDomain } from "./schema/names.ts";
 import { defaultRanges, networkFields } from "./schema/network.ts";
 import { nodeFields } from "./schema/nodes.ts";
 import { pkiFields } from "./schema/pki.ts";
+import { kubernetesVersion as clusterVersion } from "./schema/sources.ts";
 import { nodeSshFields, sshFields } from "./schema/ssh.ts";
 import { vpaFields } from "./schema/vpa.ts";
+import { releases } from "./versions.ts";
 
 type Sound<Shape> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
 
@@ -84,6 +86,11 @@ function draftNode(name: string, node: unknown, clusterPort?: number): DraftNode
 /** Leaves out a node whose `lost` is misspelt too, which would else clash with its replacement. */
 export function livingNodes({ nodes = [] }: Draft): DraftNode[] {
   return nodes.filter(({ lost }) => lost === false);
+}
+
+/** The cluster's Kubernetes version. If that is wrong, the latest minor, which has the most fields. */
+export function versionOf({ written }: Draft): string {
+  return clusterVersion.safeParse(written.kubernetesVersion).data ?? releases.at(-1)?.minor ?? "";
 }
 
 export function asMap(value: unknown): Record<string, unknown> {

@@ -15,10 +15,10 @@ export function parseSpec(input: unknown): Spec {
   const result = stackSchema.safeParse(input, { error: explainIssue, reportInput: true });
   const problems = [
     ...findPrototypeKeys(input),
-    ...(result.error?.issues ?? [])
-      .flatMap(problemsOf)
-      .filter(({ path }) => !path.endsWith("__proto__")),
-    ...findConflicts(draftOf(input)),
+    ...[
+      ...(result.error?.issues ?? []).flatMap(problemsOf),
+      ...findConflicts(draftOf(input)),
+    ].filter(({ path }) => !path.endsWith("__proto__")),
   ];
   if (!result.success || problems.length > 0) throw new SpecError(problems);
   return resolve(result.data);

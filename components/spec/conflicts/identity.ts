@@ -6,7 +6,7 @@ import { writtenFlags } from "../schema/flags.ts";
 import { podSecurity } from "../schema/identity.ts";
 import { httpsUrl } from "../schema/identity-servers.ts";
 
-export const identityChecks: Check[] = [sharedIssuers, serviceNames, displacedFlags];
+export const identityChecks: Check[] = [sharedIssuers, emptyPrefixes, serviceNames, displacedFlags];
 
 interface Server {
   readonly path: Path;
@@ -38,6 +38,20 @@ function* sharedIssuers(draft: Draft): Generator<Problem> {
       yield problemAt(
         path,
         `${quote(url)} is listed twice. Keep one issuer, with all the audiences.`,
+      );
+    }
+  }
+}
+
+/** Kubernetes reads an empty prefix as none. Here it would count as left out, and so add one. */
+function* emptyPrefixes(draft: Draft): Generator<Problem> {
+  const section = ["authentication", "oidc"];
+  for (const [name, issuer] of Object.entries(asMap(valueAt(draft, section)))) {
+    for (const key of ["usernamePrefix", "groupsPrefix"]) {
+      if (asMap(issuer)[key] !== "") continue;
+      yield problemAt(
+        [...section, name, key],
+        `is empty, which could mean two things. Write "-" for no prefix, or remove it for ${quote(`${name}:`)}.`,
       );
     }
   }

@@ -3,7 +3,7 @@ import { isMap } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 
-export const imageChecks: Check[] = [passwords, mirrorAuthority];
+export const imageChecks: Check[] = [passwords, mirrorAuthority, hubAlias];
 
 function* passwords({ written }: Draft): Generator<Problem> {
   for (const [registry, login] of Object.entries(asMap(asMap(written.images).credentials))) {
@@ -26,4 +26,14 @@ function* mirrorAuthority({ written }: Draft): Generator<Problem> {
     ["mirrors", "certificateAuthority"],
     "verifies nothing, since no mirror uses https://. Remove it; a registry's own CA goes in images.certificateAuthorities.",
   );
+}
+
+function* hubAlias({ written }: Draft): Generator<Problem> {
+  for (const name of Object.keys(asMap(asMap(written.mirrors).registries))) {
+    if (!/^(index\.docker\.io|hub\.docker\.com)$/i.test(name)) continue;
+    yield problemAt(
+      ["mirrors", "registries", name],
+      "would never be used, since containerd calls Docker Hub docker.io. Use that name.",
+    );
+  }
 }

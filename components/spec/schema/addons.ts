@@ -48,8 +48,8 @@ const chart = section({
   version: chartVersion.optional().describe("The chart's exact version in the repository."),
   folder: localPath.optional().describe("A local chart, in place of the three keys above."),
   namespace: label("a namespace", 63)
-    .prefault("default")
-    .describe("The release's namespace. It must exist, or be among the add-on's objects."),
+    .optional()
+    .describe("The release's namespace, if not the add-on's."),
   release: label("the name of a release", 53)
     .optional()
     .describe("The release's name. By default, the add-on's."),
@@ -57,6 +57,11 @@ const chart = section({
 });
 
 export const addonFields = {
+  namespace: label("a namespace", 63)
+    .prefault("default")
+    .describe(
+      "For the chart, and for objects that name none. It must exist, or be among the add-on's objects.",
+    ),
   files: listOf(localPath)
     .prefault([])
     .describe("Manifests in YAML or JSON, by path from the folder of `Pulumi.yaml`."),

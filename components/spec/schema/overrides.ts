@@ -8,7 +8,7 @@ import { runtimesWith } from "./runtimes.ts";
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
-/** Settings passed on to another program's file, whose schema Keelson does not know. */
+/** Settings passed on to another program's file, whose fields are listed in ../config-files. */
 export function settings(managed: Managed, format: "YAML" | "TOML"): z.ZodType<JsonObject> {
   const objectionTo = (name: string, value: unknown): string | undefined => {
     if (value === null && format === "TOML") {

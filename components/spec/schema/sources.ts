@@ -98,7 +98,9 @@ export const mirrors = section({
     .describe("A base URL for downloads: `https://HOST/PATH` is fetched from `BASE/HOST/PATH`."),
   registries: mapOf(registry, baseUrl)
     .prefault({})
-    .describe("The URL of a mirror for each image registry, such as `registry.k8s.io`."),
+    .describe(
+      "The URL of a mirror for each image registry, such as `registry.k8s.io`. For a project there, end it in `/v2/PROJECT`.",
+    ),
   certificateAuthority: certificateAuthority.describe(
     "PEM certificates that verify the HTTPS mirrors, beside the host's own roots.",
   ),
