@@ -54,3 +54,8 @@ export function problemAt(path: Path, message: string): Problem {
 export function oneOf(choices: readonly unknown[]): string {
   return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(choices.map(String));
 }
+
+/** Each node sees the cluster's section, whose problems are named only once. */
+export function firstAtEachPath(problems: Problem[]): Problem[] {
+  return [...Map.groupBy(problems, ({ path }) => path).values()].flatMap((all) => all.slice(0, 1));
+}

@@ -89,11 +89,11 @@ test("it fills a folder, without a secret and without dialling a host, the API o
 
   const privateKey = ssh2.utils.generateKeyPairSync("ecdsa", { bits: 256 }).private;
   const ssh = { host: "127.0.0.1", port: host.address().port, privateKey };
-  const registry = { configs: { "registry.example": { auth: { password: "hunter2" } } } };
+  const transfer = { auth: { password: "hunter2" } };
   const file = stackFile({
     ...editNode("cp-1", { ssh: { ...ssh, bastion: ssh } }, nodeMap(1, 0)),
     api: { endpoint: `localhost:${ssh.port}` },
-    containerd: { config: { plugins: { "io.containerd.cri.v1.images": { registry } } } },
+    containerd: { config: { plugins: { "io.containerd.transfer.v1.local": transfer } } },
   });
   const output = join(folder, "out");
   const { files } = JSON.parse(await run(file, "cp-1", "--output", output, "--json"));

@@ -1,5 +1,6 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
+import { sourcesOf } from "../../cli/bundle/registry.ts";
 import { renderBalancer } from "../../components/node/render-balancer.ts";
 import { renderKubelet } from "../../components/node/render-kubelet.ts";
 import { renderRoster } from "../../components/node/render-roster.ts";
@@ -31,7 +32,7 @@ describe("the kubelet", () => {
   });
 
   test("gets text in its configuration as written", () => {
-    const config = { values: [...awkwardText, "two\n==> lines <==\n"] };
+    const config = { allowedUnsafeSysctls: [...awkwardText, "two\n==> lines <==\n"] };
     const unit = render(renderKubelet, { kubelet: { config } });
     expect(yamlOf(unit, "config.yaml")).toMatchObject(config);
   });
@@ -92,13 +93,41 @@ describe("labels and taints", () => {
 describe("containerd", () => {
   test("gets the user's settings as written, beside Keelson's", () => {
     const cri = "io.containerd.cri.v1.runtime";
-    const runtimes = { other: { pod_annotations: awkwardText } };
+    const runtimes = {
+      other: { runtime_type: "io.containerd.runsc.v1", pod_annotations: awkwardText },
+    };
     const config = { plugins: { [cri]: { containerd: { runtimes } } } };
     const unit = render(renderRuntime, { containerd: { config } });
     expect(parseToml(fileOf(unit, "config.toml")).plugins[cri].containerd.runtimes).toMatchObject({
       ...runtimes,
       runc: { options: { SystemdCgroup: true } },
     });
+  });
+
+  test.each([
+    ["https://cache.example/v2/hub", true, "https://cache.example/v2/hub/library/a/tags"],
+    ["https://cache.example/v2/", undefined, "https://cache.example/v2/library/a/tags"],
+    ["https://cache.example/hub", undefined, "https://cache.example/hub/v2/library/a/tags"],
+    ["http://v2/hub", undefined, "http://v2/hub/v2/library/a/tags"],
+  ])("and the bundle both find images at the mirror %s", (url, overridePath, asked) => {
+    const stack = { mirrors: { registries: { "docker.io": url } } };
+    const { host } = parseToml(fileOf(render(renderRuntime, stack), "docker.io/hosts.toml"));
+    expect(Object.values(host).map((entry) => entry.override_path)).toEqual([overridePath]);
+    const [mirror] = sourcesOf(specOf(stack), { registry: "docker.io", repository: "library/a" });
+    expect(mirror.url("tags")).toBe(asked);
+  });
+
+  test.each([
+    { config: { protectKernelDefaults: true } },
+    { extraArgs: { "protect-kernel-defaults": true } },
+  ])("sets the kubelet's sysctls on the node that has %j", (kubelet) => {
+    const sysctlsOf = (node: string) =>
+      fileOf(
+        render(renderRuntime, editNode("worker-1", { kubelet }), node),
+        "sysctl.d/99-keelson.conf",
+      );
+    expect(sysctlsOf("worker-1")).toContain("\nvm.overcommit_memory = 1\n");
+    expect(sysctlsOf("cp-1")).not.toContain("vm.");
   });
 
   test("takes a registry mirror without a restart", () => {

@@ -2,21 +2,18 @@ import { checkFields, type Program } from "../config-files/check-fields.ts";
 import { containerdConfig, latestContainerd } from "../config-files/containerd-fields.ts";
 import { runcOptions, runtimePlugin } from "../config-files/containerd-fields.ts";
 import { asMap, type Check, type Draft, livingNodes, soundFields } from "../draft.ts";
-import { isMap } from "../json.ts";
-import { formatPath, type Problem, problemAt, quote } from "../problems.ts";
+import { firstAtEachPath, formatPath, type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { runcShim, runtimeFields } from "../schema/runtimes.ts";
 import { versionFields } from "../schema/sources.ts";
 import { defaultVersions, minorsBetween } from "../versions.ts";
 
-export const containerdConfigChecks: Check[] = [
-  fieldsAndTypes,
-  runtimeEntries,
-  defaultRuntime,
-  cniFolders,
-];
+export const containerdConfigChecks: Check[] = [eachBlock, declaredOptions, defaultRuntime];
 
-const pluginPath = ["containerd", "config", "plugins", runtimePlugin];
+const clusterBlock = ["containerd", "config"];
+const blockOf = (node: string): string[] => ["nodes", node, ...clusterBlock];
+const pluginPath = ["plugins", runtimePlugin];
+const runtimesPath = [...pluginPath, "containerd", "runtimes"];
 
 function mapAt({ written }: Draft, ...path: string[]): Record<string, unknown> {
   return path.reduce((map, key) => asMap(map[key]), written);
@@ -31,76 +28,97 @@ function programOf({ written }: Draft): Program {
   return { name: "containerd", version, versionKey: "versions.containerd", isUnknown };
 }
 
-function fieldsAndTypes(draft: Draft): Iterable<Problem> {
-  const path = ["containerd", "config"];
-  return checkFields(containerdConfig, mapAt(draft, ...path), path, programOf(draft));
+function* eachBlock(draft: Draft): Generator<Problem> {
+  const program = programOf(draft);
+  for (const block of [clusterBlock, ...livingNodes(draft).map(({ name }) => blockOf(name))]) {
+    yield* checkFields(containerdConfig, mapAt(draft, ...block), block, program);
+    yield* runtimeEntries(draft, block, program);
+    yield* cniFolders(draft, block);
+  }
 }
 
-function* runtimeEntries(draft: Draft): Generator<Problem> {
-  const program = programOf(draft);
-  const types = new Map<string, string | undefined>([["runc", runcShim]]);
-  for (const [name, runtime] of Object.entries(mapAt(draft, "containerd", "runtimes"))) {
-    const { type } = soundFields(runtimeFields, runtime);
-    const { options } = asMap(runtime);
-    types.set(name, type);
-    if (type === runcShim && isMap(options)) {
-      yield* checkFields(
-        runcOptions,
-        options,
-        ["containerd", "runtimes", name, "options"],
-        program,
-      );
-    }
+/** The type that Keelson writes for a runtime, if it writes that runtime. */
+function ownTypeOf(draft: Draft, name: string): string | undefined {
+  const declared = mapAt(draft, "containerd", "runtimes");
+  if (name === "runc") return runcShim;
+  return Object.hasOwn(declared, name)
+    ? soundFields(runtimeFields, declared[name]).type
+    : undefined;
+}
+
+function writtenTypeOf(draft: Draft, block: string[], name: string): unknown {
+  const typeIn = (each: string[]): unknown =>
+    mapAt(draft, ...each, ...runtimesPath, name).runtime_type;
+  return typeIn(block) ?? typeIn(clusterBlock);
+}
+
+function* declaredOptions(draft: Draft): Generator<Problem> {
+  for (const name of Object.keys(mapAt(draft, "containerd", "runtimes"))) {
+    if (ownTypeOf(draft, name) !== runcShim) continue;
+    const path = ["containerd", "runtimes", name, "options"];
+    yield* checkFields(runcOptions, mapAt(draft, ...path), path, programOf(draft));
   }
-  const table = [...pluginPath, "containerd", "runtimes"];
-  for (const [name, entry] of Object.entries(mapAt(draft, ...table))) {
-    const { runtime_type: type = types.get(name), options } = asMap(entry);
-    const typePath = [...table, name, "runtime_type"];
-    if (types.has(name) && type !== types.get(name)) {
+}
+
+function* runtimeEntries(draft: Draft, block: string[], program: Program): Generator<Problem> {
+  for (const name of Object.keys(mapAt(draft, ...block, ...runtimesPath))) {
+    const entry = [...block, ...runtimesPath, name];
+    const own = ownTypeOf(draft, name);
+    const type = writtenTypeOf(draft, block, name) ?? own;
+    if (own !== undefined && type !== own) {
       yield problemAt(
-        typePath,
+        [...entry, "runtime_type"],
         "is managed by Keelson. Give another shim its own name and type in containerd.runtimes.",
       );
-    } else if (!types.has(name) && isBlank(type)) {
+    } else if (isBlank(type)) {
       yield problemAt(
-        typePath,
+        [...entry, "runtime_type"],
         "is missing, so no pod could use this runtime. Correct the runtime's name, or declare it in containerd.runtimes.",
       );
-    } else if (type === runcShim && isMap(options)) {
-      yield* checkFields(runcOptions, options, [...table, name, "options"], program);
+    } else if (type === runcShim) {
+      const path = [...entry, "options"];
+      yield* checkFields(runcOptions, mapAt(draft, ...path), path, program);
     }
   }
 }
 
-function* defaultRuntime(draft: Draft): Generator<Problem> {
-  const section = [...pluginPath, "containerd"];
-  const { default_runtime_name: name, runtimes } = mapAt(draft, ...section);
+function defaultRuntime(draft: Draft): Problem[] {
+  const problems = livingNodes(draft).flatMap(({ name }) => [...defaultRuntimeOn(draft, name)]);
+  return firstAtEachPath(problems);
+}
+
+function* defaultRuntimeOn(draft: Draft, node: string): Generator<Problem> {
+  const [path, name] = [blockOf(node), clusterBlock]
+    .map((block) => [...block, ...pluginPath, "containerd"])
+    .map(
+      (section) =>
+        [
+          [...section, "default_runtime_name"],
+          mapAt(draft, ...section).default_runtime_name,
+        ] as const,
+    )
+    .find(([, value]) => value !== undefined) ?? [[], undefined];
   if (typeof name !== "string" || name === "runc") return;
-  if (!isBlank(asMap(asMap(runtimes)[name]).runtime_type)) return;
-  const path = [...section, "default_runtime_name"];
+  if (!isBlank(writtenTypeOf(draft, blockOf(node), name))) return;
   const declared = mapAt(draft, "containerd", "runtimes");
   if (!Object.hasOwn(declared, name)) {
     yield problemAt(
       path,
       `${quote(name)} is no runtime. Use runc, or add it to containerd.runtimes.`,
     );
-    return;
-  }
-  const { nodes } = soundFields(runtimeFields, declared[name]);
-  const without = livingNodes(draft).find((node) => nodes?.includes(node.name) === false);
-  if (without) {
+  } else if (soundFields(runtimeFields, declared[name]).nodes?.includes(node) === false) {
     yield problemAt(
       path,
-      `applies to every node, and ${formatPath([without.name])} is not in ${formatPath(["containerd", "runtimes", name, "nodes"])}. Remove this, and give pods a runtimeClassName.`,
+      `names a runtime that ${formatPath([node])} lacks. Add the node to ${formatPath(["containerd", "runtimes", name, "nodes"])}, or remove this and give pods a runtimeClassName.`,
     );
   }
 }
 
 const cniPlugins = "/opt/cni/bin";
 
-function* cniFolders(draft: Draft): Generator<Problem> {
+function* cniFolders(draft: Draft, block: string[]): Generator<Problem> {
   if (draft.network.cni !== "builtin") return;
-  const cni = mapAt(draft, ...pluginPath, "cni");
+  const cni = mapAt(draft, ...block, ...pluginPath, "cni");
   const names = (key: string, folder: string): boolean =>
     [cni[key]].flat().some((each) => each === folder || each === `${folder}/`);
   const works = {
@@ -111,7 +129,7 @@ function* cniFolders(draft: Draft): Generator<Problem> {
   };
   for (const [key] of Object.entries(works).filter(([, isFine]) => !isFine)) {
     yield problemAt(
-      [...pluginPath, "cni", key],
+      [...block, ...pluginPath, "cni", key],
       `would displace Keelson's pod network, which is in ${cniPlugins} and /etc/cni/net.d. Remove it, or set network.cni to "none".`,
     );
   }

@@ -2,18 +2,13 @@ import { checkFields, type Program } from "../config-files/check-fields.ts";
 import { kubeletConfig } from "../config-files/kubelet-fields.ts";
 import { asMap, type Check, type Draft, livingNodes, versionOf } from "../draft.ts";
 import { isMap } from "../json.ts";
-import { formatPath, type Problem } from "../problems.ts";
+import { firstAtEachPath, formatPath, type Problem } from "../problems.ts";
 import { findRelease } from "../versions.ts";
 import { kubeletCombinations } from "./kubelet-combinations.ts";
 
 export const kubeletConfigChecks: Check[] = [
   (draft) => firstAtEachPath([...fieldsAndTypes(draft), ...kubeletCombinations(draft)]),
 ];
-
-/** Each node sees the cluster's section, whose problems are named only once. */
-function firstAtEachPath(problems: Problem[]): Problem[] {
-  return [...Map.groupBy(problems, ({ path }) => path).values()].flatMap((all) => all.slice(0, 1));
-}
 
 function* fieldsAndTypes(draft: Draft): Generator<Problem> {
   const { written } = draft;

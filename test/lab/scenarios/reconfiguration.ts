@@ -41,12 +41,12 @@ export function reconfiguration(stack) {
   });
 
   test("a bad kubelet setting stops at the first node, which goes back", async () => {
-    stack.settings.kubelet.config.cpuManagerPolicy = "no-such-policy";
+    stack.settings.kubelet.config.tlsCipherSuites = ["TLS_NO_SUCH_CIPHER"];
     let output;
     const fail = async () => (output = await stack.failingUp());
     expect(await restartsOf("a bad kubelet setting", fail)).toEqual(["cp-1 kubelet"]);
-    delete stack.settings.kubelet.config.cpuManagerPolicy;
-    expect(output).toMatch(/kubelet on cp-1 did not become healthy.*no-such-policy/s);
+    delete stack.settings.kubelet.config.tlsCipherSuites;
+    expect(output).toMatch(/kubelet on cp-1 did not become healthy.*TLS_NO_SUCH_CIPHER/s);
     expect(output).toContain("Its last good files are back, and it is running with them.");
     await stack.expectNothingToDo();
   });

@@ -29,6 +29,29 @@ test.each([
   expect(parseManifest(`${head}value: ${written}`)[0].value).toEqual(value);
 });
 
+test("an add-on's namespace goes to the objects that have none and can have one", () => {
+  const object = (kind: string, namespace?: string) => ({
+    apiVersion: "v1",
+    kind,
+    metadata: { name: "a", namespace },
+  });
+  writeFileSync(join(folder, "placed.yaml"), head);
+  const objects = [object("Namespace"), object("Service"), object("Pod", "default")];
+  const spec = specWith({
+    addons: { a: { namespace: "shop", files: ["placed.yaml"], objects } },
+    addonSecrets: { a: { objects: [object("Secret")] } },
+  });
+  const [addon] = readAddons(spec, folder);
+  const all = [...addon.objects, ...addon.secretObjects];
+  expect(Object.fromEntries(all.map(({ kind, metadata }) => [kind, metadata.namespace]))).toEqual({
+    ConfigMap: "shop",
+    Namespace: undefined,
+    Service: "shop",
+    Pod: "default",
+    Secret: "shop",
+  });
+});
+
 test("opens Lists, and skips empty documents", () => {
   const item = { apiVersion: "v1", kind: "Secret", metadata: { name: "b" } };
   const text = `---\n# nothing\n---\n${head}---\n${JSON.stringify({ kind: "List", items: [item] })}`;

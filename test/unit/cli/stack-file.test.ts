@@ -44,8 +44,15 @@ test.each<[string, string | Buffer]>([
 
 test("types scalars as Pulumi does", () => {
   const config =
-    "{ a: yes, b: True, c: 0644, d: 0x1f, e: 1_000, f: 0.50, g: 1:30, h: ~, i: !!str 010, j: 08 }";
-  expect(read(plus(`kubeProxy: { config: ${config} }`)).kubeProxy.config).toEqual({
+    "{ a: yes, b: True, c: 0644, d: 0x1f, e: 1_000, f: 0.50, g: 1:30, i: !!str 010, j: 08 }";
+  const plugin = "io.containerd.nri.v1.nri";
+  const { containerd } = read(
+    plus(`containerd: { config: { plugins: { ${plugin}: ${config} } } }`),
+  );
+  expect(read(plus("kubeProxy: { config: { logging: ~ } }")).kubeProxy.config).toEqual({
+    logging: null,
+  });
+  expect(containerd.config.plugins[plugin]).toEqual({
     a: "yes",
     b: true,
     c: 420,
@@ -53,7 +60,6 @@ test("types scalars as Pulumi does", () => {
     e: 1000,
     f: 0.5,
     g: "1:30",
-    h: null,
     i: "010",
     j: 8,
   });

@@ -188,7 +188,7 @@ describe("containerd's sections", () => {
     ["runtime_type: is missing", runtime({ containerd: { runtimes: { runcc: {} } } })],
     ['"crun" is no runtime', asDefault({})],
     [
-      "worker-1 is not in",
+      "a runtime that worker-1 lacks",
       { ...asDefault({ runtimes: { crun: { nodes: ["cp-1"] } } }), ...worker() },
     ],
     ["would displace Keelson's pod network", runtime({ cni: { conf_dir: "/etc/other" } })],

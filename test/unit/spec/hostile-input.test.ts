@@ -33,7 +33,7 @@ const full = {
     requests: { cpu: 1 },
   },
   dns: { stubDomains: { b: ["192.0.2.1"] }, upstreamNameservers: ["192.0.2.1"] },
-  kubelet: { config: { a: [1] } },
+  kubelet: { config: { maxPods: 50, syncFrequency: "1m", enforceNodeAllocatable: ["pods"] } },
   pki: { leafValidity: "100d" },
   rotation: { ca: { generation: 2, stage: "trust" } },
   backup: { every: "1h", s3: { ...s3, region: "a", prefix: "a", pathStyle: false } },
@@ -103,16 +103,21 @@ test.each([
 });
 
 test("the printed spec hides credentials and nothing else", () => {
+  const plugin = "io.containerd.transfer.v1.local";
   const spec = specWith({
     ssh: { privateKey, privateKeyPassword: "hunter2" },
-    containerd: { config: { auth: { username: "me", password: "hunter2" } } },
+    containerd: {
+      config: { plugins: { [plugin]: { auth: { username: "me", password: "hunter2" } } } },
+    },
     ...withNode({ labels: { auth: "on" } }),
   });
   expect(JSON.parse(toRedactedJson(spec))).toMatchObject({
     nodes: [
       { labels: { auth: "on" }, ssh: { privateKey: "[secret]", privateKeyPassword: "[secret]" } },
     ],
-    containerd: { config: { auth: { username: "me", password: "[secret]" } } },
+    containerd: {
+      config: { plugins: { [plugin]: { auth: { username: "me", password: "[secret]" } } } },
+    },
   });
 });
 

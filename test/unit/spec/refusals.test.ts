@@ -69,7 +69,7 @@ test.each<[object, string]>([
   [{ kubeProxy: { config: { mode: "ipvs" } } }, "Set kubeProxy.mode instead."],
   [{ kubeProxy: { config: { clientConnection: { kubeconfig: "/a" } } } }, "is managed by Keelson"],
   [{ containerd: { config: { version: 2 } } }, "set versions.containerd"],
-  [{ containerd: { config: { a: [null] } } }, "containerd.config.a[0]: is null"],
+  [{ containerd: { config: { oom_score: null } } }, "containerd.config.oom_score: is null"],
   [volume({ name: "keelson-a" }), "are reserved"],
   [volume({ hostPath: "/var/lib/etcd/" }), "Keelson mounts /var/lib/etcd already."],
   [

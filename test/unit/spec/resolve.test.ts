@@ -172,8 +172,8 @@ test.each<[string, object, object]>([
   ],
   [
     "config order",
-    { kubelet: { config: { b: { y: 1, x: 2 }, a: 1 } } },
-    { kubelet: { config: { a: 1, b: { x: 2, y: 1 } } } },
+    { kubelet: { config: { featureGates: { Y: true, X: false }, maxPods: 1 } } },
+    { kubelet: { config: { maxPods: 1, featureGates: { X: false, Y: true } } } },
   ],
   [
     "JSON from a ConfigMap",
@@ -223,12 +223,12 @@ test("a node's blocks go over the cluster's, and keep nulls for Keelson's defaul
   const [node] = specWith({
     ssh: { user: "ubuntu", port: 2222, privateKey, privateKeyPassword: "pass" },
     kubelet: {
-      config: { maxPods: 50, evictionHard: { a: "1", b: "2" } },
+      config: { maxPods: 50, kubeReserved: { cpu: "1", pid: "2" } },
       extraArgs: { v: 1, x: 1 },
     },
     ...withNode({
       ssh: { host: "Jump.test", user: "admin", hostKey: `jump.test ${hostKey} root@cp-1\n` },
-      kubelet: { config: { evictionHard: { b: null } }, extraArgs: { v: 4 } },
+      kubelet: { config: { kubeReserved: { pid: null } }, extraArgs: { v: 4 } },
     }),
   }).nodes;
   expect(node.ssh).toEqual({
@@ -240,7 +240,7 @@ test("a node's blocks go over the cluster's, and keep nulls for Keelson's defaul
     hostKey,
   });
   expect(node.kubelet).toMatchObject({
-    config: { maxPods: 50, evictionHard: { a: "1", b: null } },
+    config: { maxPods: 50, kubeReserved: { cpu: "1", pid: null } },
     extraArgs: { v: "4", x: "1" },
   });
 });
