@@ -34,22 +34,21 @@ const usualMaxPods = 110;
 /** The scheduler would send pods to a node that has no address for them. */
 function* podsAndAddresses(kubelet: Kubelet, { network, written }: Draft): Generator<Problem> {
   // Another CNI may hand out addresses in its own way.
-  if (network.cni !== "builtin") return;
+  if (network.cni !== "builtin" || kubelet.hasFlag("max-pods")) return;
   const { ipv6 } = asMap(written.network);
   const masks = [
     ["network.nodeMaskSize", 32, network.nodeMaskSize],
     ["network.ipv6.nodeMaskSize", 128, soundFields(ipv6Fields, ipv6).nodeMaskSize],
   ] as const;
-  const flag = kubelet.flag("max-pods");
-  const asked = flag ? Number(flag.value) : numberOr(kubelet.config("maxPods"), 0);
+  const asked = numberOr(kubelet.config("maxPods"), 0);
   const pods = asked || usualMaxPods;
   for (const [key, bits, mask] of masks) {
     if (mask === undefined) continue;
     // The range's first address and the gateway's are taken, and in IPv4 the last.
     const room = 2 ** (bits - mask) - (bits === 32 ? 3 : 2);
     if (pods <= room) continue;
-    yield problemAt(
-      (flag ?? kubelet.find("config", "maxPods")).path,
+    yield kubelet.problem(
+      "maxPods",
       `${asked || `the default, ${pods},`} is more pods than a node has addresses for: ${key} is ${mask}, which gives ${room}. Set maxPods to at most ${room}, or give a new cluster a lower ${key}.`,
     );
   }

@@ -64,11 +64,6 @@ export class Kubelet {
     return this.find("config", ...steps).value;
   }
 
-  flag(name: string): Found | undefined {
-    const layer = this.#layers.find((each) => name in each.flags);
-    return layer && { path: [...layer.path, "extraArgs", name], value: layer.flags[name] };
-  }
-
   /** Whether a flag starts so. It outranks the file, so a rule about the file cannot judge. */
   hasFlag(start: string): boolean {
     return this.#layers.some((each) =>

@@ -96,7 +96,7 @@ describe("the kubelet's fields together", () => {
     ["network.nodeMaskSize is 24, which gives 253", { ...kubelet({ maxPods: 254 }), ...worker() }],
     ["kubelet.config.maxPods: the default, 110,", { network: { nodeMaskSize: 26 } }],
     ["nodes.worker-1.kubelet.config.maxPods: 400", worker(kubelet({ maxPods: 400 }))],
-    ["kubelet.extraArgs.max-pods: 400", kubelet({}, { extraArgs: { "max-pods": 400 } })],
+    ["kubelet.extraArgs.max-pods: is more pods", kubelet({}, { extraArgs: { "max-pods": 400 } })],
     ["leaves imageGCLowThresholdPercent at 80", kubelet({ imageGCHighThresholdPercent: 70 })],
     ["has no entry in evictionSoftGracePeriod", kubelet(soft)],
     ["leaves 10s for critical pods out of 5s", kubelet({ shutdownGracePeriod: "5s" })],
