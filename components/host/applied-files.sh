@@ -7,7 +7,7 @@ survey_applied_files() {
   case $1 in
     runtime) paths=(/etc/containerd/config.toml) ;;
     kubelet) paths=(/var/lib/kubelet/config.yaml /etc/systemd/system/kubelet.service) ;;
-    kube-*) paths=("/etc/kubernetes/manifests/$1.yaml") ;;
+    kube-apiserver) paths=("/etc/kubernetes/manifests/$1.yaml") ;;
   esac
   for path in "${paths[@]}"; do
     [[ -e $KEELSON/units/$1/good/files$path ]] || continue

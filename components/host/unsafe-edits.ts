@@ -1,7 +1,7 @@
 // The edits that neither a restart nor a drain can apply to a node that has joined.
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { controlPlaneNodes, type NodeSpec, type Problem, type Spec } from "../spec/index.ts";
+import type { NodeSpec, Problem, Spec } from "../spec/index.ts";
 import { isMap } from "../spec/json.ts";
 import { formatPath } from "../spec/problems.ts";
 import {
@@ -47,7 +47,7 @@ export function checkUnsafeEdits(spec: Spec, facts: FactsByNode): Problem[] {
     return [
       ...containerdEdits(spec, node, appliedFiles),
       ...kubeletEdits(node, appliedFiles),
-      ...controlPlaneEdits(spec, appliedFiles),
+      ...storageEdits(spec, appliedFiles),
     ].flatMap((edit) => (edit.from === edit.to ? [] : [{ ...edit, node: node.name }]));
   });
   return [...Map.groupBy(edits, ({ path }) => path).values()].flatMap((same) =>
@@ -123,39 +123,19 @@ function kubeletEdits(node: NodeSpec, files: Files): Edit[] {
   });
 }
 
-function controlPlaneEdits(spec: Spec, files: Files): Edit[] {
-  const edits = (
-    key: "apiServer" | "controllerManager" | "scheduler",
-    pod: string,
-    harm: string,
-    readers: Record<string, (value?: string) => string>,
-  ): Edit[] => {
-    const [applied, wanted] = [staticPodFlagsIn(files, pod), flagsOf(spec[key].extraArgs)];
-    if (applied === undefined) return [];
-    return Object.entries(readers).map(([flag, read]) => ({
-      path: `${key}.extraArgs.${flag}`,
-      from: read(applied.get(flag)),
-      to: read(wanted.get(flag)),
-      advice: `${harm}. ${byRebuilding}`,
-    }));
+function storageEdits({ apiServer }: Spec, files: Files): Edit[] {
+  const applied = staticPodFlagsIn(files, "kube-apiserver");
+  if (applied === undefined) return [];
+  const readers = {
+    "etcd-prefix": (prefix = "/registry"): string => posix.resolve("/", prefix),
+    "etcd-servers-overrides": movedResources,
   };
-  const leases = (key: "controllerManager" | "scheduler", pod: string): Edit[] =>
-    edits(key, pod, "two of them would lead at once, each with its own lease", {
-      "leader-elect-resource-name": (name = pod) => name,
-      "leader-elect-resource-namespace": (namespace = "kube-system") => namespace,
-    });
-  return [
-    ...edits("apiServer", "kube-apiserver", "the API would no longer find its objects in etcd", {
-      "etcd-prefix": (prefix = "/registry") => posix.resolve("/", prefix),
-      "etcd-servers-overrides": movedResources,
-    }),
-    ...(controlPlaneNodes(spec).length > 1
-      ? [
-          ...leases("controllerManager", "kube-controller-manager"),
-          ...leases("scheduler", "kube-scheduler"),
-        ]
-      : []),
-  ];
+  return Object.entries(readers).map(([flag, read]) => ({
+    path: `apiServer.extraArgs.${flag}`,
+    from: read(applied.get(flag)),
+    to: read(flagsOf(apiServer.extraArgs).get(flag)),
+    advice: `the API would no longer find its objects in etcd. ${byRebuilding}`,
+  }));
 }
 
 /** Of "GROUP/RESOURCE#SERVERS,...". Events expire within hours, so they may move. */

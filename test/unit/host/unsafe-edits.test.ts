@@ -1,6 +1,5 @@
 import { describe, expect } from "vitest";
 import { renderApiServer } from "../../../components/control-plane/render-api-server.ts";
-import { renderScheduler } from "../../../components/control-plane/render-controllers.ts";
 import { renderUnit } from "../../../components/host/bundle.ts";
 import { parseFacts } from "../../../components/host/facts.ts";
 import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
@@ -16,7 +15,7 @@ import { test } from "../scripts/fake-host.ts";
 const unitsOf = (spec: Spec, node: NodeSpec) => [
   renderRuntime(spec, node),
   renderKubelet(spec, node),
-  ...(node.role === "worker" ? [] : [renderApiServer(spec, node, []), renderScheduler(spec, node)]),
+  ...(node.role === "worker" ? [] : [renderApiServer(spec, node, [])]),
 ];
 
 function survey(built: Spec, spec: Spec, changes = {}) {
@@ -40,7 +39,6 @@ const containerd = (config: object) => ({ containerd: { config } });
 const snapshotter = (name: string) =>
   containerd({ plugins: { "io.containerd.cri.v1.images": { snapshotter: name } } });
 const api = (extraArgs: object) => ({ apiServer: { extraArgs } });
-const lease = { scheduler: { extraArgs: { "leader-elect-resource-name": "other" } } };
 
 describe("a cluster that runs", () => {
   test.for([
@@ -62,7 +60,6 @@ describe("a cluster that runs", () => {
     [{ kubelet: { extraArgs: { "cgroup-root": "/pods" } } }, /^kubelet.extraArgs.cgroup-root:/],
     [api({ "etcd-prefix": "/other" }), /^apiServer.extraArgs.etcd-prefix: .*needs a new cluster/],
     [api({ "etcd-servers-overrides": "/pods#https://192.0.2.9:2379" }), /from unset to \/pods/],
-    [lease, /two of them would lead at once/],
   ] as const)("refuses %j and its removal, and keeps it if built so", ([edit, said]) => {
     expect(refusals({}, edit)).toEqual([expect.stringMatching(said)]);
     expect(refusals(edit, {})).toHaveLength(1);
