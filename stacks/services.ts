@@ -46,11 +46,11 @@ export function declareServices(
   const others = [api.adminBinding];
   if (spec.metricsServer.enabled) {
     const certificate = pki.servingCertificate("metrics-server");
-    builtIn.push(new MetricsServer(name, { spec, certificate }, withPods));
+    builtIn.push(new MetricsServer(name, { ...onHosts, certificate }, withPods));
   }
   if (spec.vpa.enabled) {
     const certificate = pki.servingCertificate("vpa-webhook");
-    builtIn.push(new Vpa(name, { spec, certificate }, withPods));
+    builtIn.push(new Vpa(name, { ...onHosts, certificate }, withPods));
   } else if (spec.vpa.removeCrds) {
     others.push(new VpaCrdRemoval(name, onHosts, { parent }));
   }

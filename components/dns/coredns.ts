@@ -1,4 +1,5 @@
 import { imagesOf, type Spec } from "../spec/index.ts";
+import { configVolumeName } from "../workload/config-volume.ts";
 import { corednsPorts, renderCorefile } from "./corefile.ts";
 import { confinedTo, containerPorts, dnsPorts, metricsPort } from "./server.ts";
 import { type DnsServer, livenessProbe, readinessProbe } from "./server.ts";
@@ -16,7 +17,7 @@ export function coredns(spec: Spec): DnsServer {
     securityContext: confinedTo("NET_BIND_SERVICE"),
     readinessProbe: readinessProbe("/ready", corednsPorts.ready),
     livenessProbe: livenessProbe("/health", corednsPorts.health),
-    volumeMounts: [{ name: "config", mountPath: "/etc/coredns", readOnly: true }],
+    volumeMounts: [{ name: configVolumeName, mountPath: "/etc/coredns", readOnly: true }],
   };
   return {
     name: "coredns",

@@ -2,8 +2,10 @@ import { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../host/index.ts";
+import { declareTrial } from "../host/trial.ts";
 import type { Spec } from "../spec/index.ts";
 import { declareHandover } from "./handover.ts";
+import { renderTrial } from "./render-trial.ts";
 import { renderDns } from "./render.ts";
 
 export interface DnsArgs {
@@ -26,19 +28,21 @@ export class Dns extends ComponentResource {
     const server = `${dns}-${args.spec.dns.provider}`;
     // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
     const { dependsOn, deletedWith } = opts;
+    const child: CustomResourceOptions = { parent: this, dependsOn, deletedWith };
+    const request = renderTrial(args.spec);
+    const trial = declareTrial(name, { ...args, feature: "dns", request }, child);
+    const tried = mergeOptions(child, { dependsOn: trial });
     const after = (...siblings: Resource[]): CustomResourceOptions =>
-      mergeOptions({ parent: this, dependsOn, deletedWith }, { dependsOn: siblings });
+      mergeOptions(tried, { dependsOn: siblings });
 
-    const settings = new core.v1.ConfigMap(dns, objects.settings, after());
+    new core.v1.ConfigMap(dns, objects.settings, after());
     const service = new core.v1.Service(dns, objects.service, after());
 
     const account = new core.v1.ServiceAccount(server, objects.serviceAccount, after());
     const role = new rbac.v1.ClusterRole(server, objects.role, after());
     const binding = new rbac.v1.ClusterRoleBinding(server, objects.binding, after(role));
-    const config = objects.configMap
-      ? new core.v1.ConfigMap(server, objects.configMap, after())
-      : settings;
-    const needs = after(service, account, binding, config);
+    if (objects.configMap) new core.v1.ConfigMap(server, objects.configMap, after());
+    const needs = after(service, account, binding);
     const deployment = new apps.v1.Deployment(server, objects.deployment, needs);
     new policy.v1.PodDisruptionBudget(server, objects.disruptionBudget, after());
 

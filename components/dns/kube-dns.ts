@@ -1,5 +1,6 @@
 import type { types } from "@pulumi/kubernetes";
 import { imagesOf, type Spec } from "../spec/index.ts";
+import { configVolumeName } from "../workload/config-volume.ts";
 import { confinedTo, containerPorts, dnsPorts, metricsPort, ports } from "./server.ts";
 import { type DnsServer, drainSeconds, livenessProbe, readinessProbe } from "./server.ts";
 import { renderSettings } from "./settings.ts";
@@ -8,7 +9,7 @@ type Container = types.input.core.v1.Container;
 
 const recordsPort = 10053;
 const syncedPort = 8081;
-const configMount = { name: "config", mountPath: "/kube-dns-config", readOnly: true };
+const configMount = { name: configVolumeName, mountPath: "/kube-dns-config", readOnly: true };
 
 export function kubeDns(spec: Spec): DnsServer {
   const hasFederations = Object.keys(spec.dns.federations).length > 0;

@@ -8,12 +8,12 @@ import { renderSettings } from "./settings.ts";
 
 export interface DnsObjects {
   service: core.v1.ServiceArgs;
-  /** The `kube-dns` ConfigMap, which publishes the settings. CoreDNS does not read it. */
+  /** The `kube-dns` ConfigMap, which publishes the settings. Each pod has its own copy. */
   settings: core.v1.ConfigMapArgs;
   serviceAccount: core.v1.ServiceAccountArgs;
   role: rbac.v1.ClusterRoleArgs;
   binding: rbac.v1.ClusterRoleBindingArgs;
-  /** For a server that does not read `settings`. */
+  /** Publishes the files of a server that does not take them in the form of `settings`. */
   configMap?: core.v1.ConfigMapArgs;
   deployment: apps.v1.DeploymentArgs;
   disruptionBudget: policy.v1.PodDisruptionBudgetArgs;

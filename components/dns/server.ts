@@ -10,10 +10,10 @@ interface Port {
 
 /** What sets one provider's pods apart from the other's. */
 export interface DnsServer {
-  /** The name of its Deployment, its other objects, and the ConfigMap that its pods mount. */
+  /** The name of its Deployment, its other objects, and the ConfigMap that publishes `config`. */
   readonly name: string;
   readonly rules: types.input.rbac.v1.PolicyRule[];
-  /** The content of that ConfigMap. */
+  /** The files that its pods read. */
   readonly config: Record<string, string>;
   readonly pod: Pick<types.input.core.v1.PodSpec, "containers" | "terminationGracePeriodSeconds">;
 }

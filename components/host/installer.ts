@@ -26,6 +26,7 @@ const folders = {
     "backup",
     "rotation",
     "restart",
+    ...["workload", "kube-proxy", "dns", "metrics-server", "vpa"],
   ],
 };
 const onlySent = [
@@ -33,6 +34,8 @@ const onlySent = [
   "host/applied-files.sh",
   "host/install-scripts.sh",
   "host/receive-installer.sh",
+  "kube-proxy/await-rollout.sh",
+  "dns/await-old-pods.sh",
 ];
 
 const installers: Partial<Record<NodeSpec["role"], Installer>> = {};

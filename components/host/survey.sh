@@ -148,6 +148,7 @@ survey_node() {
     fact setting "$key" "${value//\'/}"
   done < <(cat "$KEELSON/units/scripts/good/files$KEELSON/node.env" 2>/dev/null)
   if [[ $(nft --terse list chains 2>/dev/null) =~ KUBE-PROXY-CANARY|table\ ip\ kube-proxy ]]; then fact has proxy-rules; fi
+  for folder in "$KEELSON"/trials/*; do [[ ! -e $folder/unfinished ]] || fact has "unfinished-trial/${folder##*/}"; done
   read_setting "$KEELSON/settings/balancer.env" BACKENDS
   for value in ${value//,/ }; do fact backend "$value"; done
   read_setting "$KEELSON/settings/pod-network.env" POD_MTU

@@ -4,8 +4,9 @@ import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "
 import { declareApiTask } from "../host/api-task.ts";
 import { digestOf } from "../host/credentials.ts";
 import type { Hosts } from "../host/index.ts";
+import { declareTrial } from "../host/trial.ts";
 import type { Spec } from "../spec/index.ts";
-import { renderKubeProxy } from "./render.ts";
+import { renderKubeProxy, renderTrial } from "./render.ts";
 
 export interface KubeProxyArgs {
   readonly spec: Spec;
@@ -27,8 +28,14 @@ export class KubeProxy extends ComponentResource {
 
     const account = new core.v1.ServiceAccount(prefix, objects.serviceAccount, after());
     const binding = new rbac.v1.ClusterRoleBinding(prefix, objects.binding, after());
-    const config = new core.v1.ConfigMap(prefix, objects.configMap, after());
-    const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, after(account, binding, config));
+    const trial = declareTrial(
+      name,
+      { ...args, feature: "kube-proxy", request: renderTrial(args.spec) },
+      after(account, binding),
+    );
+    const tried = mergeOptions(after(account, binding), { dependsOn: trial });
+    new core.v1.ConfigMap(prefix, objects.configMap, tried);
+    const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, tried);
     declareApiTask(
       `${prefix}-rollout`,
       // The digest makes it run again with each edit.

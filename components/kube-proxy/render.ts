@@ -2,10 +2,12 @@ import { createHash } from "node:crypto";
 import type { apps, core, rbac } from "@pulumi/kubernetes";
 import { imagesOf, localApiUrl, mergeConfig, podRanges, ports, toYaml } from "../spec/index.ts";
 import type { JsonObject, Spec } from "../spec/index.ts";
+import { configVolume, configVolumeName } from "../workload/config-volume.ts";
 
 export interface KubeProxyObjects {
   serviceAccount: core.v1.ServiceAccountArgs;
   binding: rbac.v1.ClusterRoleBindingArgs;
+  /** Publishes the settings. Each pod has its own copy. */
   configMap: core.v1.ConfigMapArgs;
   daemonSet: apps.v1.DaemonSetArgs;
 }
@@ -21,7 +23,6 @@ const loopback = "127.0.0.1";
 export function renderKubeProxy(spec: Spec): KubeProxyObjects {
   const config = proxyConfig(spec);
   const data = { "config.conf": toYaml(config), "kubeconfig.conf": toYaml(kubeconfig) };
-  const checksum = createHash("sha256").update(JSON.stringify(data)).digest("hex");
   return {
     serviceAccount: { metadata },
     binding: {
@@ -34,7 +35,7 @@ export function renderKubeProxy(spec: Spec): KubeProxyObjects {
       subjects: [{ kind: "ServiceAccount", name, namespace }],
     },
     configMap: { metadata, data },
-    daemonSet: daemonSet(imagesOf(spec).kubeProxy, config, checksum),
+    daemonSet: daemonSet(imagesOf(spec).kubeProxy, config, data),
   };
 }
 
@@ -70,18 +71,34 @@ const kubeconfig = {
   "current-context": name,
 };
 
-/** Where the kubelet finds the health server, which an override may have moved. */
-function healthAddress({ healthzBindAddress }: JsonObject): { host: string; port: number } {
-  const address = typeof healthzBindAddress === "string" ? healthzBindAddress : "";
+/** Where a node finds one of its kube-proxy's servers, which an override may have moved. */
+function addressOf(setting: unknown, usualPort: number): { host: string; port: number } {
+  const address = typeof setting === "string" ? setting : "";
   const withPort = /^\[(.*)\]:(\d+)$/.exec(address) ?? /^([^:]*):(\d+)$/.exec(address);
   const host = withPort?.[1] ?? address;
   return {
     host: ["", "0.0.0.0", "::"].includes(host) ? loopback : host,
-    port: Number(withPort?.[2] ?? ports.proxyHealth),
+    port: Number(withPort?.[2] ?? usualPort),
   };
 }
 
-function daemonSet(image: string, config: JsonObject, checksum: string): apps.v1.DaemonSetArgs {
+/** What trial.sh reads. */
+export function renderTrial(spec: Spec): object {
+  const { host, port } = addressOf(proxyConfig(spec).metricsBindAddress, ports.proxyMetrics);
+  return {
+    workloads: { [`daemonset/${name}`]: renderKubeProxy(spec).daemonSet.spec },
+    metrics: { host: host.includes(":") ? `[${host}]` : host, port },
+    families: spec.network.ipv6 ? ["IPv4", "IPv6"] : ["IPv4"],
+  };
+}
+
+function daemonSet(
+  image: string,
+  config: JsonObject,
+  files: Record<string, string>,
+): apps.v1.DaemonSetArgs {
+  const checksum = createHash("sha256").update(JSON.stringify(files)).digest("hex");
+  const { annotations, volume } = configVolume(files);
   const container = {
     name,
     image,
@@ -95,13 +112,13 @@ function daemonSet(image: string, config: JsonObject, checksum: string): apps.v1
     securityContext: { privileged: true },
     readinessProbe: {
       // Unlike /healthz, this path still passes on a node that is marked for removal.
-      httpGet: { ...healthAddress(config), path: "/livez" },
+      httpGet: { ...addressOf(config.healthzBindAddress, ports.proxyHealth), path: "/livez" },
       periodSeconds: 1,
       timeoutSeconds: 5,
       failureThreshold: 5,
     },
     volumeMounts: [
-      { name: "config", mountPath: configFolder, readOnly: true },
+      { name: configVolumeName, mountPath: configFolder, readOnly: true },
       { name: "xtables-lock", mountPath: "/run/xtables.lock" },
       { name: "modules", mountPath: "/lib/modules", readOnly: true },
     ],
@@ -113,7 +130,7 @@ function daemonSet(image: string, config: JsonObject, checksum: string): apps.v1
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 1 } },
       template: {
-        metadata: { labels, annotations: { "checksum/config": checksum } },
+        metadata: { labels, annotations: { ...annotations, "checksum/config": checksum } },
         spec: {
           serviceAccountName: name,
           priorityClassName: "system-node-critical",
@@ -124,7 +141,7 @@ function daemonSet(image: string, config: JsonObject, checksum: string): apps.v1
           tolerations: [{ operator: "Exists" }],
           containers: [container],
           volumes: [
-            { name: "config", configMap: { name } },
+            volume,
             // Without the type, a missing lock is created as a directory and breaks iptables.
             { name: "xtables-lock", hostPath: { path: "/run/xtables.lock", type: "FileOrCreate" } },
             // A kernel with everything built in has no modules folder.

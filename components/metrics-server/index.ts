@@ -1,5 +1,8 @@
 import { apiregistration, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../host/index.ts";
+import { trialOn } from "../host/trial.ts";
 import { declareWorkloads, type ServingCertificate, tlsOf } from "../workload/index.ts";
 import type { Spec } from "../spec/index.ts";
 import { feature, renderMetricsServer } from "./render.ts";
@@ -7,6 +10,10 @@ import { feature, renderMetricsServer } from "./render.ts";
 export interface MetricsServerArgs {
   readonly spec: Spec;
   readonly certificate: ServingCertificate;
+  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
+  readonly hosts?: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess?: Resource;
 }
 
 /** The resource metrics API. Created means that an API server has reached it. */
@@ -18,7 +25,11 @@ export class MetricsServer extends ComponentResource {
     const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
 
     new rbac.v1.ClusterRole(`${name}-metrics-reader`, readerRole, child);
-    const deployments = declareWorkloads(name, { spec, feature, workloads: [workload] }, child);
+    const deployments = declareWorkloads(
+      name,
+      { spec, feature, workloads: [workload], tryFirst: trialOn(name, { ...args, feature }) },
+      child,
+    );
     // Last to come and first to go: a registered API that does not answer stalls the deletion of
     // namespaces.
     const last = mergeOptions(child, { dependsOn: deployments });

@@ -1,5 +1,8 @@
 import { admissionregistration, apiextensions } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../host/index.ts";
+import { trialOn } from "../host/trial.ts";
 import { declareWorkloads, type ServingCertificate, tlsOf } from "../workload/index.ts";
 import type { Spec } from "../spec/index.ts";
 import { feature } from "./names.ts";
@@ -10,12 +13,17 @@ export { VpaCrdRemoval } from "./crd-removal.ts";
 export interface VpaArgs {
   readonly spec: Spec;
   readonly certificate: ServingCertificate;
+  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
+  readonly hosts?: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess?: Resource;
 }
 
 /** The Vertical Pod Autoscaler. Its webhook is registered last, and so is removed first. */
 export class Vpa extends ComponentResource {
-  constructor(name: string, { spec, certificate }: VpaArgs, opts: ComponentResourceOptions = {}) {
+  constructor(name: string, args: VpaArgs, opts: ComponentResourceOptions = {}) {
     super("keelson:index:Vpa", name, {}, opts);
+    const { spec, certificate } = args;
     const { crds, workloads, webhook } = renderVpa(spec, tlsOf(certificate));
     const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
 
@@ -27,7 +35,7 @@ export class Vpa extends ComponentResource {
     );
     const deployments = declareWorkloads(
       name,
-      { spec, feature, workloads },
+      { spec, feature, workloads, tryFirst: trialOn(name, { ...args, feature }) },
       mergeOptions(child, { dependsOn: definitions }),
     );
     new admissionregistration.v1.MutatingWebhookConfiguration(

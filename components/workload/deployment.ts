@@ -56,6 +56,18 @@ export function renderDeployment(spec: Spec, workload: Workload): apps.v1.Deploy
   };
 }
 
+/** What a feature's trial.sh reads. It has nothing of a certificate, so a new one is not tried. */
+export function renderTrial(spec: Spec, workloads: readonly Workload[]): object {
+  const entries = workloads.map(({ endpoint, ...rest }) => {
+    const workload = {
+      ...rest,
+      ...(endpoint && { endpoint: { ...endpoint, tls: { ...endpoint.tls, checksum: "" } } }),
+    };
+    return [`deployment/${workload.name}`, renderDeployment(spec, workload).spec] as const;
+  });
+  return { workloads: Object.fromEntries(entries) };
+}
+
 function container(workload: Workload): types.input.core.v1.Container {
   const { name, image, flags, requests, health } = workload;
   const probe = (path: string): types.input.core.v1.Probe => ({

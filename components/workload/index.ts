@@ -2,36 +2,53 @@ import { apps, core, networking, policy, rbac } from "@pulumi/kubernetes";
 import { mergeOptions } from "@pulumi/pulumi";
 import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Spec } from "../spec/index.ts";
+import { renderTrial } from "./deployment.ts";
 import { renderNetworkPolicies } from "./network-policies.ts";
 import { renderWorkload, type WorkloadObjects } from "./render.ts";
 import type { Workload } from "./workload.ts";
 
 export { type ServingCertificate, tlsOf } from "./certificate.ts";
 
+interface Feature {
+  readonly spec: Spec;
+  readonly feature: string;
+  readonly workloads: readonly Workload[];
+  /** Declares the trial of a change, and returns what the Deployments wait for. */
+  readonly tryFirst: (request: object, opts: CustomResourceOptions) => Promise<Resource[]>;
+}
+
 /** Declares a feature's workloads and their NetworkPolicies, and returns the Deployments. */
 export function declareWorkloads(
   name: string,
-  { spec, feature, workloads }: { spec: Spec; feature: string; workloads: readonly Workload[] },
+  { spec, feature, workloads, tryFirst }: Feature,
   opts: CustomResourceOptions,
 ): Resource[] {
   const policies = [...renderNetworkPolicies(spec, feature, workloads)].map(
     ([traffic, args]) =>
       new networking.v1.NetworkPolicy(`${name}-${feature}-${traffic}`, args, opts),
   );
-  return workloads.map((workload) =>
-    declareWorkload(`${name}-${workload.name}`, renderWorkload(spec, workload), policies, opts),
-  );
+  const parts = workloads.map((workload) => {
+    const [prefix, objects] = [`${name}-${workload.name}`, renderWorkload(spec, workload)];
+    return { prefix, objects, needs: [...policies, ...declareNeeds(prefix, objects, opts)] };
+  });
+  const allNeeds = mergeOptions(opts, { dependsOn: parts.flatMap(({ needs }) => needs) });
+  const trial = tryFirst(renderTrial(spec, workloads), allNeeds);
+  const tried = mergeOptions(opts, { dependsOn: trial });
+  return parts.map(({ prefix, objects: { deployment, disruptionBudget }, needs }) => {
+    if (disruptionBudget) new policy.v1.PodDisruptionBudget(prefix, disruptionBudget, tried);
+    return new apps.v1.Deployment(prefix, deployment, mergeOptions(tried, { dependsOn: needs }));
+  });
 }
 
-function declareWorkload(
+/** What a workload's pods need before they start. */
+function declareNeeds(
   name: string,
   objects: WorkloadObjects,
-  policies: Resource[],
   opts: CustomResourceOptions,
-): Resource {
+): Resource[] {
   const after = (...dependsOn: Resource[]): CustomResourceOptions =>
     mergeOptions(opts, { dependsOn });
-  const { endpoint, disruptionBudget } = objects;
+  const { endpoint } = objects;
 
   const clusterRole = new rbac.v1.ClusterRole(name, objects.clusterRole, opts);
   const role = new rbac.v1.Role(name, objects.role, opts);
@@ -44,6 +61,5 @@ function declareWorkload(
     needs.push(new core.v1.Service(name, endpoint.service, opts));
     needs.push(new core.v1.Secret(name, endpoint.secret, opts));
   }
-  if (disruptionBudget) new policy.v1.PodDisruptionBudget(name, disruptionBudget, opts);
-  return new apps.v1.Deployment(name, objects.deployment, after(...policies, ...needs));
+  return needs;
 }

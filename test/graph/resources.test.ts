@@ -10,7 +10,12 @@ const ssh = { user: "ubuntu", privateKey: keyFrom("ssh").pem, privateKeyPassword
 const { cluster, resources, commands, units, errors } = await declareCluster(specOf({ ssh }));
 const controlPlane = ["cp-1", "cp-2", "cp-3"];
 const nodes = [...controlPlane, "worker-1"];
-const apiTasks = ["cluster-dns-handover", "cluster-kube-proxy-rollout"];
+const apiTasks = [
+  "cluster-dns-handover",
+  "cluster-kube-proxy-rollout",
+  "cluster-dns-trial",
+  "cluster-kube-proxy-trial",
+];
 const idsOf = (list) => list.map(({ id }) => id).sort();
 const objects = resources.filter(({ type }) => type.startsWith("kubernetes:"));
 const [provider] = resources.filter(({ type }) => type === "pulumi:providers:kubernetes");

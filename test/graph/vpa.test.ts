@@ -23,7 +23,9 @@ test("types, names and parents are permanent", async () => {
 
 test("turning it on changes nothing on any host", () => {
   const sent = ({ commands }) =>
-    commands.map(({ id, inputs }) => [id, inputs.create, inputs.stdin]);
+    commands
+      .filter(({ id }) => id.includes("/"))
+      .map(({ id, inputs }) => [id, inputs.create, inputs.stdin]);
   expect(sent(on)).toEqual(sent(off));
 });
 

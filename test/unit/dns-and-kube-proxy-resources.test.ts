@@ -18,7 +18,11 @@ await pulumi.runtime.setMocks({
 const provider = new Provider("cluster");
 const anchor = new Provider("anchor");
 const api = new Provider("api");
-const hosts = { of: () => ({ machine: { connection: {} } }), units: () => Promise.resolve([]) };
+const hosts = {
+  of: () => ({ machine: { connection: {} }, command: () => "true" }),
+  units: () => Promise.resolve([]),
+  plan: Promise.resolve({ facts: new Map(), deferred: new Set() }),
+};
 
 const resolved = (input) => new Promise((resolve) => pulumi.output(input).apply(resolve));
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { renderDns } from "../../components/dns/render.ts";
 import { parseSpec } from "../../components/spec/index.ts";
+import { filesOf } from "../fixtures/pod-files.ts";
 
 const controlPlane = { address: "192.0.2.11", role: "control-plane" };
 const worker = { address: "192.0.2.21" };
@@ -72,6 +73,7 @@ test("an edit arrives by a rollout that loses no replica and fits on one node", 
   const { template, strategy } = deployment.spec;
   expect(template).not.toEqual(render().deployment.spec.template);
   expect(configMap.data.Corefile).not.toContain("reload");
+  expect(filesOf(template)).toEqual(configMap.data);
   expect(strategy.rollingUpdate.maxUnavailable).toBe(0);
   expect(template.spec.topologySpreadConstraints).toMatchObject([
     { whenUnsatisfiable: "ScheduleAnyway" },

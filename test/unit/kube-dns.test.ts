@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { renderDns } from "../../components/dns/render.ts";
 import { parseSpec } from "../../components/spec/index.ts";
+import { filesOf } from "../fixtures/pod-files.ts";
 
 const nodes = { "cp-1": { address: "192.0.2.11", role: "control-plane" } };
 const base = { kubernetesVersion: "1.34.3", ssh: { user: "root" }, nodes };
@@ -29,10 +30,10 @@ test("a switch leaves the Service and the ConfigMap alone, and shares no other o
   );
 });
 
-test("the pods read the kube-dns ConfigMap, and roll when it changes", () => {
+test("the pods carry a copy of the kube-dns ConfigMap, and roll when it changes", () => {
   const objects = render({ stubDomains });
   expect(objects.configMap).toBeUndefined();
-  expect(podOf(objects).volumes[0].configMap.name).toBe(objects.settings.metadata.name);
+  expect(filesOf(objects.deployment.spec.template)).toEqual(objects.settings.data);
   expect(objects.deployment.spec.template.metadata).not.toEqual(
     render().deployment.spec.template.metadata,
   );

@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { renderKubeProxy } from "../../components/kube-proxy/render.ts";
 import { parseSpec } from "../../components/spec/index.ts";
 import { dualStack } from "../fixtures/networks.ts";
+import { filesOf } from "../fixtures/pod-files.ts";
 
 const nodes = { "cp-1": { address: "192.0.2.11", role: "control-plane" } };
 
@@ -79,4 +80,13 @@ test("a changed config rolls one node at a time, and a new node rolls nothing", 
 
 test("knows both pod ranges in dual stack", () => {
   expect(render(dualStack()).config.clusterCIDR).toBe("10.244.0.0/16,fd00:244::/56");
+});
+
+test("each pod carries its own files, so an edit reaches no other", () => {
+  const { template, config, kubeconfig } = render();
+  const files = filesOf(template);
+  expect([parse(files["config.conf"]), parse(files["kubeconfig.conf"])]).toEqual([
+    config,
+    kubeconfig,
+  ]);
 });
