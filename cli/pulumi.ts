@@ -1,6 +1,7 @@
 // What Pulumi prints here holds secrets, so it stays in memory and out of every message.
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { statSync } from "node:fs";
+import { type Applied, appliedIn } from "../components/api/drift/applied.ts";
 import { isMap, parsePulumiConfig, type Spec } from "../components/spec/index.ts";
 import { ask } from "./ask-pulumi.ts";
 import { Failure } from "./failure.ts";
@@ -22,6 +23,8 @@ export interface Deployment {
   readonly isAsleep: boolean;
   /** The stack's output of that name. */
   readonly certificateExpiry: Date | undefined;
+  /** The API objects of Keelson and of the add-ons. */
+  readonly objects: readonly Applied[];
 }
 
 /** One key of the stack's configuration, decrypted. */
@@ -81,7 +84,8 @@ export function readDeployment({ stack }: StackChoice): Deployment {
   if (typeof identity !== "string") {
     throw new NoCluster("The stack has no cluster. Check --stack, or run pulumi up first.");
   }
-  return { identity, pinnedKeys, isAsleep, certificateExpiry };
+  const objects = appliedIn((state.deployment?.resources ?? []).filter((each) => !each.delete));
+  return { identity, pinnedKeys, isAsleep, objects, certificateExpiry };
 }
 
 /** Runs a command whose output has Pulumi's own masks over secrets. The caller judges the result. */

@@ -76,7 +76,7 @@ export function declareCluster(
   const kubeconfig = pki.kubeconfig("deployer", { cluster: name, server });
   const access = { identity: hosts.identity, kubeconfig, after: hosts.foundation(), subjects };
   const isAsleep = spec.hibernated ? hosts.plan.then((plan) => plan.isAsleep) : undefined;
-  const api = new ApiAccess(name, { ...access, isAsleep }, child);
+  const api = new ApiAccess(name, { ...access, isAsleep, plan: hosts.plan }, child);
   new Nodes(name, { spec, hosts, etcdEndpoints, adminAccess: api.adminBinding }, child);
   const services = declareServices(name, { spec, addons, hosts, pki, api }, parent);
 

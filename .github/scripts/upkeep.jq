@@ -6,15 +6,17 @@ def has_any(list): list | length > 0;
 | (has_any(.drains) or any(.restarts[].units[]; . == "reboot")) as $is_disruptive
 | ($is_disruptive or has_any(.files + .events + .others + .units.remove)) as $is_edited
 | (
-    select($is_due and ($is_edited or has_any(.drift + .unchecked) | not)) | "renew"
+    select($is_due and ($is_edited or has_any(.drift + .objectRepairs + .unchecked) | not)) | "renew"
   ), (
     select(has_any(.drift)) | "hosts have drifted. Read the summary, then run Deploy to repair them."
+  ), (
+    select(has_any(.objectRepairs)) | "API objects have drifted. Read the summary, then run Deploy to repair them."
   ), (
     select(has_any(.unchecked + .deferred)) | "hosts could not be checked. The summary names them."
   ), (
     select(any(.warnings[]; test("expires at .* all that it signed stops working")))
     | "a CA nears its end, which no renewal puts off. The summary's warnings say what to do."
   ), (
-    select($is_edited or (.outcome == "changes" and ($is_due or has_any(.drift) | not)))
+    select($is_edited or (.outcome == "changes" and ($is_due or has_any(.drift + .objectRepairs) | not)))
     | "changes on main are not applied. Read the summary, then run Deploy."
   )

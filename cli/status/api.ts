@@ -13,7 +13,7 @@ export function describeApi({ apiNodes, isAsleep, controlPlane }: Observation): 
 export function* checkApi(seen: Observation): Iterable<Finding> {
   if (describeApi(seen) === "down") {
     const message =
-      "the API does not answer the admin on any control-plane host, so Nodes and pods were not checked. Repair what is named here; if nothing is, run pulumi up --refresh.";
+      "the API does not answer the admin on any control-plane host, so Nodes and pods were not checked. Repair what is named here; if nothing is, the ClusterRoleBinding keelson:cluster-admins may be gone or edited, which pulumi up repairs.";
     yield { topic: "api", message };
   }
   if (seen.apiNodes === undefined) return;

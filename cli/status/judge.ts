@@ -3,12 +3,13 @@ import { checkHosts } from "./check-hosts.ts";
 import { checkEtcd, describeEtcd } from "./etcd.ts";
 import { checkExpiry, describeExpiry } from "./expiry.ts";
 import { describeNodes } from "./nodes.ts";
+import type { ObjectSurvey } from "./objects.ts";
 import type { Observation } from "./observation.ts";
 import type { Pending } from "./pending.ts";
 import { checkSnapshots, lastSnapshot } from "./snapshots.ts";
 import type { Status } from "./status.ts";
 
-export function judge(seen: Observation, pending?: Pending): Status {
+export function judge(seen: Observation, pending?: Pending, objects?: ObjectSurvey): Status {
   const etcd = describeEtcd(seen);
   const snapshot = lastSnapshot(seen);
   const expiry = describeExpiry(seen);
@@ -20,11 +21,13 @@ export function judge(seen: Observation, pending?: Pending): Status {
     etcd,
     lastSnapshot: snapshot,
     expiry,
+    driftedObjects: objects?.drift ?? null,
     pendingChanges: pending?.changes ?? null,
     // Causes come before their effects.
     attention: [
       ...checkHosts(seen),
       ...checkEtcd(seen, etcd),
+      ...(objects?.findings ?? []),
       ...checkApi(seen),
       ...checkSnapshots(seen, snapshot),
       ...checkExpiry(seen, expiry.certificate),

@@ -1,6 +1,7 @@
 import { readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
 import { inspect } from "./inspect.ts";
 import { judge } from "./judge.ts";
+import { checkObjects } from "./objects.ts";
 import { observationOf } from "./observation.ts";
 import { readPending } from "./pending.ts";
 import type { Status } from "./status.ts";
@@ -27,7 +28,8 @@ export async function readStatus(options: StatusOptions): Promise<Status> {
     }),
   );
   const seen = observationOf(spec, deployment, visits, new Date());
-  if (!preview) return judge(seen);
+  const objects = await checkObjects(seen, deployment);
+  if (!preview) return judge(seen, undefined, objects);
   note("Running pulumi preview; --no-preview skips this.");
-  return judge(seen, readPending(options));
+  return judge(seen, readPending(options), objects);
 }

@@ -23,6 +23,8 @@ function summaryOf(status: Status): string[][] {
   const { api, hibernating, nodes, lastSnapshot: last, expiry, checkedAt } = status;
   const changes = status.pendingChanges?.map((each) => `${each.operation} ${each.resource}`);
   const drifted = nodes.filter(({ drift }) => drift?.length).map(({ name }) => name);
+  const objects = (status.driftedObjects ?? []).map(({ kind, name }) => `${kind} ${name}`);
+  const drift = [drifted.length > 0 && `on ${few(drifted)}`, few(objects)].filter(Boolean);
   const nothing = nodes.some(({ drift }) => drift !== null) ? "none" : "unknown";
   const isControlPlaneSeen = nodes.some(({ role, drift }) => role === "control-plane" && drift);
   const snapshot = last && `${age(last.takenAt, checkedAt)}: ${last.file} on ${last.node}`;
@@ -30,7 +32,7 @@ function summaryOf(status: Status): string[][] {
     ["API", hibernating ? "stopped: the cluster hibernates" : api],
     ["Versions", versionsOf(status) || "unknown"],
     ["Restarts", restartsOf(status) || (hibernating ? "unknown" : nothing)],
-    ["Drift", drifted.length > 0 ? `on ${few(drifted)}` : nothing],
+    ["Drift", drift.join("; ") || nothing],
     ["Pending changes", changes ? few(changes) || "none" : "not checked"],
     ["Last snapshot", snapshot ?? (isControlPlaneSeen ? "none" : "unknown")],
     ["Certificates", expiryOf(expiry.certificate)],

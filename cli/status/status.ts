@@ -10,6 +10,7 @@ export interface Status {
   readonly lastSnapshot: Snapshot | null;
   /** The first certificate to end, and the first authority. */
   readonly expiry: { readonly certificate: Expiry | null; readonly authority: Expiry | null };
+  readonly driftedObjects: readonly DriftedObject[] | null;
   readonly pendingChanges: readonly Change[] | null;
   readonly attention: readonly Finding[];
 }
@@ -19,6 +20,7 @@ export interface Finding {
     | "access"
     | "host"
     | "drift"
+    | "objects"
     | "etcd"
     | "api"
     | "node"
@@ -85,6 +87,14 @@ export interface Expiry {
   readonly at: string;
   /** Whole days, and negative once it has passed. */
   readonly days: number;
+}
+
+export interface DriftedObject {
+  readonly kind: string;
+  /** With its namespace in front, if it has one. */
+  readonly name: string;
+  readonly change: "deleted" | "edited";
+  readonly fields: readonly string[];
 }
 
 export interface Change {

@@ -1,4 +1,5 @@
 import { code, count } from "./markup.ts";
+import { rolledWorkloads } from "./object-repairs.ts";
 import type { Summary } from "./summarize.ts";
 
 /** The title, and one line with the verdict. */
@@ -32,7 +33,7 @@ function verdict(summary: Summary): string[] {
     ...(processes.length > 0 ? [`Restarts on ${count(nodesOf(processes), "node")}`] : []),
     ...some(nodesOf(reboots), "reboot"),
     ...some(drains.length, "drain"),
-    ...some(objects.filter(({ restartsPods }) => restartsPods).length, "workload", " rolled"),
+    ...some(rolledWorkloads(objects, summary.objectRepairs).length, "workload", " rolled"),
     ...(events.some(({ kind }) => kind === "restart-pods") ? ["Labelled pods restart"] : []),
     ...(units.start.length > 0
       ? [`Starts on ${count(new Set(units.start.flatMap(({ nodes }) => nodes)).size, "node")}`]
@@ -48,9 +49,10 @@ function verdict(summary: Summary): string[] {
   ];
 }
 
-function caveats({ drift, warnings, unchecked, deferred }: Summary): string[] {
+function caveats({ drift, objectRepairs, warnings, unchecked, deferred }: Summary): string[] {
   return [
     ...some(new Set(drift.flatMap(({ nodes }) => nodes)).size, "node", " drifted"),
+    ...some(objectRepairs.length, "Kubernetes object", " drifted"),
     ...some(warnings.length, "warning"),
     ...some(unchecked.length + deferred.length, "host", " not checked"),
   ];

@@ -1,8 +1,10 @@
+import { describeChange } from "../../components/api/drift/describe.ts";
 import { eventTexts } from "./events.ts";
 import { fit, type Section } from "./fit.ts";
 import { headline } from "./headline.ts";
 import { code, count, fenced, folded, htmlCode, names } from "./markup.ts";
 import type { Absence } from "./messages.ts";
+import { rolledWorkloads } from "./object-repairs.ts";
 import { sortedNames } from "./order.ts";
 import { restartList } from "./restart-list.ts";
 import type { Summary, UnitOnNodes } from "./summarize.ts";
@@ -35,10 +37,14 @@ export function toMarkdown(summary: Summary, limit: number): string {
     list("Drains", drains.length > 0 ? [names(drains)] : []),
     list("Starts, of what is new or down", unitLines(units.start, "on")),
     list("Certificates issued", certificateLines(summary)),
-    list(
-      "Drift, which `up` repairs",
-      drift.map(({ unit, nodes, reason }) => `${code(unit)} on ${names(nodes)}: ${code(reason)}`),
-    ),
+    list("Drift, which `up` repairs", [
+      ...drift.map(
+        ({ unit, nodes, reason }) => `${code(unit)} on ${names(nodes)}: ${code(reason)}`,
+      ),
+      ...summary.objectRepairs.map(
+        (each) => `${code(`${each.kind} ${each.name}`)}: ${code(describeChange(each))}`,
+      ),
+    ]),
     list(
       "Warnings",
       warnings.map((text) => code(text)),
@@ -63,9 +69,9 @@ function list(title: string, lines: readonly string[]): Section {
   return { title, layout: "list", items: lines.map((line) => `- ${line}`) };
 }
 
-function restartSections({ restarts, objects }: Summary): Section[] {
+function restartSections({ restarts, objects, objectRepairs }: Summary): Section[] {
   const clusters = [...Map.groupBy(restarts, ({ cluster }) => cluster)];
-  const workloads = objects.filter(({ restartsPods }) => restartsPods);
+  const workloads = rolledWorkloads(objects, objectRepairs);
   return [
     ...clusters.map(([cluster, stages]): Section => ({
       title: `Restarts, in order${clusters.length > 1 ? `, in ${code(cluster)}` : ""}`,
@@ -74,7 +80,7 @@ function restartSections({ restarts, objects }: Summary): Section[] {
     })),
     list(
       "Pods replaced",
-      workloads.map(({ kind, name }) => code(`${kind} ${name}`)),
+      workloads.map((text) => code(text)),
     ),
   ];
 }

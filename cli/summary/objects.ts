@@ -70,7 +70,11 @@ function textOf(inputs: Inputs): string {
   const isHidden = (key: string): boolean =>
     key === "kubectl.kubernetes.io/last-applied-configuration" ||
     (inputs.kind === "Secret" && ["data", "stringData"].includes(key));
-  const hide = (key: string, value: unknown): unknown => (isHidden(key) ? secretValue : value);
+  const hide = (key: string, value: unknown): unknown => {
+    // Only a preview has this annotation.
+    if (key === "keelson.io/repair") return undefined;
+    return isHidden(key) ? secretValue : value;
+  };
   const style = { lineWidth: 0, blockQuote: "literal", sortMapEntries: true } as const;
   // The SDK spells a CRD's extensions with underscores, and only a known provider puts that right.
   return stringify(inputs, hide, style).replace(/\bx_kubernetes_\w+(?=:)/g, (key) =>

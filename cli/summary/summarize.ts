@@ -4,6 +4,7 @@ import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
 import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
 import { type Messages, messagesOf } from "./messages.ts";
+import { type ObjectRepair, objectRepairsOf } from "./object-repairs.ts";
 import { isOnlyNode } from "./only-node.ts";
 import { isObject, type ObjectChange, objectChangesOf, uncomparedObjects } from "./objects.ts";
 import { releaseStagesOf, sortedNames, type Stage, stagesOf } from "./order.ts";
@@ -28,6 +29,7 @@ export interface Summary extends Messages {
   readonly units: Readonly<Record<Exclude<Action, "restart" | "reboot">, readonly UnitOnNodes[]>>;
   readonly certificates: readonly Certificate[];
   readonly drift: readonly (UnitOnNodes & { readonly reason: string })[];
+  readonly objectRepairs: readonly ObjectRepair[];
   /** What has content that the preview could not compare. */
   readonly unknown: readonly string[];
   readonly files: readonly FileDiff[];
@@ -82,6 +84,7 @@ export function summarize(preview: Preview): Summary {
     drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason = "" }) => reason)].flatMap(
       ([reason, same]) => byUnit(same).map((each) => ({ ...each, reason: redactMessage(reason) })),
     ),
+    objectRepairs: objectRepairsOf(steps),
     unknown: [
       ...staying
         .filter(({ unit, isOpaque }) => isOpaque && unit !== "credentials")

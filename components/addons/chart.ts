@@ -1,6 +1,7 @@
 import { helm } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { combineOverrides } from "../spec/index.ts";
+import { leavingAggregatedRules } from "./aggregated-role.ts";
 import { concealing } from "./conceal.ts";
 import type { AddonContent } from "./read.ts";
 
@@ -28,7 +29,11 @@ export function declareChart(
     },
     {
       ...opts,
-      transforms: [...(opts.transforms ?? []), ...(hasSecrets ? [concealing(secrets.values)] : [])],
+      transforms: [
+        ...(opts.transforms ?? []),
+        leavingAggregatedRules,
+        ...(hasSecrets ? [concealing(secrets.values)] : []),
+      ],
     },
   );
 }

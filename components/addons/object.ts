@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMap, type JsonObject, mergeConfig } from "../spec/index.ts";
+import { withoutAggregatedRules } from "./aggregated-role.ts";
 import { groupOf, type KubernetesObject, qualifiedName } from "./manifest.ts";
 
 export interface AddonObjectArgs {
@@ -33,7 +34,7 @@ export class AddonObject extends pulumi.CustomResource {
 }
 
 function inputsOf({ object, isSecret, wait }: AddonObjectArgs): pulumi.Inputs {
-  const { apiVersion, kind, metadata, ...body } = object;
+  const { apiVersion, kind, metadata, ...body } = withoutAggregatedRules(object);
   const isHidden = (field: string): boolean =>
     isSecret || (kind === "Secret" && ["data", "stringData"].includes(field));
   const fields = Object.entries<unknown>(body)

@@ -1,5 +1,6 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { declareObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
 import { waitingForMorning } from "./sleep.ts";
 
 export interface ApiAccessArgs {
@@ -10,6 +11,8 @@ export interface ApiAccessArgs {
   readonly after: Promise<pulumi.Resource[]>;
   /** Given while the stack file says `hibernated`. */
   readonly isAsleep?: Promise<boolean>;
+  /** @internal With it, the objects of a `Cluster` are surveyed and repaired. */
+  readonly plan?: ObjectRepairsArgs["plan"];
   readonly subjects: { readonly adminGroup: string; readonly kubeletClient: string };
 }
 
@@ -21,8 +24,8 @@ export class ApiAccess extends pulumi.ComponentResource {
 
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
-    const { identity, kubeconfig, after, isAsleep, subjects } = args;
-    const transforms = isAsleep ? [waitingForMorning(isAsleep)] : [];
+    const { identity, kubeconfig, after, isAsleep, plan, subjects } = args;
+    const inSleep = isAsleep ? [waitingForMorning(isAsleep)] : [];
 
     // Objects go with this never-replaced anchor, so that destroy needs no API.
     const deletedWith = new pulumi.Stash(`${name}/objects`, { input: "anchor" }, { parent: this });
@@ -38,8 +41,10 @@ export class ApiAccess extends pulumi.ComponentResource {
         enableSecretMutable: true,
       },
       // Waiting through the kubeconfig would make it unknown in previews, and hide add-on diffs.
-      { parent: this, dependsOn: after, transforms },
+      { parent: this, dependsOn: after, transforms: inSleep },
     );
+    const repairs = plan ? [declareObjectRepairs(name, { kubeconfig, plan, provider }, this)] : [];
+    const transforms = [...inSleep, ...repairs];
     this.objectOptions = { providers: [provider], deletedWith, transforms };
 
     const apiGroup = "rbac.authorization.k8s.io";

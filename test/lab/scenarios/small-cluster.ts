@@ -102,7 +102,7 @@ export function smallCluster() {
   test("a deleted Node and a deleted add-on come back", async () => {
     await stack.kubectl("delete", "node", "worker-1");
     await stack.kubectl("delete", "configmap", "kube-dns", "-n", "kube-system");
-    succeeded(await stack.pulumi("up", "--yes", "--refresh"));
+    succeeded(await stack.pulumi("up", "--yes"));
     await eventually(() => expectNodesReady(stack));
     expect(await stack.kubectl("get", "configmaps", "-n", "kube-system")).toContain("kube-dns");
   });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { addStatusCommand } from "../../../cli/status/command.ts";
 import { newKey } from "../../contract/ssh-server.ts";
+import { adminBinding, discovery, stateOf } from "../../fixtures/api-objects.ts";
 import type { FakeHost } from "../scripts/fake-host.ts";
 import { fakeCluster, runCommand } from "./fake-cluster.ts";
 
@@ -206,4 +207,36 @@ test("takes the state's word for a hibernating cluster whose hosts are off", asy
   expect(stdout).toMatch(/^API +stopped: the cluster hibernates$/m);
   expect(stdout).toMatch(/^Certificates +5 days left/m);
   expect(code).toBe(0);
+});
+
+test("names an API object that is gone, and never takes silence for health", async () => {
+  const { cp, operator } = await healthyCluster();
+  const state = JSON.parse(operator.read("stack.json"));
+  state.deployment.resources.push(stateOf("cluster-admins", adminBinding));
+  operator.write("stack.json", JSON.stringify(state));
+  const listen = `${process.execPath} -e 'net.createServer().listen(process.argv[1])'`;
+  cp.fake(
+    "kubectl",
+    `for last; do :; done; [ "$3" != proxy ] || exec ${listen} "$last"; cat "$ROOT/\${last##*/}"`,
+  );
+  const answer = (binding: string) =>
+    cp.fake(
+      "curl",
+      `case "$*" in *cluster-admins) printf '${binding}' ;; *) printf '${JSON.stringify(discovery)}200' ;; esac`,
+    );
+
+  answer(`${JSON.stringify(adminBinding)}200`);
+  expect(await status("--no-preview")).toMatchObject({ status: 0 });
+  answer("{}404");
+  const { status: code, stdout } = await status("--no-preview");
+  expect(code).toBe(2);
+  expect(stdout).toMatch(/^Drift +ClusterRoleBinding keelson:cluster-admins$/m);
+  expect(stdout).toContain(
+    "- ClusterRoleBinding keelson:cluster-admins was deleted. Run pulumi up",
+  );
+  answer("000");
+  expect(JSON.parse((await status("--no-preview", "--json")).stdout)).toMatchObject({
+    driftedObjects: null,
+    attention: [{ topic: "objects", message: expect.stringContaining("was not checked") }],
+  });
 });

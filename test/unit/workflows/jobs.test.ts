@@ -69,6 +69,15 @@ const drift = commandStep(
   unitInputs("etcd"),
   unitInputs("etcd", { reason: "etcd is not healthy" }),
 );
+const objects = [
+  { kind: "Deployment", name: "a", change: "deleted", fields: [], restartsPods: false },
+];
+const objectDrift = stepOf(
+  "pulumi:index:Stash",
+  "cluster/object-repairs",
+  {},
+  { input: { objects } },
+);
 const rerun = editStep("cp-1/etcd", "a", "a");
 const request = (unit) =>
   commandStep(`cp-1/${unit}`, { create: "step.sh id monday" }, { create: "step.sh id friday" });
@@ -114,6 +123,12 @@ test.each([
     summaryOf([renewal, drift]),
     "preview",
     /^::error::prod: hosts have drifted.*\n$/,
+  ],
+  [
+    "a renewal and a deleted object",
+    summaryOf([renewal, objectDrift]),
+    "preview",
+    /^::error::prod: API objects have drifted.*\n$/,
   ],
   [
     "a renewal and an edit",

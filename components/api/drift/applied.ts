@@ -1,0 +1,108 @@
+// The objects that Keelson has applied, as the stack's state holds them.
+import { isMap, type JsonObject } from "../../spec/index.ts";
+
+export interface ApiObject extends JsonObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly metadata: JsonObject & { readonly name: string; readonly namespace?: string };
+}
+
+export interface Applied {
+  /** The name of its Pulumi resource. */
+  readonly resource: string;
+  /** The provider's field manager, which differs for each object. */
+  readonly manager: string;
+  /** What the provider last sent. */
+  readonly declared: ApiObject;
+  /** What the API made of that. */
+  readonly accepted: ApiObject;
+}
+
+export interface StateResource {
+  readonly urn: string;
+  readonly outputs?: unknown;
+}
+
+const clusterType = "keelson:index:Cluster";
+const signature = "4dabf18193072939515e22adb298388d";
+
+/** Users' objects may have the cluster for a parent, but none of its components. */
+export const isKeelsonObject = (urn: string): boolean =>
+  /keelson:index:Cluster\$keelson:.*\$kubernetes:/.test(urn.split("::")[2] ?? "");
+
+export const isCluster = (urn: string): boolean =>
+  urn.split("::")[2]?.split("$").at(-1) === clusterType;
+
+export const isKeelsonProvider = (urn: string): boolean =>
+  urn.includes("$keelson:index:ApiAccess$pulumi:providers:kubernetes::");
+
+const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
+
+/** Those of one cluster, or of all that the stack has. */
+export function appliedIn(resources: readonly StateResource[], cluster?: string): Applied[] {
+  const clusters = resources
+    .filter(({ urn }) => isCluster(urn))
+    .map(({ urn }) => nameIn(urn))
+    .sort((a, b) => b.length - a.length);
+  return resources.flatMap(({ urn, outputs }) => {
+    if (!isKeelsonObject(urn)) return [];
+    const resource = nameIn(urn);
+    const owner = clusters.find((name) => ["-", ":"].some((to) => resource.startsWith(name + to)));
+    const state = plain(outputs);
+    if (!isMap(state) || (cluster !== undefined && owner !== cluster)) return [];
+    const { __inputs: declared, __fieldManager: manager } = state;
+    if (!isApiObject(declared) || !isApiObject(state) || typeof manager !== "string") return [];
+    const accepted = Object.fromEntries(
+      Object.entries(state).filter(([key]) => !key.startsWith("__")),
+    ) as ApiObject;
+    return [{ resource, manager, declared: sendable(declared), accepted }];
+  });
+}
+
+export function storedKubeconfig(
+  resources: readonly StateResource[],
+  cluster: string,
+): string | undefined {
+  const provider = resources.find(({ urn }) => isKeelsonProvider(urn) && nameIn(urn) === cluster);
+  const state = plain(provider?.outputs);
+  return isMap(state) && typeof state.kubeconfig === "string" ? state.kubeconfig : undefined;
+}
+
+export function isApiObject(value: unknown): value is ApiObject {
+  const { apiVersion, kind, metadata } = isMap(value) ? value : {};
+  return isMap(metadata) && [apiVersion, kind, metadata.name].every((it) => typeof it === "string");
+}
+
+export const holdsSecret = (value: unknown): boolean => JSON.stringify(value).includes(signature);
+
+/** Undoes Pulumi's marks on secrets and its spelling of CRDs' extensions. The provider drops nulls. */
+export function plain(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(plain);
+  if (!isMap(value)) return value;
+  if (signature in value) return plain(value.value);
+  const entries = Object.entries<unknown>(value)
+    .map(([key, item]) => [key.replace(/^x_kubernetes_\w+$/, dashed), plain(item)] as const)
+    .filter(([, item]) => item !== null && item !== undefined);
+  return Object.fromEntries(entries);
+}
+
+const dashed = (key: string): string => key.replaceAll("_", "-");
+
+const serversOwn = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"];
+
+/** Without what the server writes, and with a Secret's text where the server keeps it. */
+export function sendable(object: ApiObject): ApiObject {
+  const without = (map: JsonObject, keys: string[]): JsonObject =>
+    Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+  const metadata = without(object.metadata, serversOwn);
+  const { apiVersion, kind, data, stringData } = object;
+  if (apiVersion !== "v1" || kind !== "Secret" || !isMap(stringData)) {
+    return { ...without(object, ["status"]), metadata } as ApiObject;
+  }
+  const encoded = Object.entries(stringData).map(([key, text]) => [
+    key,
+    Buffer.from(typeof text === "string" ? text : JSON.stringify(text)).toString("base64"),
+  ]);
+  const all = { ...(isMap(data) && data), ...Object.fromEntries(encoded) } as JsonObject;
+  return { ...without(object, ["stringData"]), metadata, data: all } as unknown as ApiObject;
+}

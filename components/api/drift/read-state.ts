@@ -1,0 +1,57 @@
+// Reads the stack's own state through the engine, with whatever backend and secrets provider it has.
+import { createRequire } from "node:module";
+import * as pulumi from "@pulumi/pulumi";
+import { isCluster, isKeelsonObject, isKeelsonProvider, type StateResource } from "./applied.ts";
+
+interface Value {
+  toJavaScript(): unknown;
+  getStructValue(): Struct | undefined;
+}
+
+interface Struct {
+  getFieldsMap(): { get(key: string): Value | undefined; entries(): Iterable<[string, Value]> };
+}
+
+interface InvokeRequest {
+  setTok(token: string): void;
+  setArgs(args: Struct): void;
+}
+
+interface Monitor {
+  invoke(
+    request: InvokeRequest,
+    done: (error: Error | null, response?: { getReturn(): Struct | undefined }) => void,
+  ): void;
+}
+
+const fromSdk = createRequire(createRequire(import.meta.url).resolve("@pulumi/pulumi"));
+
+/**
+ * The clusters, with their providers and objects. The engine crashes on this if the stack has no state yet.
+ *
+ * The SDK's `invoke` would not do: it looks up every resource that an output refers to, such as a
+ * chart's objects, and fails on those that this run has yet to register.
+ */
+export async function readState(): Promise<StateResource[]> {
+  const { ResourceInvokeRequest } = fromSdk("./proto/resource_pb.js") as {
+    ResourceInvokeRequest: new () => InvokeRequest;
+  };
+  const { Struct } = fromSdk("google-protobuf/google/protobuf/struct_pb.js") as {
+    Struct: { fromJavaScript(value: object): Struct };
+  };
+  const request = new ResourceInvokeRequest();
+  const stackName = [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/");
+  request.setTok("pulumi:pulumi:readStackResourceOutputs");
+  request.setArgs(Struct.fromJavaScript({ stackName }));
+
+  const answer = await new Promise<Struct | undefined>((resolve, reject) => {
+    (pulumi.runtime.getMonitor() as unknown as Monitor).invoke(request, (error, response) => {
+      if (error) reject(error);
+      else resolve(response?.getReturn());
+    });
+  });
+  const resources = answer?.getFieldsMap().get("outputs")?.getStructValue()?.getFieldsMap();
+  return [...(resources?.entries() ?? [])]
+    .filter(([urn]) => isCluster(urn) || isKeelsonProvider(urn) || isKeelsonObject(urn))
+    .map(([urn, value]) => ({ urn, ...(value.toJavaScript() as { outputs: unknown }) }));
+}

@@ -1,0 +1,134 @@
+// Puts one object back, under the provider's own field manager.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { ApiObject, Applied } from "./applied.ts";
+import { ApiError, Client, NoAnswer, Rejection, type Send } from "./client.ts";
+import { except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
+import { fieldsSetByHand, isByHand, isProvider, providersFields } from "./ownership.ts";
+import { withoutOthersFields } from "./ownership.ts";
+import { examine, isTerminating } from "./survey.ts";
+
+/** These hold no data, and some of their fields cannot change in place. */
+const replaceable =
+  /^(rbac\.authorization\.k8s\.io\/\w+ \w*RoleBinding|apps\/\w+ (Deployment|DaemonSet)|node\.k8s\.io\/\w+ RuntimeClass)$/;
+
+const attempts = 5;
+
+/** `wanted` is what the stack declares now. Fails with an `ApiError`. */
+export async function repairObject(applied: Applied, wanted: ApiObject, send: Send): Promise<void> {
+  const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
+  for (let attempt = 1; ; attempt++) {
+    const client = new Client(send);
+    // The survey is minutes old by now, and earlier repairs may have brought a kind or a webhook back.
+    const { live, drift, unknown } = await examine(applied, client);
+    try {
+      if (unknown !== undefined) throw new NoAnswer(unknown);
+      if (!drift) return;
+      await putBack({ applied, live, wanted, hasEdit }, client);
+      await untilReady(wanted, client);
+      return;
+    } catch (error) {
+      const status = error instanceof Rejection ? error.status : 0;
+      const mayPass =
+        error instanceof NoAnswer || [404, 409, 429].includes(status) || status >= 500;
+      if (!mayPass || attempt === attempts) throw error;
+      await sleep(500 * attempt);
+    }
+  }
+}
+
+interface Repair {
+  readonly applied: Applied;
+  readonly live: ApiObject | undefined;
+  readonly wanted: ApiObject;
+  readonly hasEdit: boolean;
+}
+
+async function putBack({ applied, live, wanted, hasEdit }: Repair, client: Client): Promise<void> {
+  if (live && !isTerminating(live)) {
+    await takeOverEdits(live, applied, client);
+    try {
+      await client.apply(withoutOthersFields(wanted, live, applied), applied.manager);
+      return;
+    } catch (error) {
+      const isImmutable =
+        error instanceof Rejection && /immutable|cannot change roleRef/.test(error.explanation);
+      const mayGo = replaceable.test(`${live.apiVersion} ${live.kind}`);
+      if (!isImmutable || !mayGo || hasEdit) throw error;
+      await client.delete(live);
+    }
+  }
+  const stuck = "its deletion has not ended. Look at its finalizers";
+  await until(120, stuck, async () => {
+    const now = await client.get(wanted);
+    return now === undefined || !isTerminating(now);
+  });
+  await client.apply(wanted, applied.manager);
+}
+
+/** An apply removes only the fields that its own manager had. */
+async function takeOverEdits(live: ApiObject, applied: Applied, client: Client): Promise<void> {
+  const edits = fieldsSetByHand(live, applied);
+  if (edits.length === 0) return;
+  const others = ownersOf(live)
+    .filter((owner) => !isProvider(owner, applied))
+    .map((owner) =>
+      isByHand(owner, applied)
+        ? { ...owner, fieldsV1: treeOf(except(fieldsOf([owner]), edits)) }
+        : owner,
+    );
+  const provider = {
+    manager: applied.manager,
+    operation: "Apply",
+    apiVersion: live.apiVersion,
+    fieldsType: "FieldsV1",
+    fieldsV1: treeOf([...providersFields(live, applied), ...edits]),
+  };
+  const { resourceVersion } = live.metadata;
+  const metadata = { resourceVersion, managedFields: [provider, ...others] };
+  await client.merge(live, applied.manager, { metadata });
+}
+
+interface Status {
+  readonly conditions?: readonly { readonly type: string; readonly status: string }[];
+  readonly observedGeneration?: number;
+  readonly replicas?: number;
+  readonly updatedReplicas?: number;
+  readonly availableReplicas?: number;
+}
+
+/** Later objects may need the kind that a CRD defines, or the DNS or webhook that a Deployment runs. */
+async function untilReady(wanted: ApiObject, client: Client): Promise<void> {
+  const note = (key: string): unknown =>
+    valueAt(wanted, ["f:metadata", "f:annotations", `f:pulumi.com/${key}`]);
+  if (!["CustomResourceDefinition", "Deployment"].includes(wanted.kind)) return;
+  if (note("skipAwait") === "true") return;
+  const unready = "it was put back, but is not ready. kubectl describe gives the reason";
+  await until(Number(note("timeoutSeconds")) || 600, unready, async () => {
+    const live = await client.get(wanted);
+    const status = (live?.status ?? {}) as Status;
+    if (wanted.kind !== "Deployment") {
+      return (status.conditions ?? []).some(
+        (it) => it.type === "Established" && it.status === "True",
+      );
+    }
+    const { observedGeneration, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
+    const desired = valueAt(live, ["f:spec", "f:replicas"]);
+    return (
+      observedGeneration === live?.metadata.generation &&
+      [replicas, updatedReplicas, availableReplicas].every((count) => count === desired)
+    );
+  });
+}
+
+async function until(seconds: number, fault: string, holds: () => Promise<boolean>): Promise<void> {
+  const deadline = Date.now() + seconds * 1000;
+  const unlessAway = (error: unknown): boolean => {
+    if (error instanceof NoAnswer) return false;
+    throw error;
+  };
+  while (!(await holds().catch(unlessAway))) {
+    if (Date.now() > deadline) throw new ApiError(`after ${seconds} seconds, ${fault}`);
+    await sleep(500);
+  }
+}

@@ -1,0 +1,98 @@
+// Compares the cluster's objects with the state's, so that a pending edit of the stack is no drift.
+import { isDeepStrictEqual } from "node:util";
+import { type ApiObject, type Applied, sendable } from "./applied.ts";
+import { ApiError, Client, Rejection, type Send } from "./client.ts";
+import { describeField, differsAt, type Field, valueAt } from "./fields.ts";
+import { fieldsSetByHand, providersFields, withoutOthersFields } from "./ownership.ts";
+
+/** It holds no value of the object's. */
+export interface Drift {
+  readonly kind: string;
+  /** With its namespace in front, if it has one. */
+  readonly name: string;
+  readonly change: "deleted" | "edited";
+  readonly fields: readonly string[];
+  readonly restartsPods: boolean;
+}
+
+export interface Finding {
+  readonly applied: Applied;
+  readonly live?: ApiObject | undefined;
+  readonly drift?: Drift | undefined;
+  /** Why it could not be compared. */
+  readonly unknown?: string;
+}
+
+export async function surveyObjects(objects: readonly Applied[], send: Send): Promise<Finding[]> {
+  // One quick request, so that an API that is away costs one timeout.
+  const away = await send({ method: "GET", path: "/version" }).then(() => undefined, reasonOf);
+  if (away !== undefined) return objects.map((applied) => ({ applied, unknown: away }));
+  const client = new Client(send);
+  return Promise.all(objects.map((applied) => examine(applied, client)));
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof ApiError) return error.message;
+  throw error;
+}
+
+export async function examine(applied: Applied, client: Client): Promise<Finding> {
+  try {
+    const live = await client.get(applied.accepted);
+    if (live === undefined || isTerminating(live)) {
+      const drift = deletesItself(applied.declared) ? undefined : driftOf(applied, "deleted");
+      return { applied, live, drift };
+    }
+    const fields = await editedFields(live, applied, client);
+    const drift = fields.length > 0 ? driftOf(applied, "edited", fields) : undefined;
+    return { applied, live, drift };
+  } catch (error) {
+    return { applied, unknown: reasonOf(error) };
+  }
+}
+
+export const isTerminating = (live: ApiObject): boolean => "deletionTimestamp" in live.metadata;
+
+const deletesItself = (object: ApiObject): boolean =>
+  object.kind === "Job" && valueAt(object, ["f:spec", "f:ttlSecondsAfterFinished"]) !== undefined;
+
+async function editedFields(live: ApiObject, applied: Applied, client: Client): Promise<Field[]> {
+  const { declared, accepted, manager } = applied;
+  if (isDeepStrictEqual(sendable(live), sendable(accepted))) return [];
+  const byHand = fieldsSetByHand(live, applied);
+  const wanted = withoutOthersFields(declared, live, applied);
+  // Only the server knows its defaults, its spelling of quantities, and what webhooks change.
+  const repaired = await client.apply(wanted, manager, true).catch((error: unknown) => {
+    if (error instanceof Rejection && error.status === 422) return undefined;
+    throw error;
+  });
+  // A refusal means that the edit clashes with the declared fields, or cannot be undone in place.
+  const ours = [repaired ?? accepted, live].flatMap((object) => providersFields(object, applied));
+  const changed = ours.filter(
+    (field) =>
+      differsAt(field, live, accepted) &&
+      (repaired ? differsAt(field, live, repaired) : valueAt(wanted, field) !== undefined),
+  );
+  return [...changed, ...byHand];
+}
+
+export function nameOf({ accepted: { metadata } }: Applied): string {
+  return [metadata.namespace, metadata.name].filter(Boolean).join("/");
+}
+
+function driftOf(applied: Applied, change: Drift["change"], fields: readonly Field[] = []): Drift {
+  const { kind } = applied.accepted;
+  const shown = fields.map((field) => describeField(kind === "Secret" ? field.slice(0, 1) : field));
+  const names = [...new Set(shown)];
+  const isWorkload = ["Deployment", "DaemonSet", "StatefulSet"].includes(kind);
+  return {
+    kind,
+    name: nameOf(applied),
+    change,
+    // An item that was added or removed stands for all that is in it.
+    fields: names.filter(
+      (name) => !names.some((other) => [".", "["].some((to) => name.startsWith(other + to))),
+    ),
+    restartsPods: isWorkload && names.some((name) => name.startsWith("spec.template")),
+  };
+}
