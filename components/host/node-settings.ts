@@ -25,9 +25,11 @@ function drainSettings({ rollout, nodes }: Spec): string {
 }
 
 function imagesInOrderOfUse(spec: Spec, { role }: NodeSpec): string[] {
-  const { etcd, haproxy, apiServer, controllerManager, scheduler, kubeProxy } = imagesOf(spec);
+  const { etcd, haproxy, apiServer, controllerManager, scheduler } = imagesOf(spec);
+  // An override would reach every host before its trial, and stay there after a failed one.
+  const { kubeProxy } = imagesOf({ ...spec, images: { ...spec.images, overrides: {} } });
   return [
     ...(role === "worker" ? [haproxy] : [etcd, haproxy, apiServer, controllerManager, scheduler]),
-    ...(spec.kubeProxy.enabled ? [kubeProxy] : []),
+    ...(spec.kubeProxy.enabled ? [`${kubeProxy} if-used`] : []),
   ];
 }

@@ -10,8 +10,11 @@ source "$KEELSON/bin/host/download.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/downloads.env"
 
-mapfile -t images <"$KEELSON/images"
-for image in "${images[@]}"; do pull_image "$image"; done
+has_other_version() { crictl images | awk -v repository="${1%:*}" '$1 == repository { found = 1 } END { exit !found }'; }
+
+while read -r -u 3 image condition; do
+  if [[ $condition != if-used ]] || has_other_version "$image"; then pull_image "$image"; fi
+done 3<"$KEELSON/images"
 
 # On a new host, the proxy's settings were not in place when this started.
 is_applied runtime || exit 0

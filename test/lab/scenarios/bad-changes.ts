@@ -13,11 +13,12 @@ import { underLoad } from "../support/load.ts";
 import { thorough } from "../support/tags.ts";
 
 const wentBack = "Its last good files are back, and it is running with them.";
+const objectWentBack = /The last good settings of \S+ are back, and it is running with them/;
 const runc = (options) => ({
   plugins: { "io.containerd.cri.v1.runtime": { containerd: { runtimes: { runc: { options } } } } },
 });
 
-/** Each passes `keelson check`, and leaves its process up. CI runs the first. */
+/** Each passes `keelson check`, and all but the missing image leave their process up. CI runs the first. */
 const badChanges = [
   {
     what: "a resolver file that does not exist",
@@ -44,6 +45,26 @@ const badChanges = [
     edit: { apiServer: { extraArgs: { "kubelet-preferred-address-types": "Hostname" } } },
     says: [/The API server on cp-1 cannot call a kubelet/, wentBack],
   },
+  {
+    what: "NodePorts on addresses that no node has",
+    edit: { kubeProxy: { config: { nodePortAddresses: ["198.51.100.0/24"] } } },
+    says: [/on cp-1 serves NodePort \d+ at none of the node's addresses/, objectWentBack],
+  },
+  {
+    what: "a kube-proxy image that does not exist",
+    edit: { images: { overrides: { kubeProxy: "registry.k8s.io/kube-proxy:v0.0.0" } } },
+    says: [/on cp-1 does not start: (ErrImagePull|ImagePullBackOff)/, objectWentBack],
+  },
+  {
+    what: "a stub domain's server that is not there",
+    edit: { dns: { stubDomains: { "corp.example": ["10.77.0.1:5399"] } } },
+    says: [/gets nothing from the servers of corp\.example/, "DNS was left as it was"],
+  },
+  {
+    what: "an upstream resolver that is not there",
+    edit: { dns: { upstreamNameservers: ["10.77.0.1:5399"] } },
+    says: [/gets nothing from its upstream servers/, "DNS was left as it was"],
+  },
 ];
 
 /** Needs three control-plane nodes and worker-1. */
@@ -54,6 +75,8 @@ export function brokenEdits(stack) {
     test(`${what} stops at the first node, and goes back`, index ? thorough : {}, async () => {
       const witnesses = others().map((node) => webPod(`witness-${node}`, node));
       await startPods(stack, ...witnesses);
+      const nodePort = JSON.stringify({ spec: { type: "NodePort" } });
+      await stack.kubectl("patch", "service", "witness-worker-1", "--patch", nodePort);
       const { settings } = stack;
       stack.settings = mergeConfig(settings, edit);
       let output;
@@ -75,4 +98,19 @@ export function brokenEdits(stack) {
       await stack.kubectl("delete", "pods,services", ...names);
     });
   }
+}
+
+/** Needs VPA. */
+export function brokenAutoscaler(stack) {
+  test.for(["metricsServer", "vpaUpdater"])("a bad image of %s goes back", thorough, async (name) => {
+    const { settings } = stack;
+    stack.settings = { ...settings, images: { overrides: { [name]: "registry.k8s.io/none:v0" } } };
+    let output;
+    const fail = async () => (output = await stack.failingUp());
+    const restarted = await restartedBy(stack, fail).finally(() => (stack.settings = settings));
+    expect(output).toMatch(/does not start: (ErrImagePull|ImagePullBackOff)/);
+    expect(output).toMatch(objectWentBack);
+    expect(restarted).toEqual([]);
+    await stack.expectNothingToDo();
+  });
 }
