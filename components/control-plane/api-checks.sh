@@ -2,6 +2,8 @@
 # What users and pods ask of this host's API server (host/checks.sh).
 # shellcheck source=components/host/probe-pod.sh
 source "$KEELSON/bin/host/probe-pod.sh"
+# shellcheck source=components/control-plane/identity-checks.sh
+source "$KEELSON/bin/control-plane/identity-checks.sh"
 own_server=${HEALTH_URL%/*}
 system_namespace=/api/v1/namespaces/kube-system
 
@@ -63,6 +65,7 @@ checks() {
   local token
   printf '%s\n' stores_objects admits_pods serves_kubelets
   if token=$(new_token || new_token); then echo "accepts_held_token $token"; fi
+  identity_checks
   has_new_settings || return 0
   printf '%s\n' accepts_new_token reaches_kubelets
   if (reaches_metrics); then echo reaches_metrics; fi

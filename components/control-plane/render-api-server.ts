@@ -16,6 +16,7 @@ import { combine } from "./fragment.ts";
 import { auditFolder, renderAudit } from "./render-audit.ts";
 import { renderAuthentication } from "./render-authentication.ts";
 import { renderAuthorization } from "./render-authorization.ts";
+import { identityServers } from "./render-identity-servers.ts";
 import { renderPodSecurity } from "./render-pod-security.ts";
 import { proxyEnvironment } from "./render-proxy.ts";
 import { sharedFlags } from "./shared-flags.ts";
@@ -63,7 +64,10 @@ export function renderApiServer(
     },
     {
       driver: "control-plane/api-server.sh",
-      settings: { OTHER_HEALTH_URLS: others.map((other) => `${urlOf(other)}/readyz`).join(" ") },
+      settings: {
+        OTHER_HEALTH_URLS: others.map((other) => `${urlOf(other)}/readyz`).join(" "),
+        ...identityServers(spec),
+      },
       files: access.files,
     },
   );

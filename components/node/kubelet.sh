@@ -92,7 +92,8 @@ report() {
   fact version kubelet "${running:-$VERSION}"
 }
 
-run_own_scripts() { bash "$KEELSON/bin/node/kubelet-start.sh"; }
+# It would take away the mark of a hibernation that has begun.
+run_own_scripts() { [[ -e $KEELSON/asleep ]] || bash "$KEELSON/bin/node/kubelet-start.sh"; }
 
 remove() {
   stop_service

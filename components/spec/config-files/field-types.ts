@@ -1,5 +1,6 @@
 import { parseAddress, parseRange, splitHostPort } from "../addresses.ts";
 import { oneOf, quote } from "../problems.ts";
+import { secondsIn } from "../schema/flag-types.ts";
 import { kindOf } from "../schema/issues.ts";
 
 export type Fields = Readonly<Record<string, Field>>;
@@ -101,17 +102,11 @@ export const range = textThat(
 );
 
 const decimal = String.raw`(?:\d+\.?\d*|\.\d+)`;
-const unitSeconds = { ns: 1e-9, us: 1e-6, µs: 1e-6, μs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
-const durationPart = `(${decimal})(${Object.keys(unitSeconds).join("|")})`;
-const durationForm = new RegExp(`^\\+?(0|(${durationPart})+)$`);
 
-/** Reads a duration as Go does, which has no days. */
+/** A field's duration, which may not be negative. */
 export function secondsOf(value: unknown): number | undefined {
-  if (typeof value !== "string" || value.length > 64 || !durationForm.test(value)) return undefined;
-  return [...value.matchAll(new RegExp(durationPart, "g"))].reduce(
-    (sum, [, count, unit]) => sum + Number(count) * unitSeconds[unit as keyof typeof unitSeconds],
-    0,
-  );
+  const isReadable = typeof value === "string" && value.length <= 64 && !value.startsWith("-");
+  return isReadable ? secondsIn(value) : undefined;
 }
 
 export const duration: Field = {

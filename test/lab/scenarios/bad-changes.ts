@@ -102,15 +102,22 @@ export function brokenEdits(stack) {
 
 /** Needs VPA. */
 export function brokenAutoscaler(stack) {
-  test.for(["metricsServer", "vpaUpdater"])("a bad image of %s goes back", thorough, async (name) => {
-    const { settings } = stack;
-    stack.settings = { ...settings, images: { overrides: { [name]: "registry.k8s.io/none:v0" } } };
-    let output;
-    const fail = async () => (output = await stack.failingUp());
-    const restarted = await restartedBy(stack, fail).finally(() => (stack.settings = settings));
-    expect(output).toMatch(/does not start: (ErrImagePull|ImagePullBackOff)/);
-    expect(output).toMatch(objectWentBack);
-    expect(restarted).toEqual([]);
-    await stack.expectNothingToDo();
-  });
+  test.for(["metricsServer", "vpaUpdater"])(
+    "a bad image of %s goes back",
+    thorough,
+    async (name) => {
+      const { settings } = stack;
+      stack.settings = {
+        ...settings,
+        images: { overrides: { [name]: "registry.k8s.io/none:v0" } },
+      };
+      let output;
+      const fail = async () => (output = await stack.failingUp());
+      const restarted = await restartedBy(stack, fail).finally(() => (stack.settings = settings));
+      expect(output).toMatch(/does not start: (ErrImagePull|ImagePullBackOff)/);
+      expect(output).toMatch(objectWentBack);
+      expect(restarted).toEqual([]);
+      await stack.expectNothingToDo();
+    },
+  );
 }
