@@ -59,9 +59,10 @@ export function fullDisk(stack) {
     withSmallDisk(async () => {
       const swapped = "grep -q no-such-flag /etc/kubernetes/manifests/kube-apiserver.yaml";
       const keepFull = `timeout 300 sh -c 'until ${swapped}; do sleep 0.1; done'
+        ${fill}; stat --file-system --format %f ${folder}
         while ${swapped}; do ${fill}; sleep 0.1; done; ${fill}`;
-      const [output] = await Promise.all([stack.failingUp(), stack.on("cp-1", keepFull)]);
-      expect(await stack.on("cp-1", `stat -f -c %f ${folder}`)).toBe("0");
+      const [output, free] = await Promise.all([stack.failingUp(), stack.on("cp-1", keepFull)]);
+      expect(free).toBe("0");
       expect(output).toContain("unknown flag: --no-such-flag");
       expect(output).toContain("Its last good files are back, and it is running with them.");
     }));
