@@ -51,7 +51,10 @@ export function kernelDrift(stack) {
       expect(preview).toContain(fault);
     }
 
-    expect(await restartedBy(stack, () => stack.up())).toEqual([]);
+    // The kubelet may meanwhile restart a pod that is cut off from its liveness probe.
+    const probed = /^worker-1 (coredns|metrics-server|vpa-)/;
+    const restarted = await restartedBy(stack, () => stack.up());
+    expect(restarted.filter((name) => !probed.test(name))).toEqual([]);
     await expectServiceAnswers(stack, { from: "caller", to: "cut-off" });
     await stack.expectNothingToDo();
     await stack.kubectl("delete", "pod,service", "cut-off", "caller");
