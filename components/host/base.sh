@@ -62,8 +62,8 @@ attempt() {
   if ((attempt_status == 0)); then succeeded=true; else succeeded=false; fi
 }
 
-# require_room BYTES FOLDER...: and a margin, for logs and for the containers that start.
-require_room() {
+# require_free_space BYTES FOLDER...: and a margin, for logs and for the containers that start.
+require_free_space() {
   local needed=$(($1 + (16 << 20))) blocks size inodes free_inodes folder
   while read -r blocks size inodes free_inodes folder; do
     ((blocks * size >= needed)) ||

@@ -42,7 +42,7 @@ roll_release() {
 
 install_scripts() {
   local images=$KEELSON/images earlier_images digest
-  require_room 0 "$KEELSON"
+  require_free_space 0 "$KEELSON"
   mkdir -p "$folder"
   # The survey waits for this lock, which outlasts a killed run.
   lock "$folder/lock"

@@ -11,6 +11,6 @@ wait_for 60 has_reached "$2" ||
   fail "The clock of $NODE_NAME is too far behind for its new certificates. Synchronise it, then run pulumi up again."
 
 lock "$KEELSON/lock"
-require_room 0 "$KEELSON"
+require_free_space 0 "$KEELSON"
 deliver credentials
 find "$KEELSON/credentials" -type d -empty -delete

@@ -6,7 +6,7 @@
 source "${BASH_SOURCE[0]%/*}/library.sh"
 require_claim "$1"
 folder=$KEELSON/units/$2
-require_room 0 "$KEELSON"
+require_free_space 0 "$KEELSON"
 mkdir -p "$folder"
 lock "$folder/lock"
 digest=$(set -e && receive "$folder")

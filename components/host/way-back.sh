@@ -14,7 +14,7 @@ require_room_for() {
   done < <(differences "$1/next")
   ((${#files[@]})) || return 0
   for size in $(stat --format %s "${files[@]}"); do bytes=$((bytes + size)); done
-  require_room "$bytes" "${folders[@]}"
+  require_free_space "$bytes" "${folders[@]}"
 }
 
 # keep_way_back UNIT_FOLDER: leaves a copy beside each last good file that `next` replaces or drops.
