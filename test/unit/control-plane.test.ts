@@ -7,7 +7,7 @@ import {
 import { renderMember } from "../../components/etcd/render.ts";
 import { awkwardText } from "../fixtures/awkward-text.ts";
 import { flagsOf, podOf, yamlOf } from "../fixtures/bundles.ts";
-import { nodeOf, specOf } from "../fixtures/specs.ts";
+import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 function render(stack: object = {}) {
   const spec = specOf(stack);
@@ -53,7 +53,8 @@ describe.each(["apiServer", "controllerManager", "scheduler", "etcd"])("%s", (ke
 });
 
 test("a user's flag replaces Keelson's, however it is spelt", () => {
-  const { scheduler } = render({ scheduler: { extraArgs: { "--leader_elect": false } } });
+  const extraArgs = { "--leader_elect": false };
+  const { scheduler } = render({ nodes: nodeMap(1, 1), scheduler: { extraArgs } });
   const { command } = podOf(scheduler).containers[0];
   expect(command.filter((word) => word.includes("leader"))).toEqual(["--leader-elect=false"]);
 });

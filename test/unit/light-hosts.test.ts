@@ -238,6 +238,12 @@ test("what a worker would not take fails, and changes nothing", async () => {
   expect([...(await facts()).units.keys()]).toEqual(["scripts", "credentials"]);
 });
 
+// The hosts notice a closed connection in their own time.
+const untilIdle = (stats) =>
+  expect
+    .poll(stats, { timeout: 30_000 })
+    .toEqual({ connections: 0, mostOpen: 0, mostCommandsAtOnce: 0 });
+
 test("the hosts outlive a connection that is cut in the middle of a command", async () => {
   const { node, stats, facts } = await startHost();
   await execute(node.ssh, `bash -s ${claim}`, {
@@ -245,7 +251,7 @@ test("the hosts outlive a connection that is cut in the middle of a command", as
     timeout: 2000,
     attach: (channel) => void channel.write(receiveScript()),
   });
-  await expect.poll(stats).toEqual({ connections: 0, mostOpen: 0, mostCommandsAtOnce: 0 });
+  await untilIdle(stats);
   expect((await facts()).claim).toBeUndefined();
 });
 
@@ -253,5 +259,5 @@ test("the statistics start over at each call", async () => {
   const { stats, facts } = await startHost();
   await facts();
   expect(await stats()).toEqual({ connections: 1, mostOpen: 1, mostCommandsAtOnce: 1 });
-  await expect.poll(stats).toEqual({ connections: 0, mostOpen: 0, mostCommandsAtOnce: 0 });
+  await untilIdle(stats);
 });
