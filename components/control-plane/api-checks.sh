@@ -67,6 +67,6 @@ checks() {
   if token=$(new_token || new_token); then echo "accepts_held_token $token"; fi
   identity_checks
   has_new_settings || return 0
-  printf '%s\n' accepts_new_token reaches_kubelets
+  printf '%s\n' accepts_new_token "check_within 30 reaches_kubelets"
   if (reaches_metrics); then echo reaches_metrics; fi
 }

@@ -2,6 +2,11 @@
 # Runs a driver's checks before a change and after it, and fails on what got worse. A check is a line
 # with a function and its arguments. The function fails with a sentence that says what does not work.
 
+# check_within SECONDS FUNCTION...: for a fault that will not pass, and does harm while a check waits.
+check_within() { "${@:2}"; }
+
+patience_of() { if [[ $1 == check_within ]]; then echo "$2"; else echo 60; fi; }
+
 # passing_checks CHECKS: prints those that pass. They share their patience, since a fault fails several.
 passing_checks() (
   [[ -n $1 ]] || exit 0
@@ -16,5 +21,7 @@ passing_checks() (
 require_checks() (
   [[ -n $1 ]] || exit 0
   trap end_checks EXIT
-  while read -r -u 3 -a check; do wait_for 60 "${check[@]}" || exit 1; done 3< <(echo "$1")
+  while read -r -u 3 -a check; do
+    wait_for "$(patience_of "${check[@]}")" "${check[@]}" || exit 1
+  done 3< <(echo "$1")
 )

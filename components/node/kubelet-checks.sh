@@ -8,8 +8,9 @@ kubelet_config=/var/lib/kubelet/config.yaml
 
 kubelet_started_at() { date --date "$(TZ=UTC systemctl show --property ExecMainStartTimestamp --value kubelet)" +%s; }
 
-# A kubelet looks for pressure when it starts, and reports its status every ten seconds.
-has_had_time_to_report() { (($(date +%s) - $(kubelet_started_at) >= 14)); }
+# A kubelet first looks for pressure once it has opened this socket, and may find no statistics yet.
+# It looks again ten seconds later, and reports its status every ten seconds.
+has_had_time_to_report() { (($(date +%s) - $(stat --format %Y /var/lib/kubelet/device-plugins/kubelet.sock) >= 24)); }
 
 # Some versions send no status while nothing has changed, but each renews its lease at once.
 has_reported() {
@@ -60,7 +61,7 @@ has_resolver_for_pods() { [[ -n $(nameservers "$1" | grep -v '^127\.\|^::1$' || 
 node_checks() {
   local pressure
   printf '%s\n' has_reported "has_condition Ready True"
-  for pressure in Memory Disk PID; do echo "has_condition ${pressure}Pressure False"; done
+  for pressure in Memory Disk PID; do echo "check_within 10 has_condition ${pressure}Pressure False"; done
 }
 
 # Only new settings are worth the wait for a report. They come before the pod, which needs room.
@@ -73,8 +74,8 @@ checks() {
   fi
   echo has_had_time_to_report
   node_checks
-  if ended=$(ended_pods); then echo "ends_no_pod none $(echo "$ended" | cut -d ' ' -f 1 | paste -s -d ' ')"; fi
   pod_checks
+  if ended=$(ended_pods); then echo "check_within 10 ends_no_pod none $(echo "$ended" | cut -d ' ' -f 1 | paste -s -d ' ')"; fi
   echo serves_the_api_servers
   if (passes_on_a_resolver); then echo passes_on_a_resolver; fi
 }

@@ -100,7 +100,7 @@ changes_pods() { has_effect restart || changes_path /usr/local/ || changes_path 
 checks() {
   if changes_pods && is_up kubelet; then pod_checks; fi
   # A host with a bundle needs no registry.
-  if changes_pulls && ! has_bundle; then awk -F / '/^[^ ]+$/ && !seen[$1]++ { print "pulls_image", $0 }' "$KEELSON/images"; fi
+  if changes_pulls && ! has_bundle; then awk -F / '/^[^ ]+$/ && !seen[$1]++ { print "check_within 30 pulls_image", $0 }' "$KEELSON/images"; fi
 }
 
 run_own_scripts() { bash "$KEELSON/bin/node/kernel.sh"; }
