@@ -21,6 +21,8 @@ passing_checks() (
 require_checks() (
   [[ -n $1 ]] || exit 0
   trap end_checks EXIT
+  # shellcheck disable=SC2034 # Checks read it.
+  passed_before=true
   while read -r -u 3 -a check; do
     wait_for "$(patience_of "${check[@]}")" "${check[@]}" || exit 1
   done 3< <(echo "$1")

@@ -19,6 +19,7 @@ healthy_units() {
 try_release() {
   local units
   mapfile -t units < <(healthy_units)
+  if systemctl --quiet is-failed keelson-network.service 2>/dev/null; then export NETWORK_FAILED_BEFORE=true; fi
   # The network's timer must not run the new scripts before the checks have seen what works.
   lock "$KEELSON/pod-network.lock"
   swap "$folder" "$folder/next"

@@ -39,7 +39,7 @@ checks() {
   if has_effect restart || changes_path "$KEELSON/settings/"; then echo packets_fit_the_link && pod_checks; fi
 }
 
-run_own_scripts() { bash "$KEELSON/bin/network/sync.sh"; }
+run_own_scripts() { bash "$KEELSON/bin/network/sync.sh" || ${NETWORK_FAILED_BEFORE-false}; }
 
 release_checks() { pod_checks; }
 

@@ -70,7 +70,10 @@ running_version() { grep '^RuntimeVersion' <<<"${versions:-$(crictl version)}" |
 
 # Running pods keep the shim that they started with.
 vacate() {
-  if [[ $(minor_of "$VERSION") != "$(minor_of "$(running_version)")" ]] && is_up kubelet; then vacate_node; fi
+  local running
+  # One that does not answer could stop no pod.
+  running=$(running_version) || return 0
+  if [[ $(minor_of "$VERSION") != "$(minor_of "$running")" ]] && is_up kubelet; then vacate_node; fi
 }
 
 report() {
