@@ -18,15 +18,18 @@ const run = (host, words) => host.drive("app", `source "$KEELSON/bin/host/checks
 const probe = "etc/kubernetes/manifests/keelson-probe.json";
 
 describe.concurrent("the probe pod", () => {
-  test.for([true, false])("is stopped and removed, if it starts: %s", async (starts, { host, expect }) => {
-    setUp(host, { starts });
-    expect(await run(host, "require_checks pod_starts")).toEqual(
-      starts
-        ? { status: 0, output: "" }
-        : { status: 1, output: "A new pod does not start on node-1.\n" },
-    );
-    expect([host.has(probe), host.lines("calls").at(-1)]).toEqual([false, "crictl stopp a b"]);
-  });
+  test.for([true, false])(
+    "is stopped and removed, if it starts: %s",
+    async (starts, { host, expect }) => {
+      setUp(host, { starts });
+      expect(await run(host, "require_checks pod_starts")).toEqual(
+        starts
+          ? { status: 0, output: "" }
+          : { status: 1, output: "A new pod does not start on node-1.\n" },
+      );
+      expect([host.has(probe), host.lines("calls").at(-1)]).toEqual([false, "crictl stopp a b"]);
+    },
+  );
 
   test("never starts on a full node, which then fails no change", async ({ host, expect }) => {
     setUp(host, { room: 2 });
