@@ -50,7 +50,7 @@ lock "$KEELSON/lock"
 use_driver kubelet good
 trap give_up EXIT
 list_healthy_units >"$were_up"
-vacate_node
+vacate_node controlled_pods
 pass_gates
 stop_pods
 mark_pending "$1"

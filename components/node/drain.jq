@@ -32,3 +32,11 @@ def all_pods: movable | line;
 
 # Nothing would make a pod without a controller again, so it stays on a node that stays.
 def controlled_pods: movable | select(controller != null) | line;
+
+# An evicted DNS pod goes on answering for a while after it has left its Service.
+def is_leaving_dns:
+  readiness != "True"
+  and (.metadata | .deletionTimestamp != null and .namespace == "kube-system" and .labels["k8s-app"] == "kube-dns");
+
+# A kubelet's restart stops no container, so the new kubelet can see such a pod out.
+def pods_before_kubelet_upgrade: del(.items[] | select(is_leaving_dns)) | controlled_pods;

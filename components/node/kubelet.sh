@@ -69,7 +69,13 @@ needs_drain() {
   [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]] || changes_resource_policy
 }
 
-vacate() { if needs_drain; then vacate_node; fi; }
+vacate() {
+  if changes_resource_policy; then
+    vacate_node controlled_pods
+  elif needs_drain; then
+    vacate_node pods_before_kubelet_upgrade
+  fi
+}
 
 # A kubelet of another version would take the static pods for new ones, and restart them all at once.
 before_swap() {

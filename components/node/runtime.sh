@@ -73,7 +73,7 @@ vacate() {
   local running
   # One that does not answer could stop no pod.
   running=$(running_version) || return 0
-  if [[ $(minor_of "$VERSION") != "$(minor_of "$running")" ]] && is_up kubelet; then vacate_node; fi
+  if [[ $(minor_of "$VERSION") != "$(minor_of "$running")" ]] && is_up kubelet; then vacate_node controlled_pods; fi
 }
 
 report() {

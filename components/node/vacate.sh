@@ -12,12 +12,13 @@ note_readiness() {
   readiness=$(ask_about "nodes/$NODE_NAME" readiness) && echo "$readiness" >"$vacancy"
 }
 
+# vacate_node POD_FUNCTION
 vacate_node() {
   # Its pods would have nowhere to go.
   [[ $IS_ONLY_NODE == false ]] || return 0
   wait_for 60 note_readiness || fail "Could not drain $NODE_NAME, since the API does not answer there."
   sync "$vacancy"
-  drain "$NODE_NAME" controlled_pods
+  drain "$NODE_NAME" "$1"
 }
 
 # The Node says Ready from before, until the new kubelet has reported. One that was not Ready, as

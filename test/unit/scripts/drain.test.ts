@@ -57,6 +57,23 @@ describe("a drain", () => {
     expect(host.lines("calls")).toEqual(["cordon", "wait", "evict web", "wait"]);
   });
 
+  test.for([
+    { pods: "pods_before_kubelet_upgrade", namespace: "kube-system", ready: "False", status: 0 },
+    { pods: "pods_before_kubelet_upgrade", namespace: "kube-system", ready: "True", status: 1 },
+    { pods: "pods_before_kubelet_upgrade", namespace: "shop", ready: "False", status: 1 },
+    { pods: "controlled_pods", namespace: "kube-system", ready: "False", status: 1 },
+  ])(
+    "of $pods gives $status beside a stopping DNS pod in $namespace with Ready=$ready",
+    async ({ pods, namespace, ready, status }, { host, api }) => {
+      const labels = { "k8s-app": "kube-dns" };
+      const deletionTimestamp = "2030-01-01T00:00:00Z";
+      const dns = pod("dns", "ReplicaSet", { namespace, labels, deletionTimestamp });
+      dns.status.conditions = [{ type: "Ready", status: ready }];
+      api.addPods(dns);
+      expect((await run(host, `drain node-1 ${pods}`)).status).toBe(status);
+    },
+  );
+
   test("does not wait for the pods of a dead node", async ({ host, api }) => {
     api.setNode({ ready: "Unknown" });
     api.addPods(web);
@@ -68,7 +85,7 @@ describe("a drain", () => {
     api.setNode({ ready: "False" });
     api.addPods(web);
     api.refuseEvictions();
-    expect((await run(host, "vacate_node")).output).toContain(budgetRefusal);
+    expect((await run(host, "vacate_node controlled_pods")).output).toContain(budgetRefusal);
   });
 
   test("ends although a new pod tolerates the cordon", async ({ host, api }) => {
@@ -83,7 +100,7 @@ describe("a drain", () => {
 
 describe("a vacated node", () => {
   test("carries Keelson's cordon until it reopens", async ({ host, api }) => {
-    expect(await run(host, "vacate_node")).toEqual(quiet);
+    expect(await run(host, "vacate_node controlled_pods")).toEqual(quiet);
     expect([api.isCordoned, host.has("keelson/vacated")]).toEqual([true, true]);
     expect(api.node.metadata.annotations).toEqual({ [cordonMark]: "true" });
 
@@ -95,7 +112,7 @@ describe("a vacated node", () => {
   test("keeps an operator's cordon", async ({ host, api }) => {
     api.setNode({ cordonedBy: "operator" });
     api.addPods(web);
-    expect(await run(host, "vacate_node; reopen")).toEqual(quiet);
+    expect(await run(host, "vacate_node controlled_pods; reopen")).toEqual(quiet);
     expect(host.lines("calls")).toEqual(["evict web"]);
     expect(api.isCordoned).toBe(true);
   });
@@ -123,7 +140,7 @@ describe("a vacated node", () => {
 test("the only node is not drained", async ({ host, api }) => {
   api.setRollout({ IS_ONLY_NODE: "true" });
   api.addPods(web);
-  expect(await run(host, "vacate_node; is_back; reopen")).toEqual(quiet);
+  expect(await run(host, "vacate_node controlled_pods; is_back; reopen")).toEqual(quiet);
   expect(host.lines("calls")).toEqual([]);
 });
 
