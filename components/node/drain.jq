@@ -38,5 +38,5 @@ def is_leaving_dns:
   readiness != "True"
   and (.metadata | .deletionTimestamp != null and .namespace == "kube-system" and .labels["k8s-app"] == "kube-dns");
 
-# A kubelet's restart stops no container, so the new kubelet can see such a pod out.
+# A kubelet's restart stops no container, so it need not wait for such a pod to end.
 def pods_before_kubelet_upgrade: del(.items[] | select(is_leaving_dns)) | controlled_pods;
