@@ -37,7 +37,8 @@ export function renderBalancer(spec: Spec): UnitDefinition {
 /**
  * TLS passes through, so clients verify the server themselves. Connections stay on a server that
  * stops being ready, which drains them; those to a dead host are cut after ten seconds (tcp-ut),
- * well before its kubelets would miss their lease.
+ * well before its kubelets would miss their lease. Each check costs the server a TLS handshake, so
+ * they are as rare as its shutdown delay of five seconds safely allows.
  */
 function renderConfig(spec: Spec, backends: string): string {
   const servers = controlPlaneNodes(spec).map(
@@ -73,6 +74,6 @@ listen api
   option srvtcpka
   srvtcpka-idle 5s
   srvtcpka-intvl 2s
-  default-server check check-ssl verify none inter 1s fastinter 250ms downinter 500ms fall 2 rise 2 tcp-ut 10s
+  default-server check check-ssl verify none inter 2s fastinter 250ms downinter 500ms fall 2 rise 2 tcp-ut 10s
 ${servers.join("")}`;
 }
