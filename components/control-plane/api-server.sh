@@ -17,6 +17,8 @@ require_keys_in_use() {
   [[ -z $missing ]] || fail "Secrets are still stored under the key $missing. Set rotation.encryptionKey back, and run pulumi up."
 }
 
+changes_image() { is_applied "$UNIT" && [[ $IMAGE != "$(applied_setting "$UNIT" IMAGE)" ]]; }
+
 prepare() {
   prepare_pod
   keep_issuers
@@ -24,13 +26,19 @@ prepare() {
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."
   require_keys_in_use
-  if is_applied "$UNIT" && [[ $IMAGE != "$(applied_setting "$UNIT" IMAGE)" ]]; then
+  if changes_image; then
     local change=kubernetes-$VERSION
     (
       use_driver etcd good
       snapshot_before "$change"
     )
   fi
+}
+
+# The host has little else to do while the old server hands its clients over.
+before_swap() {
+  note_old_pod
+  if changes_image; then start_pulling_ahead --all; fi
 }
 
 another_server_is_ready() {

@@ -23,7 +23,7 @@ checks() {
   if has_new_settings; then echo runs_controllers; fi
 }
 
-end_checks() { delete_probe "$deployments"; }
+end_checks() { if [[ $1 == *runs_controllers* ]]; then delete_probe "$deployments"; fi; }
 
 on_lease() { admin "$1" lease "$UNIT" --namespace kube-system --request-timeout 2s "${@:2}"; }
 

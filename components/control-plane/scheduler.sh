@@ -23,4 +23,4 @@ checks() {
   if has_new_settings; then echo schedules_pods; fi
 }
 
-end_checks() { delete_probe "$pods"; }
+end_checks() { if [[ $1 == *schedules_pods* ]]; then delete_probe "$pods"; fi; }

@@ -34,6 +34,9 @@ wait_for() {
   done
 }
 
+# For a command of wait_for whose explanation is costly: only its last words are shown.
+may_be_last_poll() { ((SECONDS + 1 >= ${deadline-0})); }
+
 # ask_health SECONDS COMMAND...: polls in this shell, and sets $health to up, down or unknown. Only a
 # plain "no" means down: 28 and 124 are the timeouts of curl and `timeout`, and higher ones are crashes.
 ask_health() {
@@ -113,9 +116,10 @@ enable_units() {
 
 stop_pulling_ahead() { systemctl stop keelson-pull-ahead 2>/dev/null || true; }
 
+# start_pulling_ahead [--all]
 start_pulling_ahead() {
   stop_pulling_ahead
-  systemd-run --quiet --collect --no-block --unit keelson-pull-ahead bash "$KEELSON/bin/host/pull-ahead.sh" || true
+  systemd-run --quiet --collect --no-block --unit keelson-pull-ahead bash "$KEELSON/bin/host/pull-ahead.sh" "$@" || true
 }
 
 # A claim is the cluster's identity and the node's name.

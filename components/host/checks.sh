@@ -10,7 +10,8 @@ patience_of() { if [[ $1 == check_within ]]; then echo "$2"; else echo 60; fi; }
 # passing_checks CHECKS: prints those that pass. They share their patience, since a fault fails several.
 passing_checks() (
   [[ -n $1 ]] || exit 0
-  trap end_checks EXIT
+  listed=$1
+  trap 'end_checks "$listed"' EXIT
   deadline=$((SECONDS + 20))
   while read -r -u 3 -a check; do
     if wait_for $((deadline > SECONDS + 2 ? deadline - SECONDS : 2)) "${check[@]}"; then echo "${check[*]}"; fi
@@ -20,7 +21,8 @@ passing_checks() (
 # require_checks CHECKS
 require_checks() (
   [[ -n $1 ]] || exit 0
-  trap end_checks EXIT
+  listed=$1
+  trap 'end_checks "$listed"' EXIT
   # shellcheck disable=SC2034 # Checks read it.
   passed_before=true
   while read -r -u 3 -a check; do

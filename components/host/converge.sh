@@ -19,7 +19,7 @@ add_credentials() {
   find "$delivered" -type f -printf '/%P %m\n' | sort | while read -r path mode; do
     add_file "$folder/next" "$delivered$path" "$path" "$mode" restart
   done
-  note_expiries "$folder/next"
+  note_expiries "$folder"
 }
 
 # The index lines of all that differs. Units share some files, so the last good set counts as well.

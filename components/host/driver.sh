@@ -41,7 +41,7 @@ revive() { :; }
 started() { healthy; }
 # Prints the checks (checks.sh) that this change must not make fail.
 checks() { :; }
-# Removes what the checks have made.
+# end_checks CHECKS: removes what those have made.
 end_checks() { :; }
 # Runs the scripts that the Unit's services would run by themselves, to try a new release.
 run_own_scripts() { :; }

@@ -13,8 +13,16 @@ read_expiries() {
   done <"$1/index"
 }
 
-# Every survey asks, and openssl is slow to start.
-note_expiries() { read_expiries "$1" >"$1/expiries"; }
+# note_expiries UNIT_FOLDER: those of its next set. Every survey asks, and openssl is slow to start.
+note_expiries() {
+  if [[ -s $1/good/expiries && $(certificates_in "$1/next") == "$(certificates_in "$1/good")" ]]; then
+    cp "$1/good/expiries" "$1/next/expiries"
+  else
+    read_expiries "$1/next" >"$1/next/expiries"
+  fi
+}
+
+certificates_in() (cd "$1/files" && find . -name '*.crt' -exec sha256sum {} + | sort)
 
 # expiries UNIT: those of its last good set.
 expiries() {

@@ -5,23 +5,23 @@
 
 # unpack SET: reads a bundle (see bundle.ts) from standard input.
 unpack() {
-  local set=$1 line path mode effect file=/dev/null
+  local set=$1 lines line path mode effect content='' file=/dev/null
   rm -rf "$set"
   mkdir -p "$set/files"
   : >"$set/index"
-  while IFS= read -r line; do
-    case $line in
-      '==> end <==') return ;;
-      '==> '*)
-        read -r _ path mode effect _ <<<"$line"
-        file=$set/files$path
-        [[ -d ${file%/*} ]] || mkdir -p "${file%/*}"
-        : >"$file"
-        [[ $mode == 600 ]] || chmod "$mode" "$file"
-        echo "$path $mode $effect" >>"$set/index"
-        ;;
-      *) printf '%s\n' "$line" >>"$file" ;;
-    esac
+  mapfile lines
+  for line in "${lines[@]}"; do
+    if [[ $line != '==> '*$' <==\n' ]]; then content+=$line && continue; fi
+    printf %s "$content" >"$file"
+    if [[ $line == $'==> end <==\n' ]]; then return; fi
+    read -r _ path mode effect _ <<<"$line"
+    file=$set/files$path content=''
+    [[ -d ${file%/*} ]] || mkdir -p "${file%/*}"
+    if [[ $mode != 600 ]]; then
+      : >"$file"
+      chmod "$mode" "$file"
+    fi
+    echo "$path $mode $effect" >>"$set/index"
   done
   fail "The files arrived incomplete, so nothing was changed. Run pulumi up again."
 }

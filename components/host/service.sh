@@ -3,8 +3,11 @@
 
 is_running() { systemctl --quiet is-active "$SERVICE" && systemctl --quiet is-enabled "$SERVICE"; }
 
+# Reading every unit file anew is slow. After an unfinished change, systemd may hold any of them.
+has_current_unit_files() { ${was_up-false} && ! changes_path /etc/systemd/ && ! changes_path '- ' && is_running; }
+
 restart_service() {
-  enable_units "$SERVICE"
+  has_current_unit_files || enable_units "$SERVICE"
   systemctl reset-failed "$SERVICE" 2>/dev/null || true
   systemctl restart "$SERVICE"
 }

@@ -106,8 +106,15 @@ before_swap() { note_old_pod; }
 # Called once the old process is known to be gone.
 after_stop() { :; }
 
+# Far cheaper than asking the runtime, which an API server's seconds of shutdown would do some 50 times.
+old_process_runs() {
+  local file=/run/containerd/io.containerd.runtime.v2.task/k8s.io/$old_containers/init.pid
+  [[ -s $file && -d /proc/$(<"$file") ]]
+}
+
 old_containers_have_stopped() {
   local running
+  if old_process_runs; then return 1; fi
   running=$(containers) && ! grep -qxF "${old_containers:-none}" <<<"$running"
 }
 

@@ -64,23 +64,30 @@ revive() {
   if is_unknown_to_the_api; then restart; else start_service; fi
 }
 
+changes_minor() { [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]]; }
+
 # Kubernetes supports a new minor version or resource policy only on a node without pods.
-needs_drain() {
-  [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting kubelet VERSION)")" ]] || changes_resource_policy
-}
+needs_drain() { changes_minor || changes_resource_policy; }
 
 vacate() {
   if changes_resource_policy; then
     vacate_node controlled_pods
-  elif needs_drain; then
+  elif changes_minor; then
+    # The drain mostly waits. If this fails, before_swap tries again and says why.
+    pin_static_pods &>/dev/null &
     vacate_node pods_before_kubelet_upgrade
+    wait $! || true
   fi
 }
 
-# A kubelet of another version would take the static pods for new ones, and restart them all at once.
 before_swap() {
-  local manifest
   clear_checkpoints
+  pin_static_pods
+}
+
+# A kubelet of another version would take the static pods for new ones, and restart them all at once.
+pin_static_pods() {
+  local manifest
   is_applied kubelet && [[ $VERSION != "$(applied_setting kubelet VERSION)" ]] || return 0
   for manifest in "$KEELSON"/units/*/good/files/etc/kubernetes/manifests/*.yaml; do
     if [[ -e $manifest ]]; then (use_driver "$(basename "$manifest" .yaml)" good && pin_uid); fi

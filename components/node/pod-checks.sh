@@ -40,6 +40,7 @@ pod_starts() {
   [[ -e $probe_manifest ]] || (add_probe) || { has_no_probe && return; } || return 1
   probe_container >/dev/null && return
   echo "A new pod does not start on $NODE_NAME."
+  may_be_last_poll || return 1
   journalctl --quiet --unit kubelet --lines 200 --output cat | grep -F "$(probe_name)" | grep '^E' | tail -n 1
   return 1
 }

@@ -60,3 +60,21 @@ test("without the API, the restart goes on", async ({ host }) => {
   expect(await restart(host)).toEqual({ status: 0, output: "" });
   expect(host.lines("calls")).toEqual(["stop"]);
 });
+
+test.for([
+  { name: unit, driver: "controller-manager", check: "runs_controllers" },
+  { name: "kube-scheduler", driver: "scheduler", check: "schedules_pods" },
+])("$name deletes a probe only after the check that makes one", async (row, { host }) => {
+  host.copyScripts("control-plane");
+  host.settle(row.name, { DRIVER: `control-plane/${row.driver}.sh` });
+  host.spy("kubectl");
+  const run = (check: string) =>
+    host.drive(
+      row.name,
+      `source "$KEELSON/bin/host/checks.sh"; ${check}() { :; }; require_checks ${check}`,
+    );
+  await run("can_take_lease");
+  expect(host.lines("calls")).toEqual([]);
+  await run(row.check);
+  expect(host.lines("calls")).toEqual([expect.stringMatching(/ delete .*\/keelson-probe$/)]);
+});

@@ -154,6 +154,17 @@ test.for([
   expect(host.lines("calls")).toEqual(row.calls);
 });
 
+test("a kubelet's upgrade has pinned the static pods by the end of its drain", async ({
+  host,
+  api,
+}) => {
+  api.setNode({ version: "v1.33.5" });
+  host.settle("kubelet", { DRIVER: "node/kubelet.sh", VERSION: "1.33.5" });
+  const pin = "pin_static_pods() { command sleep 0.5; echo pinned >pins; }";
+  const outcome = await host.drive("kubelet", `${pin}; VERSION=1.34.1; vacate; cat pins`);
+  expect(outcome).toEqual({ status: 0, output: "pinned\n" });
+});
+
 describe("a departed node that cannot be drained", () => {
   const roster = `ask() { [[ $1 != departed ]] || echo node-1; }
     admin() { [[ $1 == config ]] || echo "kubectl $*" >>calls; }`;

@@ -31,6 +31,13 @@ describe.concurrent("the probe pod", () => {
     },
   );
 
+  test("that does not start has its cause looked up once", async ({ host, expect }) => {
+    setUp(host, { starts: false });
+    host.spy("journalctl", `echo "E $(jq -r .metadata.name "$ROOT/${probe}")-node-1 has no runc"`);
+    expect((await run(host, "require_checks pod_starts")).output).toContain("has no runc");
+    expect(host.lines("calls").filter((call) => call.startsWith("journalctl"))).toHaveLength(1);
+  });
+
   test("never starts on a full node, which then fails no change", async ({ host, expect }) => {
     setUp(host, { room: 2 });
     expect((await run(host, "passing_checks pod_starts")).output).toBe("");

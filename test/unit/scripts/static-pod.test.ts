@@ -61,6 +61,17 @@ test.for([
   for (const patch of patches) expect(patch).toContain(" patch pod etcd-node-1 ");
 });
 
+test.for([
+  { name: "is not asked while the old process lives", pid: process.pid, status: 1 },
+  // No process has an id above the kernel's limit.
+  { name: "decides once that is gone", pid: 2 ** 22 + 1, status: 0 },
+])("the runtime $name", async ({ pid, status }, { host }) => {
+  setUp(host, { isApiUp: true, hasOldPod: false });
+  host.write("run/containerd/io.containerd.runtime.v2.task/k8s.io/old/init.pid", String(pid));
+  const outcome = await host.drive("etcd", "old_containers=old; old_containers_have_stopped");
+  expect(outcome).toEqual({ status, output: "" });
+});
+
 test("the survey's list has the pods that run in their ready sandbox alone", async ({ host }) => {
   host.copyScripts();
   const sandbox = (id, name, digest?) => ({
