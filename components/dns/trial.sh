@@ -10,8 +10,9 @@ trial_label=keelson.io/dns-trial
 
 ready_pods() { list_pods "$1" | query 'staying | select(holds("Ready")) | pod_state'; }
 
+# It waits, so that the trial pod does not outlive the run. One on a dead node would never go.
 remove_trial_objects() {
-  api delete pods,clusterrolebindings,clusterroles,serviceaccounts --selector "$trial_label" --grace-period 1 --wait=false >/dev/null 2>&1
+  api delete pods,clusterrolebindings,clusterroles,serviceaccounts --selector "$trial_label" --grace-period 1 --timeout 15s >/dev/null 2>&1
 }
 
 clean_up() {

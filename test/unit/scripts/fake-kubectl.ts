@@ -127,7 +127,12 @@ function answer() {
     note(`delete ${pod.image} on ${pod.spec.nodeName}`);
     return void removePods((each) => each === pod);
   }
-  if (line.includes("delete pods")) return void removePods(({ owner }) => owner === "trial");
+  if (line.includes("delete pods")) {
+    const isTrial = ({ owner }) => owner === "trial";
+    if (!words.includes("--wait=false")) return void removePods(isTrial);
+    for (const { metadata } of cluster.pods.filter(isTrial)) metadata.deletionTimestamp = "now";
+    return undefined;
+  }
   if (/(create|delete) service/.test(line))
     return void appendFileSync("service-changes", "change\n");
   if (words.includes("create"))
