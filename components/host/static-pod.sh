@@ -106,7 +106,7 @@ before_swap() { note_old_pod; }
 # Called once the old process is known to be gone.
 after_stop() { :; }
 
-# Far cheaper than asking the runtime, which an API server's seconds of shutdown would do some 50 times.
+# This is far cheaper than asking the runtime, and an API server takes seconds to shut down.
 old_process_runs() {
   local file=/run/containerd/io.containerd.runtime.v2.task/k8s.io/$old_containers/init.pid
   [[ -s $file && -d /proc/$(<"$file") ]]
