@@ -23,10 +23,15 @@ function firstOf(ends: readonly Date[], now: Date): Expiry | null {
   return { at: end.toISOString(), days: Math.floor((end.getTime() - now.getTime()) / (24 * hour)) };
 }
 
+/** The state's date then says nothing of the cluster's leaves. */
+const hostsHaveRenewed = ({ facts }: Observation): boolean =>
+  [...facts.values()].some(({ has }) => has.has("renewed-leaves"));
+
 export function describeExpiry(seen: Observation): Status["expiry"] {
   const { certificateExpiry, now } = seen;
-  // The state also knows of the certificates in kubeconfigs and Secrets, and on hosts that are off.
-  const leaves = endsOf(seen, (path) => !path.endsWith("ca.crt")).concat(certificateExpiry ?? []);
+  // The state also knows of the certificates on hosts that are off.
+  const remembered = hostsHaveRenewed(seen) ? [] : (certificateExpiry ?? []);
+  const leaves = endsOf(seen, (path) => !path.endsWith("ca.crt")).concat(remembered);
   const issuers = endsOf(seen, (path) => authorities.has(path));
   return { certificate: firstOf(leaves, now), authority: firstOf(issuers, now) };
 }
@@ -39,6 +44,16 @@ export function* checkExpiry(seen: Observation, leaf: Expiry | null): Iterable<F
   // Waking renews them, however late.
   if (leaf && isDue(leaf, spec.pki.renewBeforeHours) && !isAsleep) {
     yield { topic: "expiry", message: `a certificate ${ends(leaf)}. Run pulumi up to renew it.` };
+  }
+  const inOutputs = seen.certificateExpiry && firstOf([seen.certificateExpiry], now);
+  if (
+    inOutputs &&
+    hostsHaveRenewed(seen) &&
+    isDue(inOutputs, spec.pki.renewBeforeHours) &&
+    !isAsleep
+  ) {
+    const message = `the hosts have renewed their certificates, but the kubeconfig in the stack's outputs ${ends(inOutputs)}. Run pulumi up, and fetch it again.`;
+    yield { topic: "expiry", message };
   }
   for (const [file, name] of authorities) {
     const first = firstOf(

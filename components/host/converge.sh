@@ -1,13 +1,17 @@
 #!/usr/bin/env bash
-# Usage: converge.sh NAME DIGEST CREDENTIALS_FINGERPRINT
+# Usage: converge.sh NAME DIGEST CREDENTIALS_FINGERPRINT [--renewal]
 # Takes a Unit to its staged files and a process that does its job, or else back to its last good files.
+# In a renewal, the staged files are the last good ones with newer leaves.
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 # shellcheck source=components/host/checks.sh
 source "$KEELSON/bin/host/checks.sh"
 # shellcheck source=components/host/way-back.sh
 source "$KEELSON/bin/host/way-back.sh"
-name=$1 digest=$2 fingerprint=$3
+# shellcheck source=components/host/leaves.sh
+source "$KEELSON/bin/host/leaves.sh"
+name=$1 digest=$2 fingerprint=$3 is_renewal=false
+if [[ ${4-} == --renewal ]]; then is_renewal=true; fi
 folder=$KEELSON/units/$name
 # Older versions of bash keep here-strings in files, and going back must need no disk.
 if [[ -w /run ]]; then TMPDIR=/run; fi
@@ -19,7 +23,7 @@ add_credentials() {
   find "$delivered" -type f -printf '/%P %m\n' | sort | while read -r path mode; do
     add_file "$folder/next" "$delivered$path" "$path" "$mode" restart
   done
-  note_expiries "$folder"
+  keep_renewed_leaves "$folder"
 }
 
 # The index lines of all that differs. Units share some files, so the last good set counts as well.
@@ -99,14 +103,19 @@ accept() {
   record "$folder" "$digest" "$fingerprint"
 }
 
-if [[ -n $fingerprint ]]; then add_credentials; fi
+if ! $is_renewal; then
+  note_pulumi_up
+  if [[ -n $fingerprint ]]; then add_credentials; fi
+fi
+if [[ -n $fingerprint ]]; then note_expiries "$folder"; fi
 use_driver "$name" next
 was_up=false condition=started health=down passed=''
 trap finish EXIT
-attempt prepare
+if $is_renewal; then attempt prepare_renewal; else attempt prepare; fi
 $succeeded || stop_unchanged "it could not be prepared"
 
 if shares_host; then lock "$KEELSON/lock" --shared; else lock "$KEELSON/lock"; fi
+if $is_renewal && was_stopped "$name"; then stop_unchanged "it has been stopped"; fi
 CHANGES=$(pending_changes)
 if is_applied "$name" && ! has_expired "$name"; then ask_health 3 is_up "$name"; fi
 # A process that gives no answer may still have clients, so it gets the care of a healthy one.

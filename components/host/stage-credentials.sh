@@ -10,6 +10,7 @@ has_reached() { (($(date +%s) >= $1)); }
 wait_for 60 has_reached "$2" ||
   fail "The clock of $NODE_NAME is too far behind for its new certificates. Synchronise it, then run pulumi up again."
 
+note_pulumi_up
 lock "$KEELSON/lock"
 require_free_space 0 "$KEELSON"
 deliver credentials

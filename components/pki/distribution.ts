@@ -57,6 +57,15 @@ function signerFiles({ active, trusted }: Authority): Credential[] {
   return [privateKeyFile(`${pki}/ca.key`, active.key), ...certificate];
 }
 
+/** With these a host renews leaves, each under the CA that issued it. No pod mounts their folder. */
+function renewalFiles({ authorities }: Keyring): Credential[] {
+  return Object.entries(authorities).flatMap(([name, { trusted }]) =>
+    [...trusted].flatMap(([generation, authority]) =>
+      pairFiles(`${paths.keelson}/authorities/${name}-g${generation}`, authority),
+    ),
+  );
+}
+
 function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): HostCredentials {
   const { authorities, certificates, keyPairs } = keyring;
   const etcdCa = bundleFile(`${etcdPki}/ca.crt`, authorities.etcd);
@@ -92,7 +101,8 @@ function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): Ho
       kubeconfig(keyring, "controller-manager", certificates["controller-manager"]),
     ],
     "kube-scheduler": [...trusted, kubeconfig(keyring, "scheduler", certificates.scheduler)],
-    kubectl: [admin, { ...admin, path: "/root/.kube/config" }],
+    // This Unit has no process, so a change of the CAs' keys restarts nothing.
+    kubectl: [admin, { ...admin, path: "/root/.kube/config" }, ...renewalFiles(keyring)],
   };
 }
 

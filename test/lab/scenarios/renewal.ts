@@ -19,9 +19,9 @@ const lifetimes = { creation: 270, waking: 330, recovery: 86_400 };
 /** Controllers give up their leases this long after the API server stops knowing them. */
 const decaySeconds = 20;
 
-const hasSubstitute = (stack) => "KEELSON_LAB_TLS_PROVIDER" in stack.lab.environment;
+export const hasSubstitute = (stack) => "KEELSON_LAB_TLS_PROVIDER" in stack.lab.environment;
 
-function issueLeavesFor(stack, seconds) {
+export function issueLeavesFor(stack, seconds) {
   stack.environment.KEELSON_LAB_LEAF_SECONDS = seconds?.toString();
 }
 
@@ -58,7 +58,12 @@ export function renewal(stack) {
     return Math.max(...ends);
   }
 
-  async function outlive(end, lifetime) {
+  /** The hosts would renew their leaves. The next up starts the service again. */
+  const stopRenewals = () => fromEachHost("systemctl stop keelson-renewal");
+
+  async function outlive(endInState, lifetime) {
+    const held = await certificatesOnHosts({ ca: false });
+    const end = Math.max(endInState, ...held.map(({ validToDate }) => validToDate.getTime()));
     const seconds = (end - Date.now()) / 1000;
     console.log(`Leaves of ${lifetime} s: ${seconds.toFixed(0)} s to spare`);
     expect(seconds, "KEELSON_LAB_LEAF_SECONDS had no effect").toBeLessThan(lifetime);
@@ -69,9 +74,10 @@ export function renewal(stack) {
     );
   }
 
-  async function expectRecoveryByOneUp(pod) {
+  async function expectRecoveryByOneUp(pod, afterUp = async () => {}) {
     const [before, start] = [await authorities(), Date.now()];
     await stack.up();
+    await afterUp();
     console.log(`Recovery from expired leaves: ${((Date.now() - start) / 1000).toFixed(0)} s`);
     expect(await authorities()).toEqual(before);
     await expectOneEtcdCluster(stack);
@@ -110,7 +116,7 @@ export function renewal(stack) {
     await outlive(endOfFirstLeaves, lifetimes.creation);
     stack.settings.hibernated = false;
     issueLeavesFor(stack, lifetimes.waking);
-    await expectRecoveryByOneUp("woken");
+    await expectRecoveryByOneUp("woken", stopRenewals);
   });
 
   test("a running cluster whose leaves have all expired recovers in one up", async () => {
