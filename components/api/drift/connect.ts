@@ -22,6 +22,8 @@ export function connect(kubeconfig: string): Send {
     ca: Buffer.from(cluster["certificate-authority-data"], "base64"),
     cert: Buffer.from(user["client-certificate-data"], "base64"),
     key: Buffer.from(user["client-key-data"], "base64"),
+    // A user's own CA may be an intermediate, and the kubeconfig has only that.
+    allowPartialTrustChain: true,
     keepAlive: true,
   });
   const limit = pLimit(connections);
