@@ -53,6 +53,7 @@ inspect() {
   [[ -e $KEELSON/units/etcd/good ]] || return 0
   if [[ -e $timer ]]; then fact backups-since "$(stat -c %Y "$timer")"; fi
   inspect_member
+  bash "$KEELSON/bin/renewal/secret-expiries.sh"
   inspect_api
 }
 

@@ -41,6 +41,18 @@ roll_release() {
     fail "${output%failed}Keelson's new scripts do not work on ${1#*/}. The earlier ones are back, and no later host gets the new ones."
 }
 
+# Starts those that came with the settings. One that runs from its present file is left alone.
+start_services() {
+  local path state
+  while read -r path _; do
+    [[ $path == *.service ]] || continue
+    state=$(systemctl show --property ActiveState,UnitFileState,NeedDaemonReload "${path##*/}")
+    if [[ $state == *=active* && $state == *=enabled* && $state == *=no* ]]; then continue; fi
+    enable_units "${path##*/}"
+    systemctl restart "${path##*/}"
+  done <"$folder/good/index"
+}
+
 install_scripts() {
   local images=$KEELSON/images earlier_images digest
   require_free_space 0 "$KEELSON"
@@ -57,6 +69,7 @@ install_scripts() {
   echo "$1" >"$KEELSON/claim.new"
   sync "$KEELSON/claim.new"
   mv "$KEELSON/claim.new" "$KEELSON/claim"
+  start_services
   find "${0%/*}" -type f ! -name "${0##*/}" -delete
   if [[ -n $earlier_images && $(<"$images") != "$earlier_images" ]]; then start_pulling_ahead; fi
 }

@@ -14,7 +14,7 @@ export interface Installer {
   readonly digest: string;
 }
 
-const everywhere = ["host", "node", "network", "maintenance", "restore", "hibernation"];
+const everywhere = ["host", "node", "network", "maintenance", "restore", "hibernation", "renewal"];
 // A feature that is off still has its scripts sent, since turning it off runs them.
 const folders = {
   worker: everywhere,

@@ -2,17 +2,23 @@ import { downloadsOf, imagesOf, localApiUrl, type NodeSpec, type Spec } from "..
 import { downloadSettings, type HostFile, renderVariables } from "./bundle.ts";
 import { lastingSettings } from "./lasting-settings.ts";
 import { paths } from "./paths.ts";
+import { renderRenewalService } from "./render-renewal.ts";
 
 /** What all of a node's scripts know of it. */
 export function nodeSettings(spec: Spec, node: NodeSpec): HostFile[] {
   const lasting = lastingSettings(spec, node).map(({ name, value }) => [name, value] as const);
   const { kubelet } = downloadsOf({ ...spec, kubernetesVersion: node.kubernetesVersion });
-  return Object.entries({
+  const settings = Object.entries({
     "node.env": renderVariables(Object.fromEntries(lasting)),
     "rollout.env": drainSettings(spec),
     "downloads.env": renderVariables(downloadSettings("kubelet", kubelet)),
     images: imagesInOrderOfUse(spec, node).join("\n"),
-  }).map(([name, content]) => ({ path: `${paths.keelson}/${name}`, content, effect: "none" }));
+  }).map(([name, content]): HostFile => ({
+    path: `${paths.keelson}/${name}`,
+    content,
+    effect: "none",
+  }));
+  return [...settings, ...renderRenewalService(spec)];
 }
 
 function drainSettings({ rollout, nodes }: Spec): string {

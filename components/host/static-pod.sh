@@ -38,6 +38,12 @@ prepare_pod() {
 
 prepare() { prepare_pod; }
 
+# The stamp covers the manifest as it arrived, so that a later run comes to the same one.
+prepare_renewal() {
+  sed -i -e "s|^    $digest_label: .*|    $digest_label: stamped-on-the-host|" -e '/^  uid: /d' "$SET/files$manifest"
+  stamp_manifest
+}
+
 read_stamp() { [[ $(<"$SET/files$manifest") =~ $'\n    '$digest_label:\ \"([^\"]*) ]] && stamp=${BASH_REMATCH[1]}; }
 
 current_sandbox() {

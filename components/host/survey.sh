@@ -142,6 +142,7 @@ survey_peers() {
 
 survey_node() {
   local folder key value
+  survey_renewal
   await_changes
   fact claim "$(<"$KEELSON/claim")"
   while IFS='=' read -r key value; do

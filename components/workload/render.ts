@@ -49,7 +49,12 @@ function endpointOf(workload: Workload): WorkloadObjects["endpoint"] {
         ports: [{ name: "https", protocol: "TCP", port: servicePort, targetPort: port }],
       },
     },
-    secret: { metadata, type: "kubernetes.io/tls", data: tls.secretData },
+    secret: {
+      // A host that renews the certificate takes its field over.
+      metadata: { ...metadata, annotations: { "pulumi.com/patchForce": "true" } },
+      type: "kubernetes.io/tls",
+      data: tls.secretData,
+    },
   };
 }
 

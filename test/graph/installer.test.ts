@@ -51,7 +51,7 @@ test("the state names the installer, and holds none of its scripts", async () =>
   const { commands } = await declareCluster(spec, { visit, pinned });
   const { create, stdin } = commands.find(({ id }) => id === "cp-1/scripts").inputs;
   expect(create).toContain(`/installers/${installerFor(spec.nodes[0]).digest} `);
-  expect(stdin).not.toContain(`${paths.scripts}/`);
+  expect(stdin).not.toContain(`==> ${paths.scripts}/`);
 });
 
 test("a new release goes from host to host, and the Units roll after it", async () => {

@@ -131,8 +131,8 @@ describe("private keys", () => {
 
   test.each([
     ["cluster-ca-g1", controlPlane],
-    ["etcd-ca-g1", []],
-    ["front-proxy-ca-g1", []],
+    ["etcd-ca-g1", controlPlane],
+    ["front-proxy-ca-g1", controlPlane],
     ["deployer", []],
     ["admin", controlPlane],
     ["service-account-g1", controlPlane],

@@ -32,7 +32,13 @@ const apiNode = (name: string, conditions = ["Ready"]) => ({
 const apiNodes = specOf().nodes.map(({ name }) => apiNode(name));
 
 /** `details` is laid over what each control-plane host adds to the survey. */
-function statusOf({ built = specOf(), settings = undefined, hosts = {}, details = {} } = {}) {
+function statusOf({
+  built = specOf(),
+  settings = undefined,
+  hosts = {},
+  details = {},
+  certificateExpiry = undefined,
+} = {}) {
   const spec = settings ? specOf(settings) : built;
   const survey = surveyOf(built, spec, hosts);
   const registered = built.nodes.map(({ name }) => apiNode(name));
@@ -48,7 +54,7 @@ function statusOf({ built = specOf(), settings = undefined, hosts = {}, details 
     const absence = { state: "unreachable", message: `${name}:22 is unreachable.` };
     return [name, facts ? { facts, restarts: [], ...(role === "control-plane" && own) } : absence];
   });
-  return judge(observationOf(spec, { isAsleep: false, certificateExpiry: undefined }, visits, now));
+  return judge(observationOf(spec, { isAsleep: false, certificateExpiry }, visits, now));
 }
 
 const findings = (situation: object) =>
@@ -160,6 +166,17 @@ test.each<[string, object, ...string[]]>([
     "a certificate expires at 2030-02-02",
   ],
   ["one that has expired", { hosts: ending("kubelet.crt", -1) }, "a certificate expired at"],
+  [
+    "only the outputs' kubeconfig, once hosts have renewed their leaves",
+    {
+      certificateExpiry: inHours(-1),
+      hosts: {
+        ...ending("kubelet.crt", 8000),
+        "cp-2": having({ has: new Set(["renewed-leaves"]) }),
+      },
+    },
+    "the kubeconfig in the stack's outputs expired at",
+  ],
   ["a CA near its end", { hosts: ending("etcd/ca.crt", 2400) }, "rotation.etcdCa: the CA expires"],
   [
     "nothing of a cluster that hibernates",

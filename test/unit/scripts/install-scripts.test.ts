@@ -38,6 +38,17 @@ describe.concurrent("the installer", () => {
     expect(host.lines("keelson/units/scripts/good/digest")).toEqual([digestOf(whole)]);
   });
 
+  test.for([
+    { state: "ActiveState=inactive UnitFileState=disabled NeedDaemonReload=no", starts: true },
+    { state: "ActiveState=active UnitFileState=enabled NeedDaemonReload=yes", starts: true },
+    { state: "ActiveState=active UnitFileState=enabled NeedDaemonReload=no", starts: false },
+  ])("starts a service with $state: $starts", async ({ state, starts }, { host, expect }) => {
+    host.spy("systemctl", `[ "$1" != show ] || echo ${state}`);
+    const settings = renderBundle(filesOf(host, "keelson", { images: "", "a.service": "" }));
+    expect(await install(host, { "a.sh": "" }, { settings })).toMatchObject({ status: 0 });
+    expect(host.lines("calls").includes("systemctl restart a.service")).toBe(starts);
+  });
+
   test("replaces the scripts and the installer of an earlier release", async ({ host, expect }) => {
     const earlier = await install(host, { "a.sh": "old", "b.sh": "old" });
     const { status, digest } = await install(host, { ...trial, "a.sh": "new" });

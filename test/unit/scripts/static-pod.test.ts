@@ -113,3 +113,27 @@ test.for([
   host.write(`keelson/units/etcd/good/files${host.path(manifest)}`, labels);
   expect((await host.drive("etcd", `RUNNING_PODS='${list}'; is_running`)).status).toBe(status);
 });
+
+test("a renewal stamps a manifest as a later run does, and drops its pinned UID", async ({
+  host,
+}) => {
+  setUp(host, { isApiUp: true, hasOldPod: true });
+  const set = "keelson/units/etcd/next";
+  const staged = `${set}/files${host.path(manifest)}`;
+  const arrived = "metadata:\n  labels:\n    keelson.io/digest: stamped-on-the-host\n";
+  host.write(`${set}/index`, `${host.path(manifest)} 600 restart\n/leaf.crt 600 restart\n`);
+  const stamped = async (hook, text, leaf) => {
+    host.write(staged, text);
+    host.write(`${set}/files/leaf.crt`, leaf);
+    expect(await host.drive("etcd", `SET=$ROOT/${set}; ${hook}`)).toEqual({
+      status: 0,
+      output: "",
+    });
+    return host.read(staged);
+  };
+  const good = await stamped("stamp_manifest", arrived, "old");
+  const pinned = good.replace("metadata:\n", '$&  uid: "1"\n');
+  const renewed = await stamped("prepare_renewal", pinned, "new");
+  expect(renewed).not.toBe(good);
+  expect(renewed).toBe(await stamped("stamp_manifest", arrived, "new"));
+});
