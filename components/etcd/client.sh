@@ -2,6 +2,8 @@
 # Talks to etcd. Member IDs are read as hexadecimal text, since they do not fit a JSON number.
 # shellcheck source=components/host/download.sh
 source "$KEELSON/bin/host/download.sh"
+# shellcheck source=components/host/move.sh
+source "$KEELSON/bin/host/move.sh"
 data=/var/lib/etcd
 tools=/usr/local/libexec/keelson
 pki=/etc/kubernetes/pki/etcd
@@ -18,13 +20,15 @@ make_data_folder() {
   install -d -m 700 -o etcd -g etcd "$data"
 }
 
-# can_move SOURCE FOLDER: to another disk, a move is a copy.
+# can_move SOURCE FOLDER: to another mount, a move is a copy.
 can_move() {
-  [[ $(stat -c %d "$1") == "$(stat -c %d "$2")" ]] ||
+  is_same_mount "$1" "$2" ||
     (($(du -s --block-size 1 "$1" | cut -f 1) + (256 << 20) < $(df --block-size 1 --output=avail "$2" | tail -n 1)))
 }
 
 set_data_aside() {
+  # What an interrupted move left: half a copy of data that is still here, or data whose copy is whole.
+  rm -rf "$BACKUPS"/etcd-*/.partial "$data/.member.moved"
   [[ -d $data/member ]] || return 0
   local copy
   copy=$(new_backup_folder etcd)
@@ -33,7 +37,7 @@ set_data_aside() {
     copy=$data/${copy##*/}
     mkdir "$copy"
   fi
-  mv "$data/member" "$copy"
+  move_durably "$data/member" "$copy" || fail "Could not move etcd's data to $copy on $NODE_NAME. Check that disk, then run pulumi up again."
   echo "etcd's data is kept in $copy."
 }
 
