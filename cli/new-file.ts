@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { accessSync, constants, linkSync, lstatSync, renameSync, rmSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Failure } from "./failure.ts";
 
@@ -38,6 +39,9 @@ export async function createFile(
   for (const signal of signals) process.once(signal, abandon);
   try {
     await fill(temporary);
+    // A snapshot may be all that is left once the cluster has been destroyed.
+    const file = await open(temporary, "r+");
+    await file.sync().finally(() => file.close());
     try {
       // Unlike a rename, a link fails if the name was taken meanwhile.
       linkSync(temporary, path);

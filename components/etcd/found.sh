@@ -40,4 +40,5 @@ wait_for 0 "$tools/etcdutl" snapshot restore empty.db --data-dir seeded --name "
 find seeded -exec sync {} +
 set_data_aside
 mv -T seeded/member "$data/member"
+sync "$data"
 rm -rf "$work"

@@ -18,7 +18,12 @@ set_strays_aside() {
   strays=$(stray_manifests "$1")
   [[ -n $strays ]] || return 0
   folder=$(new_backup_folder manifests)
-  while read -r file; do mv "$file" "$folder"; done <<<"$strays"
+  # To another disk, `mv` would delete a file before its copy is flushed.
+  while read -r file; do
+    cp --archive "$file" "$folder"
+    sync --file-system "$folder"
+    rm "$file"
+  done <<<"$strays"
   # The kubelet drops the pod with either file, and would miss the other until its next poll.
   touch --no-create "$manifests/$1.yaml"
 }

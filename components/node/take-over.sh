@@ -2,6 +2,8 @@
 # Sets aside a containerd that the host had before it became a node, and puts it back. Each step is a
 # rename within a folder, so nothing is copied or lost, and any run can be repeated.
 # Settings: TAKE_OVER, if the stack allows it.
+# shellcheck source=components/host/move.sh
+source "$KEELSON/bin/host/move.sh"
 aside=.before-keelson
 containerd_root=/var/lib/containerd
 # Holds `service`, with the state that the service was in, and `paths`.
@@ -80,7 +82,7 @@ put_back() {
   if [[ -d $1 ]]; then find "$1" -xdev -type d -empty -delete; fi
   if is_there "$1"; then
     copy=$(new_backup_folder containerd)
-    mv "$1" "$copy"
+    move_durably "$1" "$copy"
     echo "What was added to $1 is kept in $copy."
   fi
   mv -T "$1$aside" "$1"

@@ -188,7 +188,7 @@ describe("the replacement of the data", () => {
 
   test("keeps the old data on etcd's own disk if the other has no room", async ({ host }) => {
     host.remove("containers/etcd");
-    host.fake("stat", 'echo "the disk of $3"');
+    host.fake("findmnt", 'case "$*" in *backups*) echo /backups ;; *) echo / ;; esac');
     host.write("free-bytes", "1000\n");
     expect((await replace(host)).status).toBe(0);
     expect([setAside(host), setAside(host, "var/lib/etcd")]).toEqual([[], [present]]);
