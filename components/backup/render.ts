@@ -11,12 +11,22 @@ export function s3Settings({ backup: { s3 } }: Spec): Record<string, string> {
     S3_PREFIX: s3.prefix,
     S3_REGION: s3.region,
     S3_KEY_ID: s3.accessKeyId,
-    S3_KEEP: String(s3.keep),
+  };
+}
+
+type Retention = Pick<Spec["backup"], "keep" | "keepDaily" | "keepWeekly" | "maxSize">;
+
+function retentionSettings(prefix: string, retention: Retention): Record<string, string> {
+  return {
+    [`${prefix}KEEP`]: String(retention.keep),
+    [`${prefix}KEEP_DAILY`]: String(retention.keepDaily),
+    [`${prefix}KEEP_WEEKLY`]: String(retention.keepWeekly),
+    [`${prefix}MAX_BYTES`]: String(retention.maxSize),
   };
 }
 
 export function renderBackup(spec: Spec): UnitDefinition {
-  const { enabled, everyHours, keep } = spec.backup;
+  const { enabled, everyHours, s3 } = spec.backup;
   const hours = everyHours === 24 ? "0" : `0/${everyHours}`;
   const job = renderJob({
     name: "keelson-backup",
@@ -28,7 +38,11 @@ export function renderBackup(spec: Spec): UnitDefinition {
   return {
     name: "backup",
     driver: "backup/backup.sh",
-    settings: { KEEP: String(keep), ...s3Settings(spec) },
+    settings: {
+      ...retentionSettings("", spec.backup),
+      ...s3Settings(spec),
+      ...(s3 && retentionSettings("S3_", s3)),
+    },
     files: enabled ? job : [],
   };
 }

@@ -37,24 +37,25 @@ s3_upload() { s3_text PUT "$(s3_folder)${1##*/}" '' "$1" >/dev/null; }
 
 s3_delete() { s3_text DELETE "$(s3_folder)$1" '' >/dev/null; }
 
-# The names, in order.
-s3_list() {
-  local folder page keys last=''
+# A line "NAME BYTES" for each object, in order.
+s3_objects() {
+  local folder page objects last=''
   folder=$(s3_folder)
   while page=$(s3_text GET '' "list-type=2&prefix=${folder//\//%2F}${last:+&start-after=${last//\//%2F}}"); do
-    keys=$(grep -oE "<Key>${folder}[-A-Za-z0-9._]+<" <<<"$page" | sed 's/^<Key>//; s/<$//') || return 0
-    echo "${keys//"$folder"/}"
+    objects=$(printf %s "$page" | tr -d '\n' | sed 's|</Contents>|\n|g' |
+      awk -F '[<>]' -v folder="$folder" '{
+        key = size = ""
+        for (at = 1; at < NF; at++) { if ($at == "Key") key = $(at + 1); if ($at == "Size") size = $(at + 1) }
+        name = substr(key, length(folder) + 1)
+        if (index(key, folder) == 1 && name ~ /^[-A-Za-z0-9._]+$/) print name, (size == "" ? 0 : size)
+      }')
+    [[ -n $objects ]] || return 0
+    echo "$objects"
     [[ $page == *'<IsTruncated>true'* ]] || return 0
-    last=${keys##*$'\n'}
+    last=${objects##*$'\n'} last=$folder${last% *}
   done
   return 1
 }
 
-# s3_keep_newest COUNT LABEL
-s3_keep_newest() {
-  local names name
-  names=$(s3_list) || return 1
-  while read -r name; do
-    s3_delete "$name" || return 1
-  done < <(grep -E "^[0-9T]+Z-$2\.db$" <<<"$names" | head -n "-$1")
-}
+# The names, in order.
+s3_list() { s3_objects | cut -d ' ' -f 1; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run by a timer on each control-plane host. Each keeps its own snapshots; the leader's are uploaded.
+# Run by a timer on each control-plane host. Each keeps its own snapshots, and the first to have one uploads it.
 # shellcheck disable=SC2154 # The drivers set them.
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
@@ -11,16 +11,20 @@ back_up() {
   # The timer makes up for a run that it missed, right after a boot.
   wait_for 300 ready_endpoint 2>/dev/null || true
   take_snapshot scheduled
-  keep_newest "$KEEP" scheduled
-  if is_leader; then upload "$snapshot" scheduled; fi
+  prune_host "$snapshot"
+  update_bucket upload_unless_covered "$snapshot"
 }
 
 # The survey reports a failure, since nobody reads this host's journal.
 conclude() {
-  if (($? == 0)); then rm -f "$last_failure" "$last_failure.new"; else
-    cat "$last_failure.new"
-    mv "$last_failure.new" "$last_failure"
+  if (($? == 0)); then rm -f "$last_failure"; else
+    printf '%s\n' "${words-}" >&2
+    printf '%s\n' "${words-}" >"$last_failure"
   fi
 }
 trap conclude EXIT
-back_up 2>"$last_failure.new"
+# Not into a file, since the run must be able to make room on a full disk.
+words=$(
+  set -e
+  back_up 2>&1
+)

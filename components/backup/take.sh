@@ -9,6 +9,6 @@ is_applied backup || fail "$NODE_NAME is not installed yet. Run pulumi up first.
 use_driver backup good
 use_driver etcd good
 take_snapshot manual
-keep_newest "$KEEP" manual
-upload "$snapshot" manual || true
+prune_host "$snapshot"
+update_bucket s3_upload "$snapshot" || true
 fact snapshot "$snapshot" "$(sha256 <"$snapshot")"

@@ -2,6 +2,8 @@
 # Verified snapshots on this host, named STAMP-LABEL.db.
 # shellcheck source=components/etcd/client.sh
 source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/etcd/retention.sh
+source "$KEELSON/bin/etcd/retention.sh"
 snapshots=$BACKUPS/snapshots
 kept_before_changes=5
 
@@ -31,12 +33,35 @@ save_snapshot() {
   url=$(ready_endpoint) && store_identity "$url" && ask "$url" snapshot save --command-timeout 600s "$1" && is_intact "$1"
 }
 
-# The disk may be etcd's own, which must not fill up.
-require_room_for_snapshot() {
-  local size free
+list_snapshots() { find "$snapshots" -maxdepth 1 -type f -printf '%f %s\n'; }
+
+# delete_snapshots <NAMES
+delete_snapshots() { (cd "$snapshots" && xargs --no-run-if-empty --delimiter '\n' rm -f --); }
+
+free_bytes() { df --block-size 1 --output=avail "$snapshots" | tail -n 1; }
+
+# A file can rot after it was saved, so its hash is checked again.
+last_good_snapshot() {
+  local name
+  while read -r name; do
+    if is_intact "$snapshots/$name" &>/dev/null; then echo "$name" && return; fi
+  done < <(list_snapshots | rank_snapshots | cut -d ' ' -f 2 | sort --reverse)
+  return 1
+}
+
+# make_room_for_snapshot LABEL: the disk may be etcd's own, which needs room for one more copy of its database to defragment it.
+make_room_for_snapshot() {
+  local size needed free last_good
   size=$(stat -c %s "$data/member/snap/db" 2>/dev/null) || size=0
-  free=$(df --block-size 1 --output=avail "$snapshots" | tail -n 1)
-  ((free > 2 * size + (256 << 20))) ||
+  needed=$((2 * size + (256 << 20))) free=$(free_bytes)
+  # Before a restore, any of them may be the one to restore.
+  if ((free <= needed)) && [[ $1 != before-restore ]] && last_good=$(last_good_snapshot); then
+    list_snapshots | snapshots_to_free $((needed + 1 - free)) "$last_good" | delete_snapshots
+    # Some file systems count the space as free only after a flush.
+    sync --file-system "$snapshots"
+    free=$(free_bytes)
+  fi
+  ((free > needed)) ||
     fail "$snapshots on $NODE_NAME has only $((free >> 20))Mi free, too little for a snapshot of $((size >> 20))Mi. Free some space there."
 }
 
@@ -46,19 +71,25 @@ take_snapshot() {
   make_backups_folder
   mkdir -p "$snapshots"
   lock "$KEELSON/snapshot.lock"
-  require_room_for_snapshot
+  rm -f "$partial"*
+  make_room_for_snapshot "$1"
   if ! wait_for 30 save_snapshot "$partial"; then
     rm -f "$partial"*
     fail "Could not save a snapshot of etcd in $snapshots on $NODE_NAME. Check etcd's health and the free disk space."
   fi
   snapshot=$snapshots/$(date -u +%Y%m%dT%H%M%SZ)-$1.db
+  # Older snapshots, or etcd's data, are deleted on the strength of this one.
+  sync "$partial"
   mv "$partial" "$snapshot"
-  sync "$snapshots"
+  sync "$snapshots" "$BACKUPS" "${BACKUPS%/*}"
   exec {lock_descriptor}>&-
 }
 
-# keep_newest COUNT LABEL_PATTERN
-keep_newest() { find "$snapshots" -name "[0-9]*Z-$2.db" | sort | head -n "-$1" | xargs --no-run-if-empty rm; }
+# keep_newest COUNT LABEL_PATTERN: the one just taken is among them, whatever the clock says.
+keep_newest() {
+  find "$snapshots" -maxdepth 1 -name "[0-9]*Z-$2.db" ! -name "${snapshot##*/}" -printf '%f\n' |
+    sort | head -n "-$(($1 - 1))" | delete_snapshots
+}
 
 # snapshot_before CHANGE
 snapshot_before() {

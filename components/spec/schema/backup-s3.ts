@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { quote } from "../problems.ts";
-import { matching, onOrOff, section, text, wholeNumber } from "./fields.ts";
+import { type RetentionDefaults, retentionFields, withRetention } from "./backup-retention.ts";
+import { matching, onOrOff, section, text } from "./fields.ts";
 import { certificateAuthority } from "./identity-servers.ts";
 import { isDnsName, normaliseHost } from "./names.ts";
 
@@ -52,6 +53,16 @@ function credential(pattern: RegExp, fault: string): z.ZodType<string, string> {
   return text((written, refuse) => (pattern.test(written.trim()) ? written.trim() : refuse(fault)));
 }
 
+const inBucket: RetentionDefaults = {
+  keeper: "the bucket",
+  mostKept: 10_000,
+  keep: 120,
+  keepDaily: 30,
+  keepWeekly: 13,
+  maxSize: 100 * 1024 ** 3,
+  maxSizeInWords: "100Gi",
+};
+
 export const s3Fields = {
   endpoint: endpoint.describe("The server, as `https://HOST[:PORT]` or `http://HOST[:PORT]`."),
   bucket: bucket.describe("A bucket that exists."),
@@ -64,7 +75,7 @@ export const s3Fields = {
   pathStyle: onOrOff
     .prefault(true)
     .describe("Whether the bucket is named in the URL's path, not in front of the host."),
-  keep: wholeNumber(1, 10_000).prefault(120).describe("How many snapshots the bucket keeps."),
+  ...retentionFields(inBucket),
   certificateAuthority,
   accessKeyId: credential(
     /^[-\w.~+=@$]{1,256}$/,
@@ -79,4 +90,4 @@ export const s3Fields = {
     .describe("The access key's secret, as a Pulumi secret. Required."),
 };
 
-export const s3 = section(s3Fields);
+export const s3 = section(s3Fields).transform((written) => withRetention(written, inBucket));

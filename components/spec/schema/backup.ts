@@ -1,7 +1,8 @@
 import { oneOf } from "../problems.ts";
+import { type RetentionDefaults, retentionFields, withRetention } from "./backup-retention.ts";
 import { s3 } from "./backup-s3.ts";
 import { durationAs } from "./duration.ts";
-import { onOrOff, section, wholeNumber } from "./fields.ts";
+import { onOrOff, section } from "./fields.ts";
 
 /** Those that divide a day, so that the gap across midnight is like the others. */
 const intervals = [1, 2, 3, 4, 6, 8, 12, 24];
@@ -13,9 +14,23 @@ const interval = durationAs("6h", (seconds, quoted, refuse) =>
     : refuse(`${quoted} is not allowed. Use ${choices}.`),
 );
 
+const onHosts: RetentionDefaults = {
+  keeper: "each control-plane host",
+  mostKept: 1000,
+  keep: 8,
+  keepDaily: 7,
+  keepWeekly: 6,
+  maxSize: "20%",
+  maxSizeInWords: "a fifth of their file system",
+};
+
 export const backup = section({
   enabled: onOrOff.prefault(true).describe("Whether snapshots are taken on schedule."),
   every: interval.prefault("6h").describe(`The time between them: ${choices}.`),
-  keep: wholeNumber(1, 1000).prefault(8).describe("How many each control-plane host keeps."),
+  ...retentionFields(onHosts),
   s3: s3.optional().describe("S3-compatible storage to upload them to."),
-}).transform(({ enabled, every, ...rest }) => ({ enabled, everyHours: every, ...rest }));
+}).transform(({ enabled, every, ...rest }) => ({
+  enabled,
+  everyHours: every,
+  ...withRetention(rest, onHosts),
+}));

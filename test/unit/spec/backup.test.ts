@@ -28,9 +28,15 @@ test("retention keeps at least one snapshot", () => {
   ]);
 });
 
+test("no default budget deletes snapshots that the stack file asks for by number", () => {
+  const { backup } = specWith({ backup: { keep: 500, s3: { ...s3, keep: 9, maxSize: "1Gi" } } });
+  expect(backup).toMatchObject({ keep: 500, maxSize: 0, s3: { keep: 9, maxSize: 2 ** 30 } });
+});
+
 test("S3 has defaults for all but the place and the login", () => {
-  const defaults = { region: "us-east-1", prefix: "", pathStyle: true, keep: 120 };
-  expect(specWith(withS3({})).backup.s3).toStrictEqual({ ...s3, ...defaults });
+  const defaults = { region: "us-east-1", prefix: "", pathStyle: true };
+  const retention = { keep: 120, keepDaily: 30, keepWeekly: 13, maxSize: 100 * 2 ** 30 };
+  expect(specWith(withS3({})).backup.s3).toStrictEqual({ ...s3, ...defaults, ...retention });
   expect(problemsWith({ backup: { s3: {} } })).toEqual(
     Object.keys(s3).map((key): unknown => expect.stringContaining(`backup.s3.${key}: is missing`)),
   );

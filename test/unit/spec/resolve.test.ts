@@ -20,7 +20,7 @@ test("fills in every default", () => {
     maintenance: { restart: { controllerManager: true, scheduler: true, dns: false, vpa: false } },
     hibernated: false,
     hibernation: { timeoutSeconds: 600 },
-    backup: { enabled: true, everyHours: 6, keep: 8 },
+    backup: { enabled: true, everyHours: 6, keep: 8, keepDaily: 7, keepWeekly: 6, maxSize: "20%" },
     rotation: {
       ca: unrotated,
       etcdCa: unrotated,
