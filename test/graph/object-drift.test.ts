@@ -1,14 +1,12 @@
 import { expect, test, vi } from "vitest";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
-import { connect } from "../../components/api/drift/connect.ts";
 import { readState } from "../../components/api/drift/read-state.ts";
 import { adminBinding, apiWith, clusterState, manager, stateOf } from "../fixtures/api-objects.ts";
 import { surveyOf } from "../fixtures/facts.ts";
-import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
+import { declareCluster, mockedConnect, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween, urnOf } from "../fixtures/previews.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/api/drift/connect.ts", () => ({ connect: vi.fn() }));
 vi.mock("../../components/api/drift/read-state.ts", () => ({ readState: vi.fn() }));
 
 const spec = specOf({ nodes: nodeMap(1, 1) });
@@ -21,7 +19,7 @@ async function run(live, options = {}, stored = adminBinding) {
     urn: urnOf("keelson:index:ApiAccess$pulumi:providers:kubernetes", "cluster"),
     outputs: { kubeconfig: "stored" },
   };
-  vi.mocked(connect).mockReset().mockReturnValue(send);
+  mockedConnect.mockReset().mockReturnValue(send);
   vi.mocked(readState)
     .mockReset()
     .mockResolvedValue([clusterState(), provider, stateOf(binding, stored)]);
@@ -53,7 +51,7 @@ test("up makes a deleted object again, under the provider's field manager", asyn
 
 test("a preview that lacks the new certificate surveys with the stored one, and writes nothing", async () => {
   const { named, writes } = await run(undefined, { preview: true });
-  expect(connect).toHaveBeenCalledWith("stored");
+  expect(mockedConnect).toHaveBeenCalledWith("stored");
   expect(named(record).inputs.input.objects).toMatchObject([{ change: "deleted" }]);
   expect([named(binding).inputs, writes]).toEqual([adminBinding, []]);
 });

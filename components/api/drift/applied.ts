@@ -30,6 +30,28 @@ const signature = "4dabf18193072939515e22adb298388d";
 export const isKeelsonObject = (urn: string): boolean =>
   /keelson:index:Cluster\$keelson:.*\$kubernetes:/.test(urn.split("::")[2] ?? "");
 
+export const isKubernetesObject = (urn: string): boolean =>
+  /(^|\$)kubernetes:[^$]*$/.test(urn.split("::")[2] ?? "");
+
+/** What `appliedIn` leaves out for every cluster, such as the objects of `cluster.provider`. */
+export function foreignIn(resources: readonly StateResource[]): [ApiObject, string | undefined][] {
+  return resources.flatMap(({ urn, outputs }) => {
+    const state = isKubernetesObject(urn) && !isKeelsonObject(urn) ? plain(outputs) : undefined;
+    if (!isApiObject(state)) return [];
+    return [[state, typeof state.__fieldManager === "string" ? state.__fieldManager : undefined]];
+  });
+}
+
+export const isApiAccessStash = (urn: string): boolean =>
+  urn.includes("$keelson:index:ApiAccess$pulumi:index:Stash::");
+
+/** Undefined if the state does not have that Stash. */
+export function stashedIn(resources: readonly StateResource[], name: string): unknown {
+  const stash = resources.find(({ urn }) => isApiAccessStash(urn) && nameIn(urn) === name);
+  const state = plain(stash?.outputs);
+  return isMap(state) ? state.input : undefined;
+}
+
 export const isCluster = (urn: string): boolean =>
   urn.split("::")[2]?.split("$").at(-1) === clusterType;
 

@@ -1,6 +1,7 @@
 // The few calls to the API that the survey and the repair make.
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, plain } from "./applied.ts";
+import { groupOf } from "./identity.ts";
 
 export interface Request {
   readonly method: "GET" | "PATCH" | "DELETE";
@@ -50,6 +51,11 @@ interface Served {
   readonly namespaced: boolean;
 }
 
+type Kind = Pick<ApiObject, "apiVersion" | "kind">;
+
+const rootOf = (apiVersion: string): string =>
+  `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
+
 /** It remembers which kinds the API serves, so make a new one once that may have changed. */
 export class Client {
   readonly #send: Send;
@@ -63,6 +69,39 @@ export class Client {
     return (await this.#find(await this.#pathOf(object))) as ApiObject | undefined;
   }
 
+  /** Its version may have been retired since. If its whole kind is gone, so is the object. */
+  async getInAnyVersion(object: ApiObject): Promise<ApiObject | undefined> {
+    if (await this.serves(object)) return this.get(object);
+    const group = groupOf(object);
+    const { versions = [] } = (group ? await this.#find(`/apis/${group}`) : undefined) ?? {};
+    for (const { groupVersion } of versions as readonly { groupVersion: string }[]) {
+      const other = { ...object, apiVersion: groupVersion };
+      if (await this.serves(other)) return this.get(other);
+    }
+    return undefined;
+  }
+
+  /** In all namespaces. */
+  async list(apiVersion: string, kind: string, fieldSelector = ""): Promise<ApiObject[]> {
+    const { name } = await this.#requireKind({ apiVersion, kind });
+    const path = `${rootOf(apiVersion)}/${name}?fieldSelector=${encodeURIComponent(fieldSelector)}`;
+    const { items = [] } = await this.#ask({ method: "GET", path });
+    return (items as readonly ApiObject[]).map((item) => ({ ...item, apiVersion, kind }));
+  }
+
+  async serves(object: Kind): Promise<boolean> {
+    return (await this.#kindOf(object)) !== undefined;
+  }
+
+  /** The manifest with the namespace that the API gives it, or with none. */
+  async locate(manifest: ApiObject): Promise<ApiObject> {
+    const { namespace, ...metadata } = manifest.metadata;
+    if (!(await this.#requireKind(manifest)).namespaced) return { ...manifest, metadata };
+    // Charts write an empty namespace for the default.
+    const written = [namespace, "default"].find(Boolean) ?? "";
+    return { ...manifest, metadata: { ...metadata, namespace: written } };
+  }
+
   /** Server-side apply, which takes over the fields that conflict. */
   async apply(object: ApiObject, manager: string, isDryRun = false): Promise<ApiObject> {
     const query = `force=true&${isDryRun ? "dryRun=All&" : ""}`;
@@ -73,8 +112,17 @@ export class Client {
     return this.#patch(object, "merge-patch+json", manager, patch);
   }
 
-  async delete(object: ApiObject): Promise<void> {
-    await this.#ask({ method: "DELETE", path: await this.#pathOf(object) });
+  /** Just the object that was read, and not a later one of its name. One that is gone is no fault. */
+  async delete(live: ApiObject): Promise<void> {
+    // By default a Job would leave its pods behind.
+    const options = { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } };
+    const request = { contentType: "application/json", body: JSON.stringify(options) };
+    const answer = await this.#send({
+      method: "DELETE",
+      path: await this.#pathOf(live),
+      ...request,
+    });
+    if (answer.status >= 300 && answer.status !== 404) throw new Rejection(answer);
   }
 
   async #patch(
@@ -105,17 +153,25 @@ export class Client {
     }
   }
 
-  async #pathOf({ apiVersion, kind, metadata }: ApiObject): Promise<string> {
-    const root = `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
+  async #kindOf({ apiVersion, kind }: Kind): Promise<Served | undefined> {
+    const root = rootOf(apiVersion);
     const all =
       this.#served.get(root) ??
       this.#find(root).then((list) => (list?.resources ?? []) as readonly Served[]);
     this.#served.set(root, all);
-    const served = (await all).find((each) => each.kind === kind && !each.name.includes("/"));
-    if (!served) throw new ApiError(`the API does not serve its kind in ${apiVersion}`);
-    // Charts write an empty namespace for the default.
-    const namespace = [metadata.namespace, "default"].find(Boolean) ?? "";
-    const scope = served.namespaced ? `/namespaces/${encodeURIComponent(namespace)}` : "";
-    return `${root}${scope}/${served.name}/${encodeURIComponent(metadata.name)}`;
+    return (await all).find((each) => each.kind === kind && !each.name.includes("/"));
+  }
+
+  async #requireKind(object: Kind): Promise<Served> {
+    const served = await this.#kindOf(object);
+    if (!served) throw new ApiError(`the API does not serve its kind in ${object.apiVersion}`);
+    return served;
+  }
+
+  async #pathOf(object: ApiObject): Promise<string> {
+    const served = await this.#requireKind(object);
+    const { name, namespace } = (await this.locate(object)).metadata;
+    const scope = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
+    return `${rootOf(object.apiVersion)}${scope}/${served.name}/${encodeURIComponent(name)}`;
   }
 }

@@ -43,6 +43,8 @@ export function connect(kubeconfig: string): Send {
           const headers = {
             "User-Agent": "keelson",
             ...(contentType && { "Content-Type": contentType }),
+            // Node frames no body of a DELETE by itself.
+            ...(body && { "Content-Length": Buffer.byteLength(body) }),
           };
           const timeout = path === "/version" ? connectionTimeout : answerTimeout;
           const call = request(cluster.server + path, { method, headers, agent, timeout });

@@ -1,7 +1,9 @@
 // Reads the stack's own state through the engine, with whatever backend and secrets provider it has.
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { isCluster, isKeelsonObject, isKeelsonProvider, type StateResource } from "./applied.ts";
+import { isApiAccessStash, isCluster, isKeelsonProvider, isKubernetesObject } from "./applied.ts";
+import type { StateResource } from "./applied.ts";
 
 interface Value {
   toJavaScript(): unknown;
@@ -27,7 +29,7 @@ interface Monitor {
 const fromSdk = createRequire(createRequire(import.meta.url).resolve("@pulumi/pulumi"));
 
 /**
- * The clusters, with their providers and objects. The engine crashes on this if the stack has no state yet.
+ * The clusters with their providers and Stashes, and all API objects. The engine crashes on this if the stack has no state yet.
  *
  * The SDK's `invoke` would not do: it looks up every resource that an output refers to, such as a
  * chart's objects, and fails on those that this run has yet to register.
@@ -44,14 +46,27 @@ export async function readState(): Promise<StateResource[]> {
   request.setTok("pulumi:pulumi:readStackResourceOutputs");
   request.setArgs(Struct.fromJavaScript({ stackName }));
 
-  const answer = await new Promise<Struct | undefined>((resolve, reject) => {
-    (pulumi.runtime.getMonitor() as unknown as Monitor).invoke(request, (error, response) => {
-      if (error) reject(error);
-      else resolve(response?.getReturn());
-    });
-  });
+  const answer = await invoke(request);
   const resources = answer?.getFieldsMap().get("outputs")?.getStructValue()?.getFieldsMap();
   return [...(resources?.entries() ?? [])]
-    .filter(([urn]) => isCluster(urn) || isKeelsonProvider(urn) || isKeelsonObject(urn))
+    .filter(([urn]) =>
+      [isCluster, isKeelsonProvider, isKubernetesObject, isApiAccessStash].some((is) => is(urn)),
+    )
     .map(([urn, value]) => ({ urn, ...(value.toJavaScript() as { outputs: unknown }) }));
+}
+
+/** A backend in a folder fails to load the state while the engine writes it, as it does at each step of this run. */
+async function invoke(request: InvokeRequest, attemptsLeft = 40): Promise<Struct | undefined> {
+  try {
+    return await new Promise((resolve, reject) => {
+      (pulumi.runtime.getMonitor() as unknown as Monitor).invoke(request, (error, response) => {
+        if (error) reject(error);
+        else resolve(response?.getReturn());
+      });
+    });
+  } catch (error) {
+    if (attemptsLeft === 1 || !String(error).includes("failed to load checkpoint")) throw error;
+    await sleep(250);
+    return invoke(request, attemptsLeft - 1);
+  }
 }

@@ -1,40 +1,29 @@
 // Puts one object back, under the provider's own field manager.
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ApiObject, Applied } from "./applied.ts";
-import { ApiError, Client, NoAnswer, Rejection, type Send } from "./client.ts";
+import { Client, NoAnswer, Rejection, type Send } from "./client.ts";
 import { except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
 import { fieldsSetByHand, isByHand, isProvider, providersFields } from "./ownership.ts";
 import { withoutOthersFields } from "./ownership.ts";
+import { retrying, until, untilGone } from "./patience.ts";
 import { examine, isTerminating } from "./survey.ts";
 
 /** These hold no data, and some of their fields cannot change in place. */
 const replaceable =
   /^(rbac\.authorization\.k8s\.io\/\w+ \w*RoleBinding|apps\/\w+ (Deployment|DaemonSet)|node\.k8s\.io\/\w+ RuntimeClass)$/;
 
-const attempts = 5;
-
 /** `wanted` is what the stack declares now. Fails with an `ApiError`. */
 export async function repairObject(applied: Applied, wanted: ApiObject, send: Send): Promise<void> {
   const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
-  for (let attempt = 1; ; attempt++) {
+  await retrying(async () => {
     const client = new Client(send);
     // The survey is minutes old by now, and earlier repairs may have brought a kind or a webhook back.
     const { live, drift, unknown } = await examine(applied, client);
-    try {
-      if (unknown !== undefined) throw new NoAnswer(unknown);
-      if (!drift) return;
-      await putBack({ applied, live, wanted, hasEdit }, client);
-      await untilReady(wanted, client);
-      return;
-    } catch (error) {
-      const status = error instanceof Rejection ? error.status : 0;
-      const mayPass =
-        error instanceof NoAnswer || [404, 409, 429].includes(status) || status >= 500;
-      if (!mayPass || attempt === attempts) throw error;
-      await sleep(500 * attempt);
-    }
-  }
+    if (unknown !== undefined) throw new NoAnswer(unknown);
+    if (!drift) return;
+    await putBack({ applied, live, wanted, hasEdit }, client);
+    await untilReady(wanted, client);
+  });
 }
 
 interface Repair {
@@ -58,11 +47,7 @@ async function putBack({ applied, live, wanted, hasEdit }: Repair, client: Clien
       await client.delete(live);
     }
   }
-  const stuck = "its deletion has not ended. Look at its finalizers";
-  await until(120, stuck, async () => {
-    const now = await client.get(wanted);
-    return now === undefined || !isTerminating(now);
-  });
+  await untilGone(wanted, client);
   await client.apply(wanted, applied.manager);
 }
 
@@ -119,16 +104,4 @@ async function untilReady(wanted: ApiObject, client: Client): Promise<void> {
       [replicas, updatedReplicas, availableReplicas].every((count) => count === desired)
     );
   });
-}
-
-async function until(seconds: number, fault: string, holds: () => Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + seconds * 1000;
-  const unlessAway = (error: unknown): boolean => {
-    if (error instanceof NoAnswer) return false;
-    throw error;
-  };
-  while (!(await holds().catch(unlessAway))) {
-    if (Date.now() > deadline) throw new ApiError(`after ${seconds} seconds, ${fault}`);
-    await sleep(500);
-  }
 }
