@@ -76,7 +76,8 @@ export function declareCluster(
   const kubeconfig = pki.kubeconfig("deployer", { cluster: name, server });
   const access = { identity: hosts.identity, kubeconfig, after: hosts.foundation(), subjects };
   const isAsleep = spec.hibernated ? hosts.plan.then((plan) => plan.isAsleep) : undefined;
-  const api = new ApiAccess(name, { ...access, isAsleep, plan: hosts.plan }, child);
+  const restoreRequest = spec.restore?.requestedAt;
+  const api = new ApiAccess(name, { ...access, isAsleep, plan: hosts.plan, restoreRequest }, child);
   new Nodes(name, { spec, hosts, etcdEndpoints, adminAccess: api.adminBinding }, child);
   const services = declareServices(name, { spec, addons, hosts, pki, api }, parent);
 
@@ -85,7 +86,7 @@ export function declareCluster(
     Object.keys(spec.bootstrapTokens).length > 0
       ? new Bootstrap(name, { spec, authority: pki.caCertificate }, inCluster)
       : undefined;
-  const after = services.then((all) => (bootstrap ? [...all, bootstrap] : all));
+  const after = api.withLastStep(services.then((all) => (bootstrap ? [...all, bootstrap] : all)));
   declareOperations(name, { spec, hosts, after }, parent);
 
   const target = { cluster: label, server: forUsers };

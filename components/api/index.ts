@@ -1,6 +1,6 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { declareObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
+import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
 import { waitingForMorning } from "./sleep.ts";
 
 export interface ApiAccessArgs {
@@ -13,6 +13,8 @@ export interface ApiAccessArgs {
   readonly isAsleep?: Promise<boolean>;
   /** @internal With it, the objects of a `Cluster` are surveyed and repaired. */
   readonly plan?: ObjectRepairsArgs["plan"];
+  /** @internal */
+  readonly restoreRequest?: ObjectRepairsArgs["restoreRequest"];
   readonly subjects: { readonly adminGroup: string; readonly kubeletClient: string };
 }
 
@@ -21,10 +23,11 @@ export class ApiAccess extends pulumi.ComponentResource {
   /** The options for every component that makes API objects. */
   readonly objectOptions: pulumi.ComponentResourceOptions;
   readonly adminBinding: pulumi.Resource;
+  readonly #repairs: ObjectRepairs | undefined;
 
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
-    const { identity, kubeconfig, after, isAsleep, plan, subjects } = args;
+    const { identity, kubeconfig, after, isAsleep, plan, restoreRequest, subjects } = args;
     const inSleep = isAsleep ? [waitingForMorning(isAsleep)] : [];
 
     // Objects go with this never-replaced anchor, so that destroy needs no API.
@@ -43,9 +46,12 @@ export class ApiAccess extends pulumi.ComponentResource {
       // Waiting through the kubeconfig would make it unknown in previews, and hide add-on diffs.
       { parent: this, dependsOn: after, transforms: inSleep },
     );
-    const repairs = plan ? [declareObjectRepairs(name, { kubeconfig, plan, provider }, this)] : [];
+    this.#repairs =
+      plan && declareObjectRepairs(name, { kubeconfig, plan, restoreRequest, provider }, this);
+    const repairs = this.#repairs ? [this.#repairs.transform] : [];
     const transforms = [...inSleep, ...repairs];
-    this.objectOptions = { providers: [provider], deletedWith, transforms };
+    const transformations = this.#repairs ? [this.#repairs.transformation] : [];
+    this.objectOptions = { providers: [provider], deletedWith, transforms, transformations };
 
     const apiGroup = "rbac.authorization.k8s.io";
     const bind = (key: string, role: string, kind: string, subject: string): pulumi.Resource =>
@@ -56,10 +62,16 @@ export class ApiAccess extends pulumi.ComponentResource {
           roleRef: { apiGroup, kind: "ClusterRole", name: role },
           subjects: [{ apiGroup, kind, name: subject }],
         },
-        { parent: this, provider, deletedWith, transforms },
+        { parent: this, provider, deletedWith, transforms, transformations },
       );
     this.adminBinding = bind("cluster-admins", "cluster-admin", "Group", subjects.adminGroup);
     bind("kubelet-client", "system:kubelet-api-admin", "User", subjects.kubeletClient);
     this.registerOutputs();
+  }
+
+  /** @internal Adds the step that follows all objects, which after a restore deletes those that are no longer declared. */
+  withLastStep(objects: Promise<pulumi.Resource[]>): Promise<pulumi.Resource[]> {
+    const step = this.#repairs?.declareLastStep(objects);
+    return objects.then((all) => (step ? [...all, step] : all));
   }
 }

@@ -36,7 +36,7 @@ export function checkRestoration(spec: Spec, facts: FactsByNode): Problem[] {
 
 export function restorationWarnings(spec: Spec, facts: FactsByNode): Problem[] {
   if (spec.restore === undefined || restorationOf(spec, facts)?.isSeeded !== false) return [];
-  const message = `the API stops, and every object goes back to ${spec.restore.snapshot ?? spec.restore.file ?? ""}. etcd's present data is set aside on its hosts. The same run then brings Keelson's objects and the add-ons up to date.`;
+  const message = `the API stops, and every object goes back to ${spec.restore.snapshot ?? spec.restore.file ?? ""}. etcd's present data is set aside on its hosts. The same run then brings Keelson's objects and the add-ons up to date, and deletes those that the stack file no longer has.`;
   return [{ path: "restore", message }];
 }
 

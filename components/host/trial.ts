@@ -62,5 +62,7 @@ export function declareTrial(
     mergeOptions({ parent, dependsOn }, { dependsOn: tools }),
   );
   // A new cluster has no pods to protect, and need not wait for the command to find that out.
-  return hosts.plan.then(({ facts }) => (facts.size === 0 || isFounded(facts) ? [command] : []));
+  return hosts.plan.then(({ facts, restoration }) =>
+    facts.size === 0 || isFounded(facts) || restoration ? [command] : [],
+  );
 }
