@@ -7,6 +7,7 @@ import {
   type Problem,
   type Spec,
   SpecError,
+  staysSecret,
 } from "../components/spec/index.ts";
 import { note } from "./conventions.ts";
 import { applyDefaults, type Defaults } from "./project-defaults.ts";
@@ -59,19 +60,23 @@ export function parseStackFile(text: string, path: string, { note, standIn }: Re
     config[`${namespace}:addonSecrets`] = standInSecrets(config[`${namespace}:addons`]);
   }
   for (const text of notesOn(defaults, project)) note?.(text);
-  for (const place of encrypted)
+  for (const place of reader.encrypted.filter(staysSecret).map(formatPath))
     note?.(`${place} is encrypted, so it was left out and not checked.`);
   if (top.has("environment")) note?.("values from Pulumi environments were not checked.");
-  const exposed = findExposedSecrets(
-    reader.encrypted.map(([key]) => `${namespace}:${String(key)}`),
-  );
+  const exposed = findExposedSecrets(reader.encrypted);
   try {
     const earlier = [...problems, ...reader.problems, ...defaults.problems, ...exposed];
     return parsePulumiConfig(config, earlier);
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
+    // A value that was left out also looks missing.
+    const isEcho = (problem: Problem): boolean =>
+      !exposed.includes(problem) &&
+      exposed.some(({ path }) => path === problem.path || path === `${problem.path}[0]`) &&
+      looksMissing(problem);
+    const found = error.problems.filter((problem) => !isEcho(problem));
     throw new SpecError(
-      error.problems.map((problem) => blameProject(blameEncryption(problem, encrypted), defaults)),
+      found.map((problem) => blameProject(blameEncryption(problem, encrypted), defaults)),
     );
   }
 }
@@ -97,11 +102,15 @@ function outsideConfig(key: string): Problem {
   return { path: key, message: 'is outside "config:", where Pulumi ignores it. Indent it.' };
 }
 
+function looksMissing({ message }: Problem): boolean {
+  return /^(is missing|is empty|has no)/.test(message);
+}
+
 /** A required value that is encrypted looks missing. */
 function blameEncryption(problem: Problem, encrypted: readonly string[]): Problem {
   const { path } = problem;
   const isEncrypted = encrypted.includes(path) || encrypted.includes(`${path}[0]`);
-  if (!isEncrypted || !/^(is missing|is empty|has no)/.test(problem.message)) return problem;
+  if (!isEncrypted || !looksMissing(problem)) return problem;
   const message =
     "is encrypted, so the spec cannot be resolved offline. Write it as plain text, or run `pulumi preview`.";
   return { path, message };

@@ -2,20 +2,18 @@ import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/addons/index.ts";
 import { digestOf } from "../components/host/credentials.ts";
 import type { Digests } from "../components/host/sleep.ts";
-import {
-  findExposedSecrets,
-  namespace,
-  parsePulumiConfig,
-  SpecError,
-} from "../components/spec/index.ts";
+import { namespace, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
 import type { ResolvedSettings } from "./declare.ts";
+import { checkEncryptedValues } from "./encrypted-values.ts";
+import { listMaskedConfig } from "./masked-config.ts";
 
 /** Reads every key, where `pulumi.Config` reads only those asked for and so misses a misspelt one. */
 export function readConfig(): ResolvedSettings {
   const secretKeys = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
   try {
     const config = pulumi.runtime.allConfig();
-    const spec = parsePulumiConfig(config, findExposedSecrets(secretKeys));
+    const exposed = checkEncryptedValues(config, secretKeys, listMaskedConfig);
+    const spec = parsePulumiConfig(config, exposed);
     // Pulumi runs the program in the folder of Pulumi.yaml.
     return { spec, addons: readAddons(spec, process.cwd()), digests: digestsOf(config) };
   } catch (error) {

@@ -8,12 +8,12 @@ import type { Digests } from "../components/host/sleep.ts";
 import {
   formatPath,
   isMap,
-  isSecretKey,
   parseSpec,
   type Path,
   type Problem,
   problemAt,
   SpecError,
+  staysSecret,
 } from "../components/spec/index.ts";
 import type { ResolvedSettings } from "./declare.ts";
 import type { ClusterSettings } from "./settings-type.ts";
@@ -84,13 +84,6 @@ function toPlain(value: unknown, path: Path, notes: Notes): unknown {
     toPlain(item, [...path, key], notes),
   ]);
   return Object.fromEntries(entries);
-}
-
-function staysSecret(path: Path): boolean {
-  const place = path.map(String).join(" ");
-  const besideSecrets = /^(ssh|addonSecrets|images credentials \S|proxy username$)/;
-  const isUsersOwn = ["addons", "config", "labels", "extraArgs"].some((key) => path.includes(key));
-  return besideSecrets.test(place) || (isSecretKey(String(path.at(-1))) && !isUsersOwn);
 }
 
 function unknownPartOf(node: string, unknown: readonly Path[]): Origin["unknown"] {

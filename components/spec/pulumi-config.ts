@@ -1,16 +1,24 @@
 import { distance } from "fastest-levenshtein";
-import { fromJsonText } from "./json.ts";
+import { fromJsonText, type Path } from "./json.ts";
 import { parseSpec } from "./parse.ts";
-import { type Problem, SpecError } from "./problems.ts";
+import { formatPath, type Problem, problemAt, SpecError } from "./problems.ts";
 import type { Spec } from "./resolve.ts";
+import { staysSecret } from "./secret-paths.ts";
 
 export const namespace = "keelson";
+const exposure = "is encrypted, but the state would hold it as plain text.";
 
-/** Pulumi tells a program only which sections hold a secure value, not where in them it is. */
-export function findExposedSecrets(secretKeys: readonly string[]): Problem[] {
-  const message =
-    "holds a secure value, which previews would show. Move it to addonSecrets; see docs/addons.md.";
-  return secretKeys.includes(`${namespace}:addons`) ? [{ path: "addons", message }] : [];
+/** Takes the paths of the encrypted values. Pulumi would mask these in a preview, but not in the state. */
+export function findExposedSecrets(encrypted: readonly Path[]): Problem[] {
+  return encrypted
+    .filter((path) => !staysSecret(path))
+    .map((path) => {
+      const fix =
+        path[0] === "addons"
+          ? "Move it to addonSecrets; see docs/addons.md."
+          : `If it is no secret, set it again with \`pulumi config set --plaintext --path '${formatPath(path)}'\`; docs/configuration.md lists the keys that stay secret.`;
+      return problemAt(path, `${exposure} ${fix}`);
+    });
 }
 
 /**
@@ -36,7 +44,15 @@ export function parsePulumiConfig(
     const spec = parseSpec(Object.fromEntries(input));
     if (problems.length === 0) return spec;
   } catch (error) {
-    throw error instanceof SpecError ? new SpecError([...problems, ...error.problems]) : error;
+    if (!(error instanceof SpecError)) throw error;
+    // A secret under a misspelt key must not be told to become plain text.
+    const unknown = error.problems.filter(({ message }) => message.startsWith("unknown key"));
+    const isMisspelt = ({ path, message }: Problem): boolean =>
+      message.startsWith(exposure) &&
+      unknown.some(
+        (key) => path.startsWith(key.path) && /^([.[]|$)/.test(path.slice(key.path.length)),
+      );
+    throw new SpecError([...problems.filter((each) => !isMisspelt(each)), ...error.problems]);
   }
   throw new SpecError(problems);
 }

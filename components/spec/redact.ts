@@ -3,7 +3,9 @@ import type { Spec } from "./resolve.ts";
 
 /** Keelson's own credentials, and those of a registry in containerd's configuration. */
 export function isSecretKey(key: string): boolean {
-  return /^(privateKey|secretAccessKey|.*password|auth|authorization|identitytoken)$/i.test(key);
+  return /^(privateKey|recoveryKey|secretAccessKey|.*password|auth|authorization|identitytoken)$/i.test(
+    key,
+  );
 }
 
 export function toRedactedJson(spec: Spec): string {

@@ -187,10 +187,11 @@ test.each([
   expect(lines[0]).not.toContain("27");
 });
 
-const unnamed = "{ apiVersion: v1, kind: Secret, metadata: { name: { secure: a } } }";
+const secret =
+  "{ apiVersion: v1, kind: Secret, metadata: { name: a }, data: { b: { secure: a } } }";
 test.each([
   "addons: { a: {} }\n  addonSecrets: { secure: a }",
-  secrets(`{ objects: [${unnamed}, ${unnamed}] }`),
+  secrets(`{ objects: [${secret}] }`),
   secrets("{ username: { secure: a }, password: { secure: a } }"),
   "images: { credentials: { a.example: { username: { secure: a }, password: { secure: a } } } }",
 ])("accepts %s", (line) => {
