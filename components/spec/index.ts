@@ -41,6 +41,7 @@ export { howToSetSecret } from "./schema/backup-s3.ts";
 export { itemsOf, valuesOf } from "./schema/flag-kinds.ts";
 export { howToSetProxyPassword } from "./schema/proxy.ts";
 export { restartLabel } from "./restart-label.ts";
+export { staysSecret } from "./secret-paths.ts";
 export { runcShim } from "./schema/runtimes.ts";
 export { kubeletSkew, minorOf, minorsBetween, releaseOf } from "./versions.ts";
 export { toYaml } from "./yaml.ts";
