@@ -5,7 +5,6 @@ import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";
 import { readSpec, type StackChoice } from "../pulumi.ts";
 import { Folder } from "./folder.ts";
-import { useProxy } from "./http.ts";
 import { parseImageName } from "./image-name.ts";
 import { type Host, inspect } from "./inspect.ts";
 import { type Architecture, filesFor, imagesFor } from "./needs.ts";
@@ -98,14 +97,9 @@ function inspectAll(
 }
 
 async function fetchAll(stock: Stock, orders: Order[], extraImages: string[]): Promise<void> {
-  const { folder, note } = stock;
+  const { folder } = stock;
   folder.create();
-  const leaveProxy = useProxy(note);
-  try {
-    for (const order of orders) await fill(stock, order);
-  } finally {
-    leaveProxy();
-  }
+  for (const order of orders) await fill(stock, order);
   // Only now, so that a mistyped name does not fail every later run.
   folder.catalog.extraImages = extraImages;
   folder.save();

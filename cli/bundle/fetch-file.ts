@@ -1,23 +1,29 @@
 import { posix } from "node:path";
+import type { Dispatcher, Response } from "undici";
 import { Failure } from "../failure.ts";
 import type { Blobs } from "./blobs.ts";
 import { bodyOf, get, requireOk, smallBodyOf } from "./http.ts";
 import type { Download } from "./needs.ts";
 
 /** Returns the name of the file's blob. */
-export async function fetchFile({ url, checksumUrl }: Download, blobs: Blobs): Promise<string> {
-  const checksums = await smallBodyOf(await getFile(checksumUrl), checksumUrl);
+export async function fetchFile(
+  client: Dispatcher,
+  { url, checksumUrl }: Download,
+  blobs: Blobs,
+): Promise<string> {
+  const checksums = await smallBodyOf(await getFile(client, checksumUrl), checksumUrl);
   const name = posix.basename(url);
   const sha256 = listedChecksum(checksums.toString(), name);
   if (sha256 === undefined) {
     throw new Failure(`${checksumUrl} has no checksum for ${name}. Check the mirror or proxy.`);
   }
-  if (!(await blobs.has(sha256))) await blobs.add(sha256, bodyOf(await getFile(url), url), url);
+  if (!(await blobs.has(sha256)))
+    await blobs.add(sha256, bodyOf(await getFile(client, url), url), url);
   return sha256;
 }
 
-async function getFile(url: string): Promise<Response> {
-  return requireOk(await get(url), url, "Check the version, and mirrors.files.");
+async function getFile(client: Dispatcher, url: string): Promise<Response> {
+  return requireOk(await get(client, url), url, "Check the version, and mirrors.files.");
 }
 
 /** Projects publish a bare digest, or lines of digest and name. download.sh reads the same. */

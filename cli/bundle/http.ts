@@ -1,55 +1,51 @@
-import http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
+import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
 import { certificatesIn } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 
 /** A fault of the network or of a server, which the next try may not meet. */
 export class PassingFailure extends Failure {}
 
-const proxyVariables = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 const largestText = 4 * 2 ** 20;
 
-/** Makes `fetch` heed the proxy variables, and returns what undoes that. */
-export function useProxy(note: (text: string) => void): () => void {
-  const variable = proxyVariables.find((name) => process.env[name]);
-  if (variable === undefined || process.env.NODE_USE_ENV_PROXY === "1") return () => undefined;
-  if (!Object.hasOwn(http, "setGlobalProxyFromEnv")) {
-    note(
-      `This Node.js ignores ${variable}. Use Node.js 24.14, or 22.21 with NODE_USE_ENV_PROXY=1.`,
-    );
-    return () => undefined;
-  }
+/** Connections that heed the proxy variables, and trust a CA of the stack file beside the usual roots. */
+export async function connected<Result>(
+  authority: string | undefined,
+  work: (client: Dispatcher) => Promise<Result>,
+): Promise<Result> {
+  const client = clientFor(authority);
   try {
-    return http.setGlobalProxyFromEnv();
+    return await work(client);
+  } finally {
+    await client.destroy();
+  }
+}
+
+function clientFor(authority: string | undefined): Dispatcher {
+  const trust =
+    authority === undefined
+      ? {}
+      : { ca: [...tls.getCACertificates(), ...certificatesIn(authority).map(String)] };
+  try {
+    return new EnvHttpProxyAgent({ connect: trust, requestTls: trust, proxyTls: trust });
   } catch {
-    // Node's message would quote the URL, password and all.
+    // The library's message could quote the URL, password and all.
     throw new Failure(
       "HTTPS_PROXY or HTTP_PROXY is not a URL. Write it as in http://proxy.example:3128.",
     );
   }
 }
 
-/** Trusts a CA of the stack file during `work`. That holds for the whole process, so fetches take turns. */
-export async function trusting<Result>(
-  authority: string | undefined,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  if (authority === undefined || !Object.hasOwn(tls, "setDefaultCACertificates")) return work();
-  const usual = tls.getCACertificates();
-  tls.setDefaultCACertificates([...usual, ...certificatesIn(authority).map(String)]);
-  try {
-    return await work();
-  } finally {
-    tls.setDefaultCACertificates(usual);
-  }
-}
-
 /** Follows redirects, and leaves the login behind when one leads to another server. */
-export async function get(url: string, headers: Record<string, string> = {}): Promise<Response> {
+export async function get(
+  dispatcher: Dispatcher,
+  url: string,
+  headers: Record<string, string> = {},
+): Promise<Response> {
   try {
     // Checksums are of the bytes as published, which fetch would unpack if they were marked as packed.
-    return await fetch(url, { headers: { ...headers, "accept-encoding": "identity" } });
+    return await fetch(url, { dispatcher, headers: { ...headers, "accept-encoding": "identity" } });
   } catch (error) {
     const cause = causeOf(error);
     const fix = cause.includes("certificate")

@@ -1,4 +1,5 @@
 // The pull side of the OCI distribution API.
+import type { Dispatcher, Response } from "undici";
 import { z } from "zod";
 import type { Spec } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
@@ -14,36 +15,41 @@ interface Server {
   readonly authority: string | undefined;
 }
 
+interface Place {
+  readonly server: Server;
+  readonly name: string;
+}
+
 const grant = z.object({ token: z.string().optional(), access_token: z.string().optional() });
 const loginFix = "Check the image's name, and images.credentials.";
 
 /** Where containerd would look, in its order: the mirror, then the registry itself. */
-export function sourcesOf(spec: Spec, { registry, repository }: ImageName): Repository[] {
+export function placesOf(spec: Spec, { registry, repository }: ImageName): Place[] {
   const account = spec.images.credentials[registry];
   const login = account && Buffer.from(`${account.username}:${account.password ?? ""}`);
   const basic = login && `Basic ${login.toString("base64")}`;
   const host = registry === "docker.io" ? "registry-1.docker.io" : registry;
   const authority = spec.images.certificateAuthorities[registry];
-  const origin = new Repository(
-    { base: `https://${host}`, query: "", basic, authority },
-    repository,
-  );
+  const server = { base: `https://${host}`, query: "", basic, authority };
+  const origin = { server, name: repository };
   const url = spec.mirrors.registries[registry];
   if (url === undefined) return [origin];
   // What follows /v2 is a project, which goes before the repository's name.
   const [, base = url, project = ""] = /^(\w+:\/\/.+)\/v2\/(.*)$/.exec(`${url}/`) ?? [];
   const query = `?ns=${encodeURIComponent(registry)}`;
   const mirror = { base, query, basic, authority: spec.mirrors.certificateAuthority };
-  return [new Repository(mirror, project + repository), origin];
+  return [{ server: mirror, name: project + repository }, origin];
 }
 
 /** One image's place on one server. */
 export class Repository {
   readonly server: Server;
   readonly #name: string;
+  readonly #client: Dispatcher;
   #authorization: Record<string, string> = {};
 
-  constructor(server: Server, name: string) {
+  constructor({ server, name }: Place, client: Dispatcher) {
+    this.#client = client;
     this.server = server;
     this.#name = name;
   }
@@ -56,7 +62,7 @@ export class Repository {
   async get(path: string, accept = "*/*"): Promise<Response> {
     const url = this.url(path);
     const ask = (): Promise<Response> =>
-      get(url + this.server.query, { accept, ...this.#authorization });
+      get(this.#client, url + this.server.query, { accept, ...this.#authorization });
     let response = await ask();
     // A server that a redirect leads to has no claim to the login.
     if (response.status === 401 && new URL(response.url).origin === new URL(url).origin) {
@@ -88,7 +94,11 @@ export class Repository {
     realm.searchParams.set("scope", field("scope") ?? `repository:${this.#name}:pull`);
 
     const headers = headersOf(this.server.basic);
-    const response = await requireOk(await get(realm.href, headers), realm.href, loginFix);
+    const response = await requireOk(
+      await get(this.#client, realm.href, headers),
+      realm.href,
+      loginFix,
+    );
     const token = tokenIn(await smallBodyOf(response, realm.href));
     if (token === undefined) throw new Failure(`${realm.origin} gave no token. ${loginFix}`);
     return `Bearer ${token}`;

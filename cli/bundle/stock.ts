@@ -3,10 +3,10 @@ import { Failure } from "../failure.ts";
 import { fetchFile } from "./fetch-file.ts";
 import { fetchImage } from "./fetch-image.ts";
 import type { Folder } from "./folder.ts";
-import { PassingFailure, persistently, trusting } from "./http.ts";
+import { connected, PassingFailure, persistently } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
 import type { Architecture, Download } from "./needs.ts";
-import { sourcesOf } from "./registry.ts";
+import { placesOf, Repository } from "./registry.ts";
 
 /** What one node needs. */
 export interface Order {
@@ -63,8 +63,8 @@ export async function fill(stock: Stock, { architecture, files, images }: Order)
     const { url } = download;
     if ((await fileIn(folder, url)).length > 0) continue;
     note(`Fetching ${url}.`);
-    folder.catalog.files[url] = await trusting(spec.mirrors.certificateAuthority, () =>
-      persistently(() => fetchFile(download, folder.blobs), pause),
+    folder.catalog.files[url] = await connected(spec.mirrors.certificateAuthority, (client) =>
+      persistently(() => fetchFile(client, download, folder.blobs), pause),
     );
     folder.save();
   }
@@ -83,10 +83,13 @@ async function addImage(
 ): Promise<void> {
   const known = catalog.images[name.full];
   const failures: Failure[] = [];
-  for (const source of sourcesOf(spec, name)) {
+  for (const place of placesOf(spec, name)) {
     try {
-      const image = await trusting(source.server.authority, () =>
-        fetchImage({ name, architecture, source, blobs }, known?.root),
+      const image = await connected(place.server.authority, (client) =>
+        fetchImage(
+          { name, architecture, source: new Repository(place, client), blobs },
+          known?.root,
+        ),
       );
       catalog.images[name.full] = {
         ...image,

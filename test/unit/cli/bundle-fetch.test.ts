@@ -175,7 +175,7 @@ test.each(["Basic", "Bearer"])("logs in by %s, and shows nobody else the login",
   expect(shown).toEqual([undefined]);
 });
 
-test.runIf("setDefaultCACertificates" in tls)("trusts each CA for its own server", async () => {
+test("trusts each CA for its own server", async () => {
   const secure = await startUpstream({ key: leaf.privateKey, cert: leaf.certificate });
   onTestFinished(secure.stop);
   const certificateAuthorities = { [secure.address]: issuer.certificate };
@@ -189,28 +189,25 @@ test.runIf("setDefaultCACertificates" in tls)("trusts each CA for its own server
   expect(tls.getCACertificates()).not.toContain(issuer.certificate);
 });
 
-test.runIf("setGlobalProxyFromEnv" in http)(
-  "goes through the proxy, but for NO_PROXY",
-  async () => {
-    let tunnels = 0;
-    const proxy = http.createServer().on("connect", (_, socket) => {
-      tunnels += 1;
-      const onward = connect(Number(new URL(upstream.url).port), "127.0.0.1");
-      socket.write("HTTP/1.1 200 OK\r\n\r\n");
-      for (const end of [socket, onward]) end.on("error", () => undefined);
-      socket.pipe(onward).pipe(socket);
-    });
-    await once(proxy.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void proxy.close());
-    vi.stubEnv("HTTP_PROXY", `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
-    vi.stubEnv("NO_PROXY", "127.0.0.1");
-    await run();
-    expect(tunnels).toBe(0);
-    vi.stubEnv("NO_PROXY", undefined);
-    await run({ arch: ["arm64"] });
-    expect(tunnels).toBeGreaterThan(0);
-  },
-);
+test("goes through the proxy, but for NO_PROXY", async () => {
+  let tunnels = 0;
+  const proxy = http.createServer().on("connect", (_, socket) => {
+    tunnels += 1;
+    const onward = connect(Number(new URL(upstream.url).port), "127.0.0.1");
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    for (const end of [socket, onward]) end.on("error", () => undefined);
+    socket.pipe(onward).pipe(socket);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  vi.stubEnv("HTTP_PROXY", `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+  vi.stubEnv("NO_PROXY", "127.0.0.1");
+  await run();
+  expect(tunnels).toBe(0);
+  vi.stubEnv("NO_PROXY", undefined);
+  await run({ arch: ["arm64"] });
+  expect(tunnels).toBeGreaterThan(0);
+});
 
 test.each<[string, () => Partial<BundleOptions>]>([
   ['"x" is not a living node. Use one of cp-1, worker-1.', () => ({ node: ["x"] })],
