@@ -7,11 +7,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=scripts/tools.sh
 source "$root/scripts/tools.sh"
 
-# Node 23 gained type stripping by default in 23.6, before it was backported to 22.18.
+# Node 22.18 strips types by default. Node 23 does too, but lists its CAs only from 23.10.
 node_is_new_enough() {
   [[ $(node --version 2>/dev/null) =~ ^v([0-9]+)\.([0-9]+) ]] || return 1
   local major=${BASH_REMATCH[1]} minor=${BASH_REMATCH[2]}
-  ((major >= 24 || (major == 23 && minor >= 6) || (major == 22 && minor >= 18)))
+  ((major >= 24 || (major == 23 && minor >= 10) || (major == 22 && minor >= 18)))
 }
 
 # npm lists what it installed as its last step. Versions are compared, not times, because Git
