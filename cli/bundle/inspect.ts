@@ -1,3 +1,5 @@
+import { pinBastions } from "../../components/host/bastion-pins.ts";
+import { keyFingerprint } from "../../components/host/known-hosts.ts";
 import { asRoot, readScript } from "../../components/host/scripts.ts";
 import { explainFailure, runOverSsh } from "../../components/host/ssh.ts";
 import { requireSuccess, runPinned, TransferError } from "../../components/host/transfer.ts";
@@ -35,6 +37,7 @@ export async function inspect(
   note: (text: string) => void,
 ): Promise<Host> {
   const { name, ssh } = node;
+  if (deployment) pinBastions([node], deployment.bastionKeys);
   const hostKey = ssh.hostKey ?? deployment?.pinnedKeys.get(name) ?? (await meet(node, note));
   const script = scripts.map(readScript).join("");
   const command = asRoot(node, "bash", "-s", ...programsFor(spec, node));
@@ -64,6 +67,8 @@ export async function inspect(
 async function meet(node: NodeSpec, note: (text: string) => void): Promise<string> {
   const answer = await runOverSsh(node.ssh, "true", "");
   if ("kind" in answer) throw new TransferError(`${node.name}: ${explainFailure(node, answer)}`);
-  note(`${node.name} has no pinned host key yet, and showed ${answer.hostKey}.`);
+  note(
+    `${node.name} has no pinned host key yet, and showed ${answer.hostKey} (${keyFingerprint(answer.hostKey)}).`,
+  );
   return answer.hostKey;
 }

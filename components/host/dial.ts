@@ -1,9 +1,9 @@
 // The way to a port: straight from this machine, or through a bastion.
 import { connect, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import ssh2 from "ssh2";
 import type { Bastion } from "../spec/index.ts";
-import { logIn } from "./handshake.ts";
+import { bastionKeyOf, holdBastionTo } from "./bastion-pins.ts";
+import { logIn, type Session } from "./handshake.ts";
 import type { ConnectionFailure } from "./login.ts";
 
 export interface Destination {
@@ -47,8 +47,13 @@ async function dialThrough(
   { host, port }: Destination,
   timeout: number,
 ): Promise<Duplex | DialFailure> {
-  const client = await sessionWith(bastion);
-  if ("kind" in client) return { ...client, isBastions: true };
+  const session = await sessionWith(bastion);
+  if ("kind" in session) return { ...session, isBastions: true };
+  const { client, hostKey } = session;
+  // The session may be that of another cluster in this process.
+  if (!holdBastionTo(bastion, hostKey)) {
+    return { kind: "stranger", detail: hostKey, isBastions: true };
+  }
   return new Promise((resolve) => {
     let isLate = false;
     const deadline = setTimeout(() => {
@@ -83,9 +88,9 @@ function notForwarded(error: (Error & { reason?: unknown }) | undefined): DialFa
 }
 
 /** One for all nodes behind a bastion, since many logins at once would trip its MaxStartups. */
-const sessions = new Map<string, Promise<ssh2.Client | ConnectionFailure>>();
+const sessions = new Map<string, Promise<Session | ConnectionFailure>>();
 
-function sessionWith(bastion: Bastion): Promise<ssh2.Client | ConnectionFailure> {
+function sessionWith(bastion: Bastion): Promise<Session | ConnectionFailure> {
   const key = JSON.stringify(bastion);
   const session = sessions.get(key) ?? openSession(bastion, () => sessions.delete(key));
   sessions.set(key, session);
@@ -95,13 +100,11 @@ function sessionWith(bastion: Bastion): Promise<ssh2.Client | ConnectionFailure>
 async function openSession(
   bastion: Bastion,
   forget: () => void,
-): Promise<ssh2.Client | ConnectionFailure> {
+): Promise<Session | ConnectionFailure> {
   const session = await logIn(bastion, () => dialStraight(bastion, bastionTimeout), {
-    accepts: (seen) => seen === (bastion.hostKey ?? seen),
+    pinned: bastionKeyOf(bastion),
   });
-  if ("kind" in session) {
-    forget();
-    return session;
-  }
-  return session.client.on("close", forget);
+  if ("kind" in session) forget();
+  else session.client.on("close", forget);
+  return session;
 }

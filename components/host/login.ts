@@ -12,6 +12,8 @@ export interface ConnectionFailure {
     | "login"
     | "host-key-type"
     | "stranger"
+    | "known-hosts"
+    | "known-hosts-unread"
     | "forwarding";
   readonly detail: string;
   /** The fault lies with the bastion, and says nothing of the host behind it. */
@@ -20,7 +22,7 @@ export interface ConnectionFailure {
 
 export type Account = Pick<
   NodeSpec["ssh"],
-  "user" | "privateKey" | "privateKeyPassword" | "hostKey"
+  "host" | "port" | "user" | "privateKey" | "privateKeyPassword" | "hostKey"
 >;
 
 export type Login = Pick<ssh2.ConnectConfig, "privateKey" | "passphrase" | "agent">;

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
 import type { Origin } from "./origins.ts";
 import { paths } from "./paths.ts";
+import type { Pins } from "./pins.ts";
 import { isSound, type Plan, type Verdict } from "./plan.ts";
 import { checkHostKey, preflight } from "./preflight.ts";
 import { asRoot } from "./scripts.ts";
@@ -18,6 +19,7 @@ export interface MachineArgs {
   readonly visit: Promise<Visit>;
   readonly plan: Promise<Plan>;
   readonly origin: Origin | undefined;
+  readonly pins: Pins;
 }
 
 export interface Machine {
@@ -31,14 +33,15 @@ export interface Machine {
 
 /**
  * The one resource of a host that has a `delete` script and nothing else, so it dials only when
- * the node goes. Its state also holds the pinned host key.
+ * the node goes. Its state also holds the pinned keys of the host and its bastion.
  */
 export function declareMachine(name: string, args: MachineArgs, parent: pulumi.Resource): Machine {
-  const { node, visit, plan } = args;
+  const { node, visit, plan, pins } = args;
   const claim = pulumi.interpolate`${args.identity}/${node.name}`;
   const firstLook = judge(args);
   const teardown = `${paths.scripts}/host/teardown.sh`;
   const seenKey = visit.then((result) => (result.facts ? result.hostKey : ""));
+  const bastionKey = visit.then(() => pins.bastionKeyOf(node));
 
   // A refused host must not be pinned: waiting for the plan, which then fails, prevents it.
   const admission = firstLook.then(async (verdict) => {
@@ -60,7 +63,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const machine = new remote.Command(
     `${name}/machine`,
     {
-      connection: connectionTo(node, node.ssh.hostKey ?? seenKey),
+      connection: connectionTo(node, node.ssh.hostKey ?? seenKey, bastionKey),
       // The run may have ended before any script was installed.
       delete: claim.apply((claim) =>
         asRoot(node, "sh", "-c", `test ! -e ${teardown} || bash ${teardown} ${claim}`),
@@ -79,9 +82,12 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
     if (!isSound(verdict)) return verdict;
     const seen = await seenKey;
     const faults = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
-    return faults.length > 0 ? { refusals: [], faults } : verdict;
+    if (faults.length > 0) return { refusals: [], faults };
+    await pins.announceIfNew(node, seen);
+    return verdict;
   });
-  return { claim, connection: connectionTo(node, pinnedKey), hostKey: pinnedKey, verdict };
+  const connection = connectionTo(node, pinnedKey, bastionKey);
+  return { claim, connection, hostKey: pinnedKey, verdict };
 }
 
 function hostKeyOf(connection: types.output.remote.Connection): string {
@@ -117,6 +123,7 @@ async function judge({ spec, node, identity, visit }: MachineArgs): Promise<Verd
 export function connectionTo(
   { ssh }: NodeSpec,
   hostKey: pulumi.Input<string>,
+  bastionKey = Promise.resolve(ssh.bastion?.hostKey),
 ): pulumi.Output<Connection> {
   const hop = ({ host, port, user, privateKey, privateKeyPassword }: Bastion): Connection => ({
     host,
@@ -125,6 +132,6 @@ export function connectionTo(
     privateKey,
     privateKeyPassword,
   });
-  const proxy = ssh.bastion && { ...hop(ssh.bastion), hostKey: ssh.bastion.hostKey };
+  const proxy = ssh.bastion && { ...hop(ssh.bastion), hostKey: bastionKey };
   return pulumi.secret({ ...hop(ssh), hostKey, proxy });
 }

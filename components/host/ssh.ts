@@ -25,8 +25,8 @@ const dialTimeout = 5000;
 const commandTimeout = 90_000;
 
 /**
- * Runs one command. The host's key is reported, not judged: the caller sends nothing secret, and
- * must compare the key with the pinned one before it believes the answer.
+ * Runs one command. The host's key is not compared with the pinned one: the caller sends nothing
+ * secret, and must do that before it believes the answer.
  */
 export function runOverSsh(
   ssh: NodeSpec["ssh"],
@@ -34,7 +34,6 @@ export function runOverSsh(
   input: string,
 ): Promise<Answer | ConnectionFailure> {
   return execute(ssh, command, {
-    accepts: () => true,
     timeout: commandTimeout,
     attach: (channel) => void channel.end(input),
   });
@@ -89,11 +88,13 @@ async function visit(
 export function explainFailure({ ssh }: NodeSpec, failure: ConnectionFailure): string {
   const { kind, detail } = failure;
   const bastion = failure.isBastions ? ssh.bastion : undefined;
-  const { host, port, user } = bastion ?? ssh;
+  const { host, port, user, hostKey } = bastion ?? ssh;
+
   const [target, key] = bastion
     ? [`the bastion ${host}:${port}`, "ssh.bastion"]
     : [`${host}:${port}`, "ssh"];
   const way = ssh.bastion && !bastion ? " from the bastion" : "";
+  const source = hostKey === undefined ? "pinned at first contact" : `in ${key}.hostKey`;
   const lastResort = bastion ? "" : " If it is gone for good, mark it lost: true.";
   return {
     unreachable: `${target} is unreachable over SSH${way} (${detail}). Check that the host is on, and its address, ${key}.port and firewall.${lastResort}`,
@@ -102,7 +103,9 @@ export function explainFailure({ ssh }: NodeSpec, failure: ConnectionFailure): s
     agent: `the SSH agent does not work (${detail}). Start it again, or unset SSH_AUTH_SOCK.`,
     login: `${target} rejected the SSH key for user ${user}. Check ${key}.user, and that the key is in that user's authorized_keys.`,
     "host-key-type": `${target} has no Ed25519 or ECDSA host key. Run ssh-keygen -A there, and restart sshd.`,
-    stranger: `the SSH key of ${target} is not the one in ${key}.hostKey; someone may be intercepting the connection. If the host was reinstalled, compare this key with /etc/ssh on its console, then set it there: "${detail}".`,
+    stranger: `the SSH key of ${target} is not the one ${source}; someone may be intercepting the connection. If the host was reinstalled, compare this key with /etc/ssh on its console, then set ${key}.hostKey: "${detail}".`,
+    "known-hosts": `the SSH key of ${target} ${detail}`,
+    "known-hosts-unread": `known_hosts could not be searched (${detail}). Check that the file can be read and that OpenSSH's ssh-keygen is installed, or name other files in KEELSON_KNOWN_HOSTS.`,
     forwarding: `${target} does not forward connections for user ${user}. Allow that with AllowTcpForwarding and PermitOpen in its sshd_config, for the nodes' SSH ports and port 6443.`,
   }[kind];
 }

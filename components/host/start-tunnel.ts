@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { extname, join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { bastionKeyOf } from "./bastion-pins.ts";
 import type { Destination } from "./dial.ts";
 import type { TunnelOrders } from "./tunnel-process.ts";
 
@@ -30,7 +31,8 @@ export async function startTunnel(
     detached: true,
     stdio: ["pipe", "pipe", "ignore"],
   });
-  child.stdin.end(JSON.stringify({ port, destinations, engine } satisfies TunnelOrders));
+  const orders: TunnelOrders = { port, destinations: destinations.map(withBastionKey), engine };
+  child.stdin.end(JSON.stringify(orders));
   const outcome = await Promise.race([
     once(child.stdout, "data").then(String),
     once(child, "close").then(() => "its process ended"),
@@ -38,4 +40,9 @@ export async function startTunnel(
   child.stdout.destroy();
   child.unref();
   return outcome;
+}
+
+/** The other process cannot read the state. */
+function withBastionKey({ bastion, ...destination }: Destination): Destination {
+  return { ...destination, bastion: bastion && { ...bastion, hostKey: bastionKeyOf(bastion) } };
 }

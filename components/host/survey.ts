@@ -1,5 +1,6 @@
 import type { NodeSpec, Problem } from "../spec/index.ts";
 import { type Facts, parseFacts } from "./facts.ts";
+import { checkHostKey } from "./preflight.ts";
 import { asRoot, surveyScript } from "./scripts.ts";
 import { explainFailure, runOverSsh } from "./ssh.ts";
 
@@ -25,9 +26,14 @@ export async function survey(node: NodeSpec): Promise<Visit> {
     lacksAccess,
   });
   if ("kind" in answer) {
+    const isImpostor = answer.kind === "stranger" && !answer.isBastions;
+    const [problem] = isImpostor ? checkHostKey(node, answer.detail, node.ssh.hostKey ?? "") : [];
+    if (problem) return { problem, lacksAccess: false };
     const isUnreachable = answer.kind === "unreachable" && !answer.isBastions;
     const lacksAccess = answer.kind === "unreachable" || answer.kind === "no-credentials";
-    const isElsewhere = answer.isBastions === true || ["bad-key", "agent"].includes(answer.kind);
+    const isElsewhere =
+      answer.isBastions === true ||
+      ["bad-key", "agent", "known-hosts-unread"].includes(answer.kind);
     return { ...failed(explainFailure(node, answer), lacksAccess), isUnreachable, isElsewhere };
   }
   const facts = parseFacts(answer.stdout, new Date());

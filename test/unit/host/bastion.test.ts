@@ -3,6 +3,11 @@ import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { knock } from "../../../components/host/api-route.ts";
+import {
+  bastionKeyOf,
+  pinBastions,
+  storedBastionKeys,
+} from "../../../components/host/bastion-pins.ts";
 import { runOverSsh } from "../../../components/host/ssh.ts";
 import { survey } from "../../../components/host/survey.ts";
 import { needsTunnel, openTunnel, tunnelPort } from "../../../components/host/tunnel.ts";
@@ -72,6 +77,30 @@ test.each([
   expect(visit.problem.message).toContain(words);
   expect(visit.problem.message).not.toContain("lost: true");
   expect(host.takeActivity().dials).toBe(0);
+});
+
+test("a bastion is held to the key in the state, or else to the first that it shows", async () => {
+  const [bastion, host] = [await start(true), await start(false)];
+  const { hostKey, ...login } = bastion.login;
+  const machine = (key, script) => ({
+    delete: script,
+    connection: { proxy: { ...login, hostKey: key } },
+  });
+  const visit = async (...machines) => {
+    const node = nodeBehind(login, host.login);
+    pinBastions([node], storedBastionKeys(machines));
+    return [await survey(node), bastionKeyOf(node.ssh.bastion), host.takeActivity().dials];
+  };
+  const old = newKey().public;
+  const refusal = { problem: { message: expect.stringContaining("pinned at first contact") } };
+  expect(await visit(machine(old, "teardown"))).toMatchObject([refusal, old, 0]);
+  // The second is a lost host's.
+  expect((await visit(machine(undefined, "teardown"), machine(old))).slice(1)).toEqual([
+    hostKey,
+    1,
+  ]);
+  // By now the login is open, and shared.
+  expect(await visit(machine(old, "teardown"))).toMatchObject([refusal, old, 0]);
 });
 
 test("a host that the bastion does not reach is unreachable", async () => {
