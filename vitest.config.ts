@@ -2,6 +2,9 @@ import { defineConfig } from "vitest/config";
 
 const minutes = 60_000;
 
+// Tests reuse addresses with new keys, whatever the known_hosts of whoever runs them says.
+process.env.KEELSON_KNOWN_HOSTS = "/dev/null";
+
 export default defineConfig({
   test: {
     projects: [

@@ -2,6 +2,7 @@
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { statSync } from "node:fs";
 import { type Applied, appliedIn } from "../components/api/drift/applied.ts";
+import { type BastionKeys, storedBastionKeys } from "../components/host/bastion-pins.ts";
 import { isMap, parsePulumiConfig, type Spec } from "../components/spec/index.ts";
 import { ask } from "./ask-pulumi.ts";
 import { Failure } from "./failure.ts";
@@ -19,6 +20,7 @@ export interface Deployment {
   readonly identity: string;
   /** By node name. */
   readonly pinnedKeys: ReadonlyMap<string, string>;
+  readonly bastionKeys: BastionKeys;
   /** A run has begun to stop the cluster, so its hosts may be off. */
   readonly isAsleep: boolean;
   /** The stack's output of that name. */
@@ -70,6 +72,7 @@ export function readDeployment({ stack }: StackChoice): Deployment {
   let isAsleep = false;
   let certificateExpiry: Date | undefined;
   const pinnedKeys = new Map<string, string>();
+  const machines: unknown[] = [];
   for (const { urn, type, delete: isOld, outputs = {} } of state.deployment?.resources ?? []) {
     if (isOld) continue;
     if (/:Hosts\$pulumi:index:Stash::[^/]+\/identity$/.test(urn)) identity = outputs.output;
@@ -78,6 +81,7 @@ export function readDeployment({ stack }: StackChoice): Deployment {
     if (typeof end === "string" && Date.parse(end)) certificateExpiry = new Date(end);
     const [, node] = /\/([^/]+)\/machine$/.exec(urn) ?? [];
     if (node === undefined || type !== "command:remote:Command") continue;
+    machines.push(outputs);
     const hostKey = isMap(outputs.connection) && outputs.connection.hostKey;
     if (typeof hostKey === "string" && hostKey !== "") pinnedKeys.set(node, hostKey);
   }
@@ -85,7 +89,8 @@ export function readDeployment({ stack }: StackChoice): Deployment {
     throw new NoCluster("The stack has no cluster. Check --stack, or run pulumi up first.");
   }
   const objects = appliedIn((state.deployment?.resources ?? []).filter((each) => !each.delete));
-  return { identity, pinnedKeys, isAsleep, objects, certificateExpiry };
+  const bastionKeys = storedBastionKeys(machines);
+  return { identity, pinnedKeys, bastionKeys, isAsleep, objects, certificateExpiry };
 }
 
 /** Runs a command whose output has Pulumi's own masks over secrets. The caller judges the result. */

@@ -1,3 +1,4 @@
+import { pinBastions } from "../components/host/bastion-pins.ts";
 import { asRoot } from "../components/host/scripts.ts";
 import { requireSuccess, runPinned, TransferError } from "../components/host/transfer.ts";
 import type { NodeSpec } from "../components/spec/index.ts";
@@ -21,6 +22,7 @@ export async function runScript(
 ): Promise<Reply> {
   const hostKey = node.ssh.hostKey ?? deployment.pinnedKeys.get(node.name);
   if (hostKey === undefined) return { fault: "it has no pinned host key yet. Run pulumi up." };
+  pinBastions([node], deployment.bastionKeys);
   const command = asRoot(node, "bash", "-s", claimOf(deployment, node), ...words);
   try {
     const answer = await runPinned(node, hostKey, command, script);

@@ -16,6 +16,7 @@ export function environmentOf(lab: Lab, inherited: NodeJS.ProcessEnv): NodeJS.Pr
     ...lab.environment,
     PATH: path.filter(Boolean).join(delimiter),
     SSH_AUTH_SOCK: agentSocket,
+    KEELSON_KNOWN_HOSTS: "/dev/null",
     KUBECONFIG: kubeconfigFile,
     KUBECACHEDIR: join(stateFolder, "kubectl-cache"),
     NODE_COMPILE_CACHE: join(stateFolder, "node-cache"),

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { pinBastions } from "../../components/host/bastion-pins.ts";
 import { asRoot, readScript } from "../../components/host/scripts.ts";
 import {
   download,
@@ -46,6 +47,7 @@ export async function backUp(options: BackupOptions): Promise<string> {
   }
   const nodes = candidates(spec, options.node);
   const deployment = readDeployment(options);
+  pinBastions(nodes, deployment.bastionKeys);
 
   for (const node of nodes) {
     try {

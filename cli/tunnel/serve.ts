@@ -1,4 +1,5 @@
 import { apiUrl } from "../../components/host/api-route.ts";
+import { pinBastions } from "../../components/host/bastion-pins.ts";
 import { dial } from "../../components/host/dial.ts";
 import { explainFailure } from "../../components/host/ssh.ts";
 import {
@@ -21,7 +22,9 @@ export async function serveTunnel(choice: StackChoice): Promise<string> {
       "A control-plane node is reached without a bastion, so the kubeconfig needs no tunnel. Use it as it is, or set ssh.bastion.",
     );
   }
-  const port = tunnelPort(spec, readDeployment(choice).identity);
+  const { identity, bastionKeys } = readDeployment(choice);
+  const port = tunnelPort(spec, identity);
+  pinBastions(spec.nodes, bastionKeys);
   await requireBastion(spec);
   await openTunnel(port, apiDestinations(spec), note).catch((error: unknown) => {
     const { code = "an error" } = error as NodeJS.ErrnoException;

@@ -12,6 +12,7 @@ import { declareDisarmed } from "./lost-host.ts";
 import { foundationUnits, type Order, orderUnits, type UnitId, unitId } from "./order.ts";
 import { type Origin, type Origins, surveyHosts } from "./origins.ts";
 import { declarePast } from "./past.ts";
+import { Pins } from "./pins.ts";
 import { decide, factsOf, type Plan } from "./plan.ts";
 import { situationOf } from "./situation.ts";
 import type { Digests } from "./sleep.ts";
@@ -22,6 +23,7 @@ export interface HostsArgs {
   readonly origins?: Origins | undefined;
   readonly credentials: (node: NodeSpec) => HostCredentials;
   readonly lastingKeys: pulumi.Resource[];
+  readonly hasState: Promise<boolean>;
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
 }
@@ -74,14 +76,15 @@ export class Hosts extends pulumi.ComponentResource {
         orderUnits(spec, { ...situationOf(spec, facts, deliveries), restoration }),
     );
 
-    const visits = surveyHosts(spec, origins);
+    const pins = new Pins(name, spec, args.hasState, this);
+    const visits = pins.bastionsPinned.then(() => surveyHosts(spec, origins));
     const verdicts = spec.nodes.map(async (node) => {
       const visit = visits.then((all) => found(all, node.name));
       const [credentials, origin] = [args.credentials(node), origins.get(node.name)];
       const scripts = unitId(node, "scripts");
       const beforeScripts = this.#order.then((order) => this.units(order.get(scripts) ?? []));
       const hostArgs = { spec, node, identity, visit, plan, credentials, origin, beforeScripts };
-      const host = new Host(`${name}/${node.name}`, hostArgs, this);
+      const host = new Host(`${name}/${node.name}`, { ...hostArgs, pins }, this);
       this.#hosts.set(node.name, host);
       this.#units.set(scripts, host.scripts);
       return [node.name, await host.machine.verdict] as const;

@@ -122,10 +122,10 @@ async function run(
   attach: Exchange["attach"],
 ): Promise<Answer> {
   const pinned = hostKey.trim().split(/\s+/, 2).join(" ");
-  const answer = await execute({ ...node.ssh, hostKey: pinned }, command, {
+  const answer = await execute(node.ssh, command, {
     timeout,
     keepalive,
-    accepts: (seen) => seen === pinned,
+    pinned,
     attach: (channel, progress) => {
       channel.stderr.on("data", progress);
       return attach(channel, progress);

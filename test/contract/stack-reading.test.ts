@@ -51,7 +51,8 @@ test("commands read secret settings and what the state knows of the cluster thro
       new remote.Command("cluster/cp-1/machine", args, { parent });
       return outputs;
     };
-  const known = { identity: "ours", pinnedKeys: new Map([["cp-1", hostKey]]), objects: [] };
+  const pinnedKeys = new Map([["cp-1", hostKey]]);
+  const known = { identity: "ours", pinnedKeys, bastionKeys: new Map(), objects: [] };
   await stack.up(cluster(false));
   expect(readDeployment(choice)).toEqual({ ...known, isAsleep: false });
 
