@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# The nftables table: NAT for what leaves the pod ranges, and a guard for VXLAN.
+# The nftables table: NAT for what leaves the pod ranges, and guards for VXLAN.
+# shellcheck disable=SC2154 # tunnel.sh and bridge.sh name the devices.
 
 # The table as this host's nft printed it when it was new. Each version has its own wording.
 applied_filter=/run/keelson/pod-network.rules
@@ -21,10 +22,25 @@ tunnel_guard() {
 RULES
 }
 
+# With VXLAN, all that is meant for a pod or a cluster IP comes from this host, its pods or the tunnel.
+# The chain runs before NAT, so it passes what is addressed to a node or an external IP, replies included.
+range_guard() {
+  cat <<RULES
+  chain prerouting {
+    type filter hook prerouting priority -150;
+    iifname { "lo", "$bridge", "$tunnel" } accept
+    ip daddr $POD_CIDR drop
+    ip daddr $SERVICE_CIDR drop
+    ${POD_IPV6_CIDR:+ip6 daddr $POD_IPV6_CIDR drop}
+    ${SERVICE_IPV6_CIDR:+ip6 daddr $SERVICE_IPV6_CIDR drop}
+  }
+RULES
+}
+
 # apply_filter DEVICE
 apply_filter() {
   local guard=''
-  if [[ $ROUTING == vxlan ]]; then guard=$(tunnel_guard "$1"); fi
+  if [[ $ROUTING == vxlan ]]; then guard=$(tunnel_guard "$1" && range_guard); fi
   nft --file - <<RULES
 table inet keelson
 delete table inet keelson

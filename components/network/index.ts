@@ -1,9 +1,13 @@
-import { rbac } from "@pulumi/kubernetes";
+import { core, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { digestOf } from "../host/credentials.ts";
 import type { Hosts } from "../host/index.ts";
-import type { Spec } from "../spec/index.ts";
+import { unitId } from "../host/unit-id.ts";
+import { addressesOf, controlPlaneNodes, type Spec } from "../spec/index.ts";
 import { renderPodNetwork } from "./render.ts";
+
+/** nodes.sh reads it. */
+const addressList = { namespace: "kube-system", name: "keelson-nodes" };
 
 export interface PodNetworkArgs {
   readonly spec: Spec;
@@ -23,7 +27,18 @@ export class PodNetwork extends pulumi.ComponentResource {
 
     const role = new rbac.v1.ClusterRole(
       `${name}-pod-network`,
-      { metadata, rules: [{ apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] }] },
+      {
+        metadata,
+        rules: [
+          { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] },
+          {
+            apiGroups: [""],
+            resources: ["configmaps"],
+            resourceNames: [addressList.name],
+            verbs: ["get"],
+          },
+        ],
+      },
       objectOptions,
     );
     const binding = new rbac.v1.ClusterRoleBinding(
@@ -36,10 +51,20 @@ export class PodNetwork extends pulumi.ComponentResource {
       objectOptions,
     );
 
+    // A node that leaves must keep its routes until the roster has drained it.
+    const rosters = controlPlaneNodes(spec).map((node) => unitId(node, "roster"));
+    const drained = hosts.units(rosters.slice(0, 1));
+    const data = spec.nodes.map((node) => [node.name, addressesOf(node).join(" ")] as const);
+    const addresses = new core.v1.ConfigMap(
+      `${name}-node-addresses`,
+      { metadata: addressList, data: Object.fromEntries(data) },
+      { ...objectOptions, dependsOn: drained },
+    );
+
     const nodeList = spec.nodes.map(({ name, address }) => `${name}=${address}`).join();
     const unit = renderPodNetwork(spec, digestOf(nodeList));
     for (const node of spec.nodes) {
-      hosts.declareUnit(node, unit, { parent: this, dependsOn: [role, binding] });
+      hosts.declareUnit(node, unit, { parent: this, dependsOn: [role, binding, addresses] });
     }
     this.registerOutputs();
   }

@@ -1,15 +1,27 @@
-# Turns the API's Nodes into the lines of nodes.sh.
+# Turns the ConfigMap of addresses and then the API's Nodes into the lines of nodes.sh.
+# A kubelet writes its own Node, so only the stack file says which nodes there are, and where.
+include "ranges";
 
-# A cloud controller may list a node's address as external, but the kubelet's annotation keeps it.
-def addresses:
-  (.metadata.annotations["alpha.kubernetes.io/provided-node-ip"] // "" | split(",")[]),
-  (.status.addresses[]? | select(.type == "InternalIP").address);
+def rule($whole; $size): select($whole != "") | { whole: ($whole | parsed), size: ($size | tonumber) };
+def share($rule): select(is_share_of($rule.whole; $rule.size));
 
-# Each kubelet writes its own addresses and label, so they are checked before they reach a command.
-def line(pattern): map(tostring) | join(" ") | select(test("\\A" + pattern + "\\z"));
+# It limits only the packets to and from its own node.
+def mtu: .metadata.labels["keelson.io/mtu"] // "" | if test("\\A[1-9][0-9]{2,4}\\z") then . else "65535" end;
 
-.items[]
-| ([.metadata.name, first(addresses | select(contains(":") | not)), .spec.podCIDR, .metadata.labels["keelson.io/mtu"] // "65535"]
-    | line("[a-z0-9.-]+ [0-9]+(\\.[0-9]+){3} [0-9.]+/[0-9]+ [0-9]{3,5}"))
-  + ([first(addresses | select(contains(":"))), .spec.podCIDRs[1]]
-    | (line("[0-9a-f:]+ [0-9a-f:]+/[0-9]+") | " " + .) // "")
+# A kubelet can register with a range of its choice, but never change one. So the older Node is right.
+def first_claims(claim): group_by(claim) | map(if .[0] | claim then min_by(.created) else .[] end);
+
+(input.data // {}) as $addresses
+| [rule($ipv4; $ipv4_size), rule($ipv6; $ipv6_size)] as [$ipv4_rule, $ipv6_rule]
+| [
+    input.items[]
+    | ($addresses[.metadata.name] // empty | split(" ")) as [$address, $ipv6_address]
+    | {
+        created: .metadata.creationTimestamp,
+        ipv4: ([.metadata.name, $address, (.spec.podCIDR | share($ipv4_rule)), mtu] | select(length == 4)),
+        ipv6: [select($ipv6_rule and $ipv6_address) | .spec.podCIDRs[1] | share($ipv6_rule) | $ipv6_address, .]
+      }
+  ]
+| first_claims(.ipv4[2])
+| first_claims(.ipv6[1])
+| map(.ipv4 + .ipv6) | sort[] | join(" ")

@@ -9,8 +9,16 @@ read_api() {
     --cert "$pki/pod-network.crt" --key "$pki/pod-network.key" "$API_URL/api/v1/$1"
 }
 
+node_lines() {
+  jq --null-input --raw-output -L "$KEELSON/bin/network" --from-file "$KEELSON/bin/network/nodes.jq" \
+    --arg ipv4 "$POD_CIDR" --arg ipv4_size "$NODE_MASK_SIZE" \
+    --arg ipv6 "${POD_IPV6_CIDR-}" --arg ipv6_size "${NODE_IPV6_MASK_SIZE-}"
+}
+
 refresh_nodes() {
-  read_api nodes | jq --raw-output --from-file "$KEELSON/bin/network/nodes.jq" >"$nodes.new" || return 1
+  local addresses
+  addresses=$(read_api namespaces/kube-system/configmaps/keelson-nodes) || return 1
+  { echo "$addresses" && read_api nodes; } | node_lines >"$nodes.new" || return 1
   grep -q "^$NODE_NAME ${POD_IPV6_CIDR:+.*:}" "$nodes.new" ||
     { echo "$NODE_NAME has no pod range yet." >&2 && return 1; }
   sync "$nodes.new"

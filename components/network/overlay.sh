@@ -2,6 +2,8 @@
 # This node's share of the pod network: its filter, tunnel, routes, bridge and CNI configuration.
 # shellcheck source=components/network/nodes.sh
 source "$KEELSON/bin/network/nodes.sh"
+# shellcheck source=components/network/mtu.sh
+source "$KEELSON/bin/network/mtu.sh"
 # shellcheck source=components/network/filter.sh
 source "$KEELSON/bin/network/filter.sh"
 # shellcheck source=components/network/tunnel.sh
@@ -12,19 +14,6 @@ source "$KEELSON/bin/network/routes.sh"
 source "$KEELSON/bin/network/bridge.sh"
 staged_cni_config=$KEELSON/pod-network.conflist
 cni_config=/etc/cni/net.d/10-keelson.conflist
-vxlan_overhead=50
-smallest_ipv6_mtu=1280
-
-# A node whose MTU is too small for IPv6 fails alone: the others leave it out.
-pod_mtu() {
-  local own overhead=0 least=0
-  if [[ -n $POD_MTU ]]; then echo "$POD_MTU" && return; fi
-  if [[ $ROUTING == vxlan ]]; then overhead=$vxlan_overhead; fi
-  if [[ -n $POD_IPV6_CIDR ]]; then least=$((smallest_ipv6_mtu + overhead)); fi
-  read -r _ _ _ own _ < <(own_line)
-  ((own >= least)) || fail "$NODE_NAME has an MTU of $own, and pods with IPv6 need $least there. Raise it, then add the node anew."
-  awk -v least="$least" -v overhead="$overhead" '$4 >= least { print $4 - overhead }' "$nodes" | sort -n | sed -n 1p
-}
 
 # A host that forwards drops the default route that routers advertise, unless accept_ra is 2.
 forward_ipv6() {

@@ -40,7 +40,7 @@ unmanaged-devices+=interface-name:keelson.*
 /** `nodeListDigest` stands for the list itself, which on every node would grow quadratically. */
 export function renderPodNetwork(spec: Spec, nodeListDigest: string): UnitDefinition {
   const readable = (path: string, content: string): HostFile => ({ path, content, mode: "644" });
-  const mtu = String(spec.network.mtu ?? "smallest");
+  const mtu = String(spec.network.mtu ?? "each node's own");
   return {
     name: "pod-network",
     driver: "network/pod-network.sh",

@@ -28,7 +28,7 @@ delete_routes() { sed "s/.*/route delete & protocol $route_protocol/" | ip -batc
 
 apply_routes() {
   # One node that cannot be reached must not cut off the rest. require_routes reports it.
-  wanted_routes | sed "/^route/s/\$/ protocol $route_protocol/" | ip -force -batch - || true
+  wanted_routes | limit_routes | sed "/^route/s/\$/ protocol $route_protocol/" | ip -force -batch - || true
   comm -23 <(routed_ranges) <(wanted_ranges) | delete_routes
 }
 

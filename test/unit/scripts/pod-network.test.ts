@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
@@ -8,34 +8,70 @@ const folder = join(components, "network");
 const ipv4Line = "a 192.0.2.1 10.244.0.0/24 1500";
 const dualLine = `${ipv4Line} 2001:db8::1 fd00::/64`;
 
-function lineFor(addresses: string[], podCIDRs: string[], annotations = {}) {
-  const node = {
-    metadata: { name: "a", labels: { "keelson.io/mtu": "1500" }, annotations },
-    spec: { podCIDR: podCIDRs[0], podCIDRs },
-    status: { addresses: addresses.map((address) => ({ type: "InternalIP", address })) },
-  };
-  const input = JSON.stringify({ items: [node] });
-  return execFileSync("jq", ["-rf", join(folder, "nodes.jq")], { input })
-    .toString()
-    .trim();
-}
+const nodeOf = (name, podCIDRs, { mtu = "1500", day = 1, ...rest } = {}) => ({
+  metadata: { name, labels: { "keelson.io/mtu": mtu }, creationTimestamp: `2030-01-0${day}` },
+  spec: { podCIDR: podCIDRs[0], podCIDRs },
+  ...rest,
+});
 
-describe("nodes.jq", () => {
+describe("the list of nodes", () => {
   const ranges = ["10.244.0.0/24", "fd00::/64"];
+  const data = { a: "192.0.2.1 2001:db8::1", b: "192.0.2.2 2001:db8::2" };
 
-  test.each([
-    ["IPv4 alone", ["192.0.2.1"], [ranges[0]], ipv4Line],
-    ["both families in any order", ["2001:db8::1", "192.0.2.1"], ranges, dualLine],
-    ["no IPv6 address without its range", ["192.0.2.1", "2001:db8::1"], [ranges[0]], ipv4Line],
-    ["no malformed IPv6 address", ["192.0.2.1", "::1\nroute flush"], ranges, ipv4Line],
-    ["no node without a range", ["192.0.2.1"], [], ""],
-  ])("lists %s", (_, addresses, podCIDRs, line) => {
-    expect(lineFor(addresses, podCIDRs)).toBe(line);
+  async function linesFor(host, items, POD_IPV6_CIDR = "fd00::/56") {
+    host.linkScripts();
+    symlinkSync(folder, host.path("keelson/bin/network"));
+    host.write("addresses", JSON.stringify({ data }));
+    host.write("nodes", JSON.stringify({ items }));
+    host.fake("curl", 'case "$*" in */keelson-nodes) cat addresses ;; *) cat nodes ;; esac');
+    const sizes = { NODE_MASK_SIZE: "24", NODE_IPV6_MASK_SIZE: "64" };
+    const settings = { ...sizes, POD_CIDR: "10.244.0.0/16", POD_IPV6_CIDR, API_URL: "" };
+    const outcome = await host.call("network/nodes.sh", "refresh_nodes", {
+      ...settings,
+      NODE_NAME: "a",
+    });
+    expect(outcome).toEqual({ status: 0, output: "" });
+    return host.lines("keelson/pod-network.nodes");
+  }
+
+  test("has the stack file's addresses, whatever a Node says", async ({ host }) => {
+    const status = { addresses: [{ type: "InternalIP", address: "192.0.2.2" }] };
+    const node = nodeOf("a", ranges, { status });
+    node.metadata.annotations = { "alpha.kubernetes.io/provided-node-ip": "192.0.2.2" };
+    expect(await linesFor(host, [node], "")).toEqual([ipv4Line]);
   });
 
-  test("prefers the kubelet's addresses to a cloud controller's", () => {
-    const annotations = { "alpha.kubernetes.io/provided-node-ip": "192.0.2.1,2001:db8::1" };
-    expect(lineFor(["198.51.100.1"], ranges, annotations)).toBe(dualLine);
+  const b = "b 192.0.2.2 10.244.1.0/24";
+  test.for([
+    [
+      "both ranges",
+      ["10.244.1.0/24", "fd00:0:0:ff::/64"],
+      {},
+      `${b} 1500 2001:db8::2 fd00:0:0:ff::/64`,
+    ],
+    ["a label that is no MTU", ["10.244.1.0/24"], { mtu: "1\nx" }, `${b} 65535`],
+    ["no range", [], {}],
+    ["an older Node's range", ["10.244.0.0/24"], { day: 2 }],
+    ["an older Node's IPv6 range", ["10.244.1.0/24", "fd00::/64"], { day: 2 }],
+    ["a part of another's range", ["10.244.0.0/25"], {}],
+    ["a range outside the cluster's", ["192.0.2.0/24"], {}],
+    ["a range with host bits", ["10.244.0.1/24"], {}],
+    ["a range with a leading zero", ["10.244.00.0/24"], {}],
+    [
+      "an IPv6 range outside the cluster's",
+      ["10.244.1.0/24", "fd00:0:0:100::/64"],
+      {},
+      `${b} 1500`,
+    ],
+    ["another spelling of an IPv6 range", ["10.244.1.0/24", "fd00:0::/64"], {}, `${b} 1500`],
+  ])("with a peer that has %s", async ([, podCIDRs, more, ...lines], { host }) => {
+    const items = [nodeOf("b", podCIDRs, more), nodeOf("a", ranges)];
+    expect(await linesFor(host, items)).toEqual([dualLine, ...lines]);
+  });
+
+  test("has no Node that the stack file lacks", async ({ host }) => {
+    const items = [nodeOf("a", ranges, { day: 2 }), nodeOf("c", ranges)];
+    expect(await linesFor(host, items)).toEqual([dualLine]);
   });
 });
 
@@ -62,8 +98,8 @@ test.each([
 });
 
 test.for([
-  ["a", "", /^1250\n$/],
-  ["a", "fd00::/56", /^1350\n$/],
+  ["a", "", /^1450\n$/],
+  ["b", "fd00::/56", /^1350\n$/],
   ["c", "fd00::/56", /^c has an MTU of 1300, and pods with IPv6 need 1330/],
 ])(
   "pods' MTU on %s, with the IPv6 range '%s'",
@@ -73,5 +109,25 @@ test.for([
     host.write("keelson/pod-network.nodes", "a - - 1500\nb - - 1400\nc - - 1300\n");
     const settings = { NODE_NAME, POD_IPV6_CIDR, ROUTING: "vxlan", POD_MTU: "" };
     expect((await host.call("network/overlay.sh", "pod_mtu", settings)).output).toMatch(said);
+  },
+);
+
+test.for([
+  ["", ["", "", " mtu lock 1350", " mtu lock 1350", " mtu lock 576", " mtu lock 1280"]],
+  ["1300", ["", "", "", "", "", ""]],
+])(
+  "with network.mtu '%s', a small MTU limits only the routes to its node",
+  async ([POD_MTU, limits], { host }) => {
+    const lines = [1500, 9000, 1400, 100].map(
+      (mtu, n) => `n${n} - 10.0.${n}.0/24 ${mtu} - fd0${n}::/64`,
+    );
+    host.write("nodes", lines.join("\n"));
+    const routes = [1, 2, 3]
+      .flatMap((n) => [`10.0.${n}.0/24`, `fd0${n}::/64`])
+      .map((range) => `route replace ${range} via -`);
+    host.write("routes", `${routes.join("\n")}\n`);
+    const settings = { NODE_NAME: "n0", ROUTING: "vxlan", POD_MTU, nodes: "nodes" };
+    const { output } = await host.call("network/mtu.sh", "limit_routes <routes", settings);
+    expect(output.trim().split("\n")).toEqual(routes.map((route, at) => route + limits[at]));
   },
 );
