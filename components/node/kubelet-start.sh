@@ -16,5 +16,5 @@ ln -sfn "$(resolver_file)" /run/keelson/resolv.conf
 
 device=$(cluster_device)
 [[ -n $device ]] || fail "No device of this host has the address $NODE_ADDRESS."
-# The pod network takes the smallest MTU that any node publishes.
+# The pod network sizes this node's pods, and the routes to them, by it.
 echo "HOST_LABELS=keelson.io/mtu=$(<"/sys/class/net/$device/mtu")" >/run/keelson/kubelet.env

@@ -171,8 +171,12 @@ test("the kubelet's certificate registers a Node that the pod network can read",
   expect(requests).toMatchObject([{ line: "POST /api/v1/nodes", user: "system:node:light-1" }]);
   const { body } = requests[0];
   expect(body.status.conditions).toMatchObject([{ type: "Ready", status: "Unknown" }]);
-  const input = JSON.stringify({ items: [{ ...body, spec: { podCIDR: "10.244.3.0/24" } }] });
-  const line = execFileSync("jq", ["-r", readScript("network/nodes.jq")], { input });
+  const items = [{ ...body, spec: { podCIDR: "10.244.3.0/24" } }];
+  const input = JSON.stringify({ data: { "light-1": "10.78.0.1" } }) + JSON.stringify({ items });
+  const ranges = { ipv4: "10.244.0.0/16", ipv4_size: "24", ipv6: "", ipv6_size: "" };
+  const flags = Object.entries(ranges).flatMap((pair) => ["--arg", ...pair]);
+  const words = ["-nr", "-L", "components/network", ...flags, readScript("network/nodes.jq")];
+  const line = execFileSync("jq", words, { input });
   expect(String(line)).toBe("light-1 10.78.0.1 10.244.3.0/24 1500\n");
 });
 

@@ -33,7 +33,7 @@ export const networkFields = {
     .describe("The prefix length of each node's share of `podCidr`, at most 16 more than its own."),
   mtu: wholeNumber(576, 65485)
     .optional()
-    .describe("The pods' MTU. By default, the smallest among the nodes, less 50 with VXLAN."),
+    .describe("The pods' MTU. By default, that of each pod's node, less 50 with VXLAN."),
   cni: z
     .enum(["builtin", "none"])
     .prefault("builtin")
