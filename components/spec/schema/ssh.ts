@@ -79,7 +79,7 @@ const bastion = section({
   privateKey: privateKey.describe("The key for the bastion, if not `ssh.privateKey`."),
   privateKeyPassword: privateKeyPassword.describe("That key's passphrase, as a Pulumi secret."),
   hostKey: hostKey.describe(
-    "The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one it is not checked; the nodes' keys still are.",
+    "The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned.",
   ),
 }).optional();
 

@@ -131,3 +131,42 @@ test.for([
     expect(output.trim().split("\n")).toEqual(routes.map((route, at) => route + limits[at]));
   },
 );
+
+test.for([
+  ["vxlan", "", "", ["ip daddr 10.244.0.0/16", "ip daddr 10.96.0.0/12"]],
+  [
+    "vxlan",
+    "fd00::/56",
+    "fd01::/108",
+    [
+      "ip daddr 10.244.0.0/16",
+      "ip daddr 10.96.0.0/12",
+      "ip6 daddr fd00::/56",
+      "ip6 daddr fd01::/108",
+    ],
+  ],
+  ["direct", "", "", []],
+])(
+  "with %s and the IPv6 range '%s', what neighbours may not reach is dropped before NAT",
+  async ([ROUTING, POD_IPV6_CIDR, SERVICE_IPV6_CIDR, dropped], { host }) => {
+    host.copyScripts("network");
+    const ranges = {
+      POD_CIDR: "10.244.0.0/16",
+      SERVICE_CIDR: "10.96.0.0/12",
+      POD_IPV6_CIDR,
+      SERVICE_IPV6_CIDR,
+    };
+    host.settle("pod-network", {
+      DRIVER: "network/overlay.sh",
+      ROUTING,
+      VXLAN_PORT: "4789",
+      ...ranges,
+    });
+    host.write("keelson/pod-network.nodes", `${ipv4Line}\n`);
+    host.fake("nft", '[ "$1" != --file ] || cat >"$ROOT/rules"');
+    expect(await host.drive("pod-network", "apply_filter eth0")).toEqual({ status: 0, output: "" });
+    const [, chain = ""] =
+      /hook prerouting priority -150;(.*?)\n {2}\}/s.exec(host.read("rules")) ?? [];
+    expect(chain.match(/ip6? daddr \S+(?= drop)/g) ?? []).toEqual(dropped);
+  },
+);
