@@ -77,7 +77,7 @@ export const addonFields = {
 
 export const addons = mapOf(addonName, section(addonFields));
 
-/** Apart from `addons`, since Pulumi tells a program only which top-level keys hold secrets. */
+/** Apart from `addons`, whose values previews and the state show. */
 export const addonSecrets = mapOf(
   addonName,
   section({

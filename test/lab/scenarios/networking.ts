@@ -9,8 +9,9 @@ export function networking(stack) {
     await startPods(stack, webPod("near", "worker-1"), webPod("far", "cp-2"));
     const far = (await stack.get("pod", "far")).status.podIP;
 
-    // The worker's device has an MTU of 1400, which every node must follow.
-    expect(await inPod(stack, "far", "cat /sys/class/net/eth0/mtu")).toBe("1350");
+    // The worker's device has an MTU of 1400, which limits its own pods alone.
+    expect(await inPod(stack, "near", "cat /sys/class/net/eth0/mtu")).toBe("1350");
+    expect(await inPod(stack, "far", "cat /sys/class/net/eth0/mtu")).toBe("1450");
     expect(await inPod(stack, "near", `ping -c 1 -W 10 -s 8000 ${far}`)).toContain(
       " 0% packet loss",
     );
