@@ -67,8 +67,6 @@ export async function inspect(
 async function meet(node: NodeSpec, note: (text: string) => void): Promise<string> {
   const answer = await runOverSsh(node.ssh, "true", "");
   if ("kind" in answer) throw new TransferError(`${node.name}: ${explainFailure(node, answer)}`);
-  note(
-    `${node.name} has no pinned host key yet, and showed ${answer.hostKey} (${keyFingerprint(answer.hostKey)}).`,
-  );
+  note(`${node.name} has no pinned host key yet, and showed ${keyFingerprint(answer.hostKey)}.`);
   return answer.hostKey;
 }

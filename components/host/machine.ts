@@ -45,7 +45,8 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
 
   // A refused host must not be pinned: waiting for the plan, which then fails, prevents it.
   const admission = firstLook.then(async (verdict) => {
-    if (!isSound(verdict)) await plan;
+    if (isSound(verdict)) await pins.announceIfNew(node, await seenKey);
+    else await plan;
     // Only a direct dependency keeps the machine there until its teardown is done.
     return [...(args.origin?.resources ?? [])];
   });
@@ -82,9 +83,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
     if (!isSound(verdict)) return verdict;
     const seen = await seenKey;
     const faults = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
-    if (faults.length > 0) return { refusals: [], faults };
-    await pins.announceIfNew(node, seen);
-    return verdict;
+    return faults.length > 0 ? { refusals: [], faults } : verdict;
   });
   const connection = connectionTo(node, pinnedKey, bastionKey);
   return { claim, connection, hostKey: pinnedKey, verdict };

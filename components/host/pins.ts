@@ -1,9 +1,16 @@
 // The SSH keys that earlier runs pinned, and a word on each that this run pins.
 import * as pulumi from "@pulumi/pulumi";
 import { isMap, type NodeSpec, type Spec } from "../spec/index.ts";
-import { addressOf, bastionKeyOf, pinBastions, storedBastionKeys } from "./bastion-pins.ts";
+import {
+  addressOf,
+  type BastionKeys,
+  bastionKeyOf,
+  pinBastions,
+  storedBastionKeys,
+} from "./bastion-pins.ts";
 import { keyFingerprint } from "./known-hosts.ts";
 import { refusal } from "./refusal.ts";
+import { settle } from "./settle.ts";
 import { readStackState } from "./stack-state.ts";
 
 /** Their outputs, by node name. */
@@ -12,20 +19,19 @@ type Machines = ReadonlyMap<string, unknown>;
 export class Pins {
   /** Nothing may dial a host before. */
   readonly bastionsPinned: Promise<void>;
-  readonly #machines: Promise<Machines>;
+  readonly #read: () => Promise<Machines>;
   readonly #reporter: pulumi.Resource;
-  readonly #knownBastions: Promise<Map<string, string>>;
+  readonly #announcedBastions = new Set<string>();
+  #stored: Promise<{ machines: Machines; bastions: BastionKeys }> | undefined;
 
-  constructor(cluster: string, spec: Spec, hasState: Promise<boolean>, reporter: pulumi.Resource) {
+  /** A Stash has an ID only once it is stored, so `witness` tells whether there is a state to read. */
+  constructor(cluster: string, spec: Spec, witness: pulumi.Stash, reporter: pulumi.Resource) {
     this.#reporter = reporter;
-    this.#machines = hasState.then((has) => (has ? readMachines(cluster) : new Map()));
-    this.#knownBastions = this.#machines.then(
-      (all) => new Map(storedBastionKeys([...all.values()])),
-    );
+    this.#read = async () => ((await settle(witness.id)) ? readMachines(cluster) : new Map());
     const needsState = spec.nodes.some(({ ssh }) => ssh.bastion && !ssh.bastion.hostKey);
     this.bastionsPinned = needsState
-      ? this.#knownBastions.then((stored) => {
-          pinBastions(spec.nodes, stored);
+      ? this.#state().then(({ bastions }) => {
+          pinBastions(spec.nodes, bastions);
         })
       : Promise.resolve();
   }
@@ -34,17 +40,28 @@ export class Pins {
   async bastionKeyOf({ ssh: { bastion } }: NodeSpec): Promise<string | undefined> {
     const key = bastion && bastionKeyOf(bastion);
     if (!bastion || key === undefined) return undefined;
-    const [known, address] = [await this.#knownBastions, addressOf(bastion)];
-    if (known.get(address) === key) return key;
-    known.set(address, key);
+    const address = addressOf(bastion);
+    const { bastions } = await this.#state();
+    if (bastions.get(address) === key || this.#announcedBastions.has(address)) return key;
+    this.#announcedBastions.add(address);
     await this.#announce(`the bastion ${address}`, key);
     return key;
   }
 
-  async announceIfNew({ name }: NodeSpec, key: string): Promise<void> {
-    const machine = (await this.#machines).get(name);
+  /** Call it before the node's machine is stored, or its key would not look new. */
+  async announceIfNew({ name, ssh }: NodeSpec, key: string): Promise<void> {
+    const machine = (await this.#state()).machines.get(name);
     const stored = isMap(machine) && isMap(machine.connection) && machine.connection.hostKey;
-    if (stored !== key) await this.#announce(name, key);
+    // Only the stack file replaces a pin.
+    if (!stored || (stored !== key && ssh.hostKey === key)) await this.#announce(name, key);
+  }
+
+  /** Read when first needed, since a run that reaches no host needs none. */
+  #state(): Promise<{ machines: Machines; bastions: BastionKeys }> {
+    return (this.#stored ??= this.#read().then((machines) => ({
+      machines,
+      bastions: storedBastionKeys([...machines.values()]),
+    })));
   }
 
   #announce(owner: string, key: string): Promise<void> {

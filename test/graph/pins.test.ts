@@ -3,6 +3,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
 import { holdBastionTo } from "../../components/host/bastion-pins.ts";
 import { keyFingerprint } from "../../components/host/known-hosts.ts";
+import { Pins } from "../../components/host/pins.ts";
 import { readStackState } from "../../components/host/stack-state.ts";
 import { blankHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
@@ -40,11 +41,16 @@ async function run(shown, own = {}, preview = false) {
 
 beforeEach(() => void vi.mocked(readStackState).mockReset().mockResolvedValue([]));
 
-test("a first preview prints each key once, and does not ask for a state", async () => {
+test("a first preview prints each key once", async () => {
   const { keys, pins } = await run(gate, {}, true);
   expect(keys).toEqual([gate]);
   const hosts = ["cp-1", "worker-1"].map((name) => pinning(name, hostKeyFrom(name)));
   expect(pins).toEqual([pinning("the bastion gate.example:22", gate), ...hosts].sort());
+});
+
+test("a stack whose identity is not stored yet is not asked for its state", async () => {
+  const spec = specOf({ ssh: { bastion } });
+  await new Pins("cluster", spec, { id: pulumi.output(undefined) }).bastionsPinned;
   expect(readStackState).not.toHaveBeenCalled();
 });
 

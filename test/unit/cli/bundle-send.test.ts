@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { type BundleOptions, makeBundle } from "../../../cli/bundle/bundle.ts";
 import { addBundleCommand } from "../../../cli/bundle/command.ts";
+import { keyFingerprint } from "../../../components/host/known-hosts.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
 import { sha256, startUpstream } from "../../fixtures/upstream.ts";
 import { FakeHost } from "../scripts/fake-host.ts";
@@ -97,7 +98,9 @@ afterAll(() => {
 
 test("feeds a blank host with no network, and leaves it unclaimed", async () => {
   expect(await outcome({ sendOnly: true })).toMatchObject({ architecture: "arm64" });
-  expect(notes).toContain(`worker-1 has no pinned host key yet, and showed ${hostKey.trim()}.`);
+  expect(notes).toContain(
+    `worker-1 has no pinned host key yet, and showed ${keyFingerprint(hostKey.trim())}.`,
+  );
   expect(fs.readdirSync(host.keelson)).toEqual(["bundle"]);
   expect([host.mode("keelson"), host.lines("calls")]).toEqual(["700", []]);
 
