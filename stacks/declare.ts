@@ -62,7 +62,6 @@ export function declareCluster(
       credentials: (node) =>
         joinCredentials(pki.credentialsOf(node), logins, node.role === "worker" ? {} : bucket),
       lastingKeys: pki.lastingKeys,
-      hasState: pki.hasState,
       keysAccepted: pki.accepted,
     },
     child,

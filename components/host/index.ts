@@ -23,7 +23,6 @@ export interface HostsArgs {
   readonly origins?: Origins | undefined;
   readonly credentials: (node: NodeSpec) => HostCredentials;
   readonly lastingKeys: pulumi.Resource[];
-  readonly hasState: Promise<boolean>;
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
 }
@@ -53,12 +52,13 @@ export class Hosts extends pulumi.ComponentResource {
     super("keelson:index:Hosts", name, {}, opts);
     const { spec, digests = {}, origins = new Map<string, Origin>() } = args;
     const { promise: plan, resolve: settlePlan } = Promise.withResolvers<Plan>();
-    const identity = new pulumi.Stash(
+    const identityRecord = new pulumi.Stash(
       `${name}/identity`,
       { input: randomUUID() },
       // A destroy that fails halfway must not keep the identity and drop the keys.
       { parent: this, ignoreChanges: ["input"], dependsOn: args.lastingKeys },
-    ).output.apply(String);
+    );
+    const identity = identityRecord.output.apply(String);
     this.#spec = spec;
     this.identity = identity;
     this.plan = plan;
@@ -76,7 +76,7 @@ export class Hosts extends pulumi.ComponentResource {
         orderUnits(spec, { ...situationOf(spec, facts, deliveries), restoration }),
     );
 
-    const pins = new Pins(name, spec, args.hasState, this);
+    const pins = new Pins(name, spec, identityRecord, this);
     const visits = pins.bastionsPinned.then(() => surveyHosts(spec, origins));
     const verdicts = spec.nodes.map(async (node) => {
       const visit = visits.then((all) => found(all, node.name));

@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { HostCredentials } from "../host/credentials.ts";
-import { settle } from "../host/settle.ts";
 import type { ServingCertificate } from "../workload/index.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
@@ -46,8 +45,6 @@ export class Pki extends pulumi.ComponentResource {
   readonly earliestExpiry: pulumi.Output<string>;
   /** The keys that a living cluster cannot lose. */
   readonly lastingKeys: pulumi.Resource[];
-  /** False in the preview of a stack that has no state yet. */
-  readonly hasState: Promise<boolean>;
   readonly #keyring: Keyring;
   readonly #users: Record<string, Issued>;
   readonly #credentials: ReadonlyMap<NodeSpec, HostCredentials>;
@@ -103,9 +100,6 @@ export class Pki extends pulumi.ComponentResource {
     );
 
     this.accepted = accepted;
-    // A preview knows a key only from the state, and a run has stored it by the time it is known.
-    const { publicKeyPem } = this.#keyring.certificates.admin.key;
-    this.hasState = settle(publicKeyPem).then((pem) => pem !== undefined);
     this.lastingKeys = [
       ...resources,
       ...Object.values(keyPairs).flatMap(({ trusted }) => [...trusted.values()]),
