@@ -11,7 +11,13 @@ import {
   runPinned,
   TransferError,
 } from "../../components/host/transfer.ts";
-import { controlPlaneNodes, type NodeSpec, quote, type Spec } from "../../components/spec/index.ts";
+import {
+  controlPlaneNodes,
+  howToMakeRecoveryKey,
+  type NodeSpec,
+  quote,
+  type Spec,
+} from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { createFile, requireAbsent, requireWritable } from "../new-file.ts";
 import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
@@ -30,6 +36,8 @@ interface Snapshot {
   /** Such as a failed upload to S3. */
   readonly warnings: string;
 }
+
+const withoutKeys = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
 
 // The script is silent while it waits for a lock, saves and verifies.
 const snapshotTimeout = 60 * 60_000;
@@ -51,7 +59,9 @@ export async function backUp(options: BackupOptions): Promise<string> {
 
   for (const node of nodes) {
     try {
-      return await backUpFrom(node, deployment, options);
+      const path = await backUpFrom(node, deployment, options);
+      if (spec.backup.recoveryKey === undefined) note(withoutKeys);
+      return path;
     } catch (error) {
       if (error instanceof LocalFileError) throw new Failure(error.message);
       if (!(error instanceof TransferError)) throw error;

@@ -1,5 +1,6 @@
 // Rotations go one stage at a time, and only from a stage that every node has finished.
 import {
+  generationsOf,
   type Problem,
   problemAt,
   type RotatingKey,
@@ -38,12 +39,15 @@ export function rotationSettings(spec: Spec): Record<string, string> {
   return text === "" ? {} : { ROTATION: text };
 }
 
-function positionIn(text: string, key: RotatingKey): number {
+/** A key's step in a text of `rotationText`. */
+export function stepIn(text: string, key: RotatingKey): RotationStep {
   const entry = text.split(",").find((each) => each.startsWith(`${key}:`));
   const [, generation, name] = entry?.split(":") ?? [];
   const stage = stages.find((each) => each === name);
-  return positionOf(stage ? { generation: Number(generation), stage } : unrotated);
+  return stage ? { generation: Number(generation), stage } : unrotated;
 }
+
+const positionIn = (text: string, key: RotatingKey): number => positionOf(stepIn(text, key));
 
 interface Witness {
   /** Who has applied `text`. */
@@ -149,6 +153,12 @@ const losses: Record<RotatingKey, string> = {
     "snapshots that hold a Secret under the old key can never be restored again. That is all of them from before the last stage ended; one was taken then",
 };
 
+function lossOf({ backup }: Spec, key: RotatingKey): string {
+  return key === "encryptionKey" && backup.recoveryKey !== undefined
+    ? "a snapshot with Secrets under the old key can be restored only if it was taken after backup.recoveryKey was set"
+    : losses[key];
+}
+
 /** What a run that drops a key costs. `before` is what the stack last asked for. */
 export function rotationWarnings(spec: Spec, facts: FactsByNode, before: string): Problem[] {
   return rotatingKeys
@@ -157,5 +167,40 @@ export function rotationWarnings(spec: Spec, facts: FactsByNode, before: string)
       (key) =>
         isRotating(spec, facts, key) || positionIn(before, key) !== positionOf(spec.rotation[key]),
     )
-    .map((key) => problemAt(["rotation", key], `a key is deleted for good, and ${losses[key]}.`));
+    .map((key) =>
+      problemAt(["rotation", key], `a key is deleted for good, and ${lossOf(spec, key)}.`),
+    );
+}
+
+/** How a new stack's stages fit those of its snapshot, which are `sealed`. */
+export function compareRotation(
+  { rotation }: Spec,
+  sealed: string,
+): { problems: Problem[]; warnings: Problem[] } {
+  const at = (key: RotatingKey, advice: string): Problem =>
+    problemAt(["rotation", key], `the snapshot is at ${written(stepIn(sealed, key))}, ${advice}`);
+  const signers = (["ca", "etcdCa", "frontProxyCa", "serviceAccountKey"] as const).filter(
+    (key) => generationsOf(rotation[key]).active > stepIn(sealed, key).generation,
+  );
+  return {
+    problems: rotatingKeys
+      .filter((key) => positionOf(rotation[key]) < positionIn(sealed, key))
+      .map((key) => at(key, "and the stack file is behind it. Set it to that.")),
+    warnings: signers.map((key) =>
+      at(key, "so the key that signed since is made anew, and all that it signed stops working."),
+    ),
+  };
+}
+
+/** A key cannot return from retirement, so a snapshot that is past it proves the state out of date. */
+export function checkSnapshotRotation({ rotation }: Spec, sealed: string): Problem[] {
+  const oldest = (step: RotationStep): number => Math.min(...generationsOf(step).trusted);
+  return rotatingKeys
+    .filter((key) => oldest(rotation[key]) < oldest(stepIn(sealed, key)))
+    .map((key) =>
+      problemAt(
+        ["rotation", key],
+        `the snapshot is at ${written(stepIn(sealed, key))}, so this stack's state is older, and would trust a retired key again. Restore it into a new stack (docs/restore.md).`,
+      ),
+    );
 }

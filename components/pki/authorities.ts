@@ -3,9 +3,10 @@ import { refusal } from "../host/refusal.ts";
 import { settle } from "../host/settle.ts";
 import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
+import { type Carrier, carry, carryCertificate, carryKey } from "./carry.ts";
 import { authorities, type AuthorityName, commonNameOf } from "./catalog.ts";
 import { declareGenerations, type Generations } from "./generations.ts";
-import { createAuthority, type Issued } from "./issue.ts";
+import { createAuthority, createKey, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 import {
   changeOf,
@@ -31,6 +32,7 @@ export function declareAuthorities(
   name: string,
   spec: Spec,
   { parent, approved }: { parent: pulumi.Resource; approved: Promise<pulumi.Resource[]> },
+  carrier?: Carrier,
 ): Authorities {
   const stepOf = (key: AuthorityName): Spec["rotation"]["ca"] => spec.rotation[authorityKeys[key]];
   const nameOf = (key: AuthorityName, generation: number): string =>
@@ -44,6 +46,7 @@ export function declareAuthorities(
 
   const records = firsts.map((key) => {
     const input = identityOf(ownAuthorityOf(spec, key));
+    carrier?.sealSetting(`pki.${authorityKeys[key]}`, `the CA ${input}`);
     const stash = new pulumi.Stash(nameOf(key, 1), { input }, { parent, ignoreChanges: ["input"] });
     const change = settle(stash.output).then((first) => changeOf(key, first ?? input, input));
     return { stash, change };
@@ -57,9 +60,12 @@ export function declareAuthorities(
     const own = generation === 1 ? ownAuthorityOf(spec, key) : undefined;
     if (own) return adopt(own, accepted);
     const opts = { parent, dependsOn: accepted.then(() => []) };
-    const made = createAuthority(nameOf(key, generation), commonNameOf(key, generation), opts);
-    resources.push(made.certificate);
-    return made;
+    const [resourceName, item] = [nameOf(key, generation), `${key}-ca-g${generation}`];
+    const made = createKey(resourceName, opts);
+    resources.push(made);
+    const pair = carryKey(carrier, item, made);
+    const certificate = createAuthority(resourceName, commonNameOf(key, generation), pair, opts);
+    return { key: pair, certificate: carryCertificate(carrier, item, certificate), chain: "" };
   };
   const bridgesOf = (key: AuthorityName, { trusted }: Generations<Issued>): Bridges => {
     const bridges = [];
@@ -70,7 +76,9 @@ export function declareAuthorities(
         { commonName: commonNameOf(key, generation), ...ends },
         { parent, dependsOn: approved },
       );
-      if (generation <= generationsOf(stepOf(key)).active) bridges.push(bridge);
+      const item = `${key}-ca-g${generation}-bridge`;
+      const { certPem } = carry(carrier, item, { certPem: bridge }, (was) => was.certPem !== "");
+      if (generation <= generationsOf(stepOf(key)).active) bridges.push(certPem);
     }
     return bridges;
   };

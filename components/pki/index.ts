@@ -1,8 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { HostCredentials } from "../host/credentials.ts";
+import { encryptionKeysItem } from "../host/recovery.ts";
+import type { StateKey } from "../host/trusted-keys.ts";
 import type { ServingCertificate } from "../workload/index.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
+import { type Carrier, carryKey } from "./carry.ts";
 import * as catalog from "./catalog.ts";
 import { fullChainOf, kubeconfigOf } from "./credential-files.ts";
 import { distribute, type Keyring } from "./distribution.ts";
@@ -11,6 +14,7 @@ import { declareGenerations } from "./generations.ts";
 import { createKey, createLeaf, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 import { ownAuthorityOf } from "./own-authority.ts";
+import { encryptionKeysText, stateKeysOf } from "./state-keys.ts";
 import { certificateEntries, userEntries } from "./user-entries.ts";
 
 export { subjects } from "./catalog.ts";
@@ -32,6 +36,8 @@ export interface PkiArgs {
   readonly spec: Spec;
   /** Fails if the run is refused. Nothing is signed before, so a refusal reissues nothing. */
   readonly approval?: Promise<unknown>;
+  /** @internal Puts the lasting keys into snapshots, and gives those of the one that the stack began from. */
+  readonly recovery?: Carrier;
 }
 
 /** Every key and certificate of the cluster, as the catalog lists them. */
@@ -45,6 +51,8 @@ export class Pki extends pulumi.ComponentResource {
   readonly earliestExpiry: pulumi.Output<string>;
   /** The keys that a living cluster cannot lose. */
   readonly lastingKeys: pulumi.Resource[];
+  /** @internal Their fingerprints. */
+  readonly stateKeys: Promise<StateKey[]>;
   readonly #keyring: Keyring;
   readonly #users: Record<string, Issued>;
   readonly #credentials: ReadonlyMap<NodeSpec, HostCredentials>;
@@ -52,14 +60,21 @@ export class Pki extends pulumi.ComponentResource {
 
   constructor(name: string, args: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:Pki", name, {}, opts);
-    const { spec, approval = Promise.resolve() } = args;
+    const { spec, approval = Promise.resolve(), recovery } = args;
     const signing = { parent: this, approved: approval.then(() => []) };
-    const { byName: authorities, accepted, resources } = declareAuthorities(name, spec, signing);
+    const {
+      byName: authorities,
+      accepted,
+      resources,
+    } = declareAuthorities(name, spec, signing, recovery);
     const keyPairs = mapValues(catalog.keyPairs, (rotatingKey, key) =>
-      declareGenerations(spec.rotation[rotatingKey], (generation) =>
-        createKey(`${name}/${key}-g${generation}`, { parent: this }),
-      ),
+      declareGenerations(spec.rotation[rotatingKey], (generation) => {
+        const made = createKey(`${name}/${key}-g${generation}`, { parent: this });
+        resources.push(made);
+        return carryKey(recovery, `${key}-g${generation}`, made);
+      }),
     );
+    recovery?.seal(encryptionKeysItem, encryptionKeysText({ authorities, keyPairs }));
     const sign = (leafName: string, entry: catalog.CertificateEntry): Issued =>
       createLeaf(
         `${name}/${leafName}`,
@@ -100,10 +115,8 @@ export class Pki extends pulumi.ComponentResource {
     );
 
     this.accepted = accepted;
-    this.lastingKeys = [
-      ...resources,
-      ...Object.values(keyPairs).flatMap(({ trusted }) => [...trusted.values()]),
-    ];
+    this.lastingKeys = resources;
+    this.stateKeys = stateKeysOf({ authorities, keyPairs });
     this.caCertificate = authorities.cluster.bundle;
     this.earliestExpiry = pulumi
       .all(issued.map(({ certificate }) => certificate.validityEndTime))

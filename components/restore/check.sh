@@ -1,23 +1,22 @@
 #!/usr/bin/env bash
 # Usage: check.sh CLAIM API_SERVER_CREDENTIALS BACKUP_CREDENTIALS <SETTINGS
 # Proves that the snapshot can serve this cluster, and makes a member's data from it. Stops nothing.
-# Settings: SNAPSHOT (empty for a received one), REQUIRE_OWN_DISK, etcd's download, and those of s3.sh.
+# If its Secrets need a retired key, the program and exchange.sh make that data.
+# Settings: SNAPSHOT (empty for a received one), NODES, HAS_RECOVERY_KEY, REQUIRE_OWN_DISK, etcd's download, and those of s3.sh.
 # shellcheck source=components/restore/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
+# shellcheck source=components/restore/seed.sh
+source "$KEELSON/bin/restore/seed.sh"
 # shellcheck source=components/backup/s3.sh
 source "$KEELSON/bin/backup/s3.sh"
 # shellcheck source=components/etcd/disk.sh
 source "$KEELSON/bin/etcd/disk.sh"
-# shellcheck source=components/etcd/scratch.sh
-source "$KEELSON/bin/etcd/scratch.sh"
-# shellcheck source=components/etcd/secrets.sh
-source "$KEELSON/bin/etcd/secrets.sh"
+# shellcheck source=components/etcd/sealed-keys.sh
+source "$KEELSON/bin/etcd/sealed-keys.sh"
 # shellcheck source=/dev/null
 source <(cat)
 begin_step "$1"
 identity=${1%/*} credentials=$KEELSON/credentials/$2 S3_CREDENTIALS=$KEELSON/credentials/$3
-
-refuse() { fail "The snapshot was refused, and nothing was stopped: $*"; }
 
 fetch_snapshot() {
   snapshot=$BACKUPS/snapshots/$SNAPSHOT
@@ -27,17 +26,12 @@ fetch_snapshot() {
   if [[ -n $SNAPSHOT ]]; then (s3_download "$SNAPSHOT" "$snapshot") || refuse "it could not be downloaded."; fi
 }
 
+# require_room COPIES
 require_room() {
   local size free
-  size=$(stat -c %s "$snapshot")
+  size=$(($1 * $(stat -c %s "$snapshot")))
   free=$(df --block-size 1 --output=avail . | tail -n 1)
   ((free > size + (256 << 20))) || refuse "$data on $NODE_NAME has $((free >> 20))Mi free, too little for its $((size >> 20))Mi. Free some space there."
-}
-
-# unpack_snapshot FOLDER ARGUMENT...: this also checks the snapshot's own hash.
-unpack_snapshot() {
-  "$tools/etcdutl" snapshot restore "$snapshot" --data-dir "$@" >log 2>&1 ||
-    refuse "it is corrupt, or no snapshot of etcd ($(grep -a -m 1 '^Error\|^panic' log | cut -c 1-200)). Use another."
 }
 
 # One that etcdctl saved before Keelson stored the identity is known by the CA that it publishes.
@@ -52,32 +46,20 @@ is_of_this_cluster() {
   fi
 }
 
-# Sets revision.
-try_snapshot() {
-  local missing
-  unpack_snapshot trial --initial-cluster "default=$scratch_peer" --initial-advertise-peer-urls "$scratch_peer"
-  start_scratch trial 1800
-  wait_for 120 ask_scratch get health || refuse "this version of etcd cannot open it: $(tail -n 1 log | cut -c 1-300)"
-  is_of_this_cluster || refuse "it is another cluster's. Use one of this cluster, or select that cluster's stack."
-  missing=$(missing_keys "$credentials" ask_scratch)
-  [[ -z $missing ]] ||
-    refuse "its Secrets need the encryption key ${missing//$'\n'/ and }, which this stack no longer has. Use a snapshot from after that key's rotation."
-  revision=$(ask_scratch get health --write-out json | jq .header.revision)
-  stop_scratch
-  rm -rf trial
-}
-
-# Watchers must never see a revision again. Counting from the clock also holds for a second restore
-# of the same snapshot, unless the cluster made 100,000 changes a second.
-bump() {
-  local by=$(($(date +%s) * 100000 - revision))
-  echo $((by > 1000000000 ? by : 1000000000))
+# list_old_secrets MISSING_KEYS: in the form that reencrypt.ts reads.
+list_old_secrets() {
+  local lack="its Secrets need the encryption key ${1//$'\n'/ and }, which this stack no longer has"
+  [[ -s $carried_keys ]] || refuse "$lack, and it carries no keys. Use a snapshot from after that key's rotation."
+  [[ $HAS_RECOVERY_KEY == true ]] || refuse "$lack. Set backup.recoveryKey to the key that the cluster had then."
+  # The Secrets as text, their new revisions, and a snapshot of the result.
+  require_room 3
+  ask_scratch get /registry/secrets/ --prefix --write-out json --command-timeout 300s | jq --raw-output '.kvs[] | "\(.key) \(.value)"'
 }
 
 clean_up() {
   stop_scratch
   rm -f "$received"
-  [[ -e $work/ready ]] || rm -rf "$work"
+  [[ -e $work/ready || -e $old_secrets ]] || rm -rf "$work"
 }
 
 rm -rf "$work"
@@ -88,10 +70,19 @@ make_data_folder
 mkdir "$work"
 cd "$work"
 fetch_snapshot
-require_room
-try_snapshot
-# A new token gives a new cluster ID, so a member that kept its old data can never take part.
-unpack_snapshot seeded --name "$NODE_NAME" --initial-cluster "$NODE_NAME=$peer_url" --initial-advertise-peer-urls "$peer_url" \
-  --initial-cluster-token "$identity-$(date +%s)" --bump-revision "$(bump)" --mark-compacted
-sync --file-system seeded
-touch ready
+require_room 1
+unpack_snapshot trial --initial-cluster "default=$scratch_peer" --initial-advertise-peer-urls "$scratch_peer"
+open_trial
+is_of_this_cluster ||
+  refuse "it is another cluster's. Use one of this cluster, select that cluster's stack, or restore it into a new, empty stack."
+printf '%s\n' "$NODES" >"$wanted_nodes"
+ask_scratch get "$sealed_keys_key" --print-value-only >"$carried_keys"
+missing=$(missing_keys "$credentials" ask_scratch)
+if [[ -n $missing ]]; then
+  list_old_secrets "$missing" >listed
+  ln --symbolic "$credentials" credentials
+  mv listed "$old_secrets"
+else
+  close_trial
+  make_seed
+fi

@@ -1,19 +1,22 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { downloadSettings, renderVariables } from "../host/bundle.ts";
 import type { Host, Step } from "../host/host.ts";
 import type { Hosts } from "../host/index.ts";
 import type { Plan } from "../host/plan.ts";
-import { refusal } from "../host/refusal.ts";
+import { type EncryptionKey, encryptionKeysItem } from "../host/recovery.ts";
 import { settle } from "../host/settle.ts";
-import { upload } from "../host/transfer.ts";
+import { unitId } from "../host/unit-id.ts";
 import { controlPlaneNodes, downloadsOf, type NodeSpec, type Spec } from "../spec/index.ts";
+import type { SnapshotKeys } from "./recovery.ts";
+import { applySealedKeys, sendSnapshot } from "./transfers.ts";
+
+export { SnapshotKeys } from "./recovery.ts";
 
 export interface RestoreArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
   readonly request: NonNullable<Spec["restore"]>;
+  readonly keys: SnapshotKeys;
   /** How a host reaches the bucket of snapshots. */
   readonly s3Settings: Readonly<Record<string, string>>;
 }
@@ -23,11 +26,12 @@ export class Restore extends pulumi.ComponentResource {
   constructor(name: string, args: RestoreArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:Restore", name, {}, opts);
     const { spec, hosts, request } = args;
+    const opened = openKeys(args);
     for (const node of controlPlaneNodes(spec)) {
       const file = sendFile(args, hosts.of(node));
       const [check, ...rest] = stepsOn(node, args);
       hosts.declareStep(node, check, { parent: this, dependsOn: file });
-      for (const step of rest) hosts.declareStep(node, step, { parent: this });
+      for (const step of rest) hosts.declareStep(node, step, { parent: this, dependsOn: opened });
     }
 
     const finish: Step = {
@@ -53,6 +57,8 @@ function stepsOn(
   const host = hosts.of(node);
   const settings = renderVariables({
     SNAPSHOT: request.snapshot ?? "",
+    NODES: spec.nodes.map(({ name }) => name).join(" "),
+    HAS_RECOVERY_KEY: String(spec.backup.recoveryKey !== undefined),
     REQUIRE_OWN_DISK: String(spec.etcd.requireOwnDisk),
     ...downloadSettings("etcd", downloadsOf(spec).etcd),
     ...s3Settings,
@@ -83,24 +89,22 @@ function stepsOn(
   ];
 }
 
-/** Not a command's input: the state would hold the whole snapshot, and need the file in every run. */
 async function sendFile({ hosts, request }: RestoreArgs, host: Host): Promise<pulumi.Resource[]> {
-  if (request.file === undefined || !isDueOn(host.node, await hosts.plan)) return [];
-  // Pulumi runs the program in the folder of Pulumi.yaml.
-  const path = resolve(request.file);
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
-    throw refusal(
-      `Refused; nothing was stopped.\nrestore.file: ${path} is not a file. Give its path from the folder of Pulumi.yaml.`,
-    );
+  if (request.file !== undefined && isDueOn(host.node, await hosts.plan)) {
+    await sendSnapshot(host, request.file);
   }
-  if (pulumi.runtime.isDryRun()) return [];
-  const [hostKey = "", command = ""] = await Promise.all([
-    settle(host.machine.hostKey),
-    settle(host.command("restore/receive.sh")),
-    settle(host.scripts.urn),
-  ]);
-  await upload(host.node, hostKey, path, command).catch((error: unknown) => {
-    throw refusal(`restore.file: nothing was stopped. ${(error as Error).message}`);
-  });
+  return [];
+}
+
+/** Between the check and the stop, so that a wrong recovery key stops nothing. */
+async function openKeys({ spec, hosts, keys }: RestoreArgs): Promise<pulumi.Resource[]> {
+  const { recoveryKey } = spec.backup;
+  const plan = await hosts.plan;
+  const seed = isDue(plan) ? plan.restoration?.seed : undefined;
+  if (seed === undefined || recoveryKey === undefined || pulumi.runtime.isDryRun()) return [];
+  const checks = await hosts.units([unitId(seed, "restore-check")]);
+  await Promise.all(checks.map(({ urn }) => settle(urn)));
+  const present = JSON.parse((await keys.present(encryptionKeysItem)) ?? "[]") as EncryptionKey[];
+  await applySealedKeys(hosts.of(seed), spec, present);
   return [];
 }

@@ -8,6 +8,8 @@ source "$KEELSON/bin/etcd/secrets.sh"
 source "$KEELSON/bin/host/admin.sh"
 api_server=$KEELSON/units/kube-apiserver/good/files
 published=(--namespace kube-system configmap extension-apiserver-authentication)
+# A snapshot may hold the CAs and tokens of any earlier stage.
+restored=$KEELSON/units/restore/keys-unchecked
 
 ailment() { echo "found Secrets under an old key, or an old CA still published"; }
 
@@ -74,14 +76,18 @@ renew_dead_tokens() {
   done <<<"$list"
 }
 
-healthy() { [[ -z ${ROTATION-} ]] || { secrets_are_rewritten && publishes_current_authorities; }; }
+healthy() {
+  [[ ! -e $restored ]] || return 1
+  [[ -z ${ROTATION-} ]] || { secrets_are_rewritten && publishes_current_authorities; }
+}
 
 restart() {
   # A step back may end at the first generation, which has no setting.
-  [[ -n ${ROTATION-}$(applied_setting rotation ROTATION 2>/dev/null) ]] || return 0
+  [[ -e $restored || -n ${ROTATION-}$(applied_setting rotation ROTATION 2>/dev/null) ]] || return 0
   wait_for 60 publish_authorities || fail "Could not update kube-system/extension-apiserver-authentication."
   wait_for 60 renew_dead_tokens || fail "Could not renew the Secrets of service-account tokens."
   wait_for 600 rewrite_secrets || fail "Could not store every Secret under the current key. An admission webhook may refuse the update."
+  rm -f "$restored"
   if has_two_keys && [[ $SET == */next ]]; then
     local change
     change=retirement-for-$(active_key)

@@ -3,14 +3,25 @@ import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
 import { isMap } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { howToSetSecret, s3Fields } from "../schema/backup-s3.ts";
+import { howToMakeRecoveryKey } from "../schema/recovery-key.ts";
 
-export const backupChecks: Check[] = [secret, server];
+export const backupChecks: Check[] = [secret, recoveryKey, server];
 
 function* secret({ written }: Draft): Generator<Problem> {
   const { s3 } = asMap(written.backup);
   // To `keelson check`, an encrypted value is there but blank.
   if (isMap(s3) && !Object.hasOwn(s3, "secretAccessKey")) {
     yield problemAt(["backup", "s3", "secretAccessKey"], `is missing. ${howToSetSecret}`);
+  }
+}
+
+function* recoveryKey({ written }: Draft): Generator<Problem> {
+  const backup = asMap(written.backup);
+  if (isMap(backup.s3) && !Object.hasOwn(backup, "recoveryKey")) {
+    yield problemAt(
+      ["backup", "recoveryKey"],
+      `is missing, so the bucket's snapshots would be useless without this stack's state. ${howToMakeRecoveryKey}`,
+    );
   }
 }
 

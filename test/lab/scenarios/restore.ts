@@ -116,7 +116,7 @@ async function refusalOfSnapshot(stack, source) {
   return output;
 }
 
-async function takeOn(stack, host) {
+export async function takeOn(stack, host) {
   const said = await stack.on(host, "bash /var/lib/keelson/bin/backup/take.sh");
   return basename(/^fact\tsnapshot\t(\S+)/m.exec(said)[1]);
 }

@@ -129,7 +129,7 @@ test("prints only the path of a private copy, with paths from the caller's folde
   expect(await keelson(...flags)).toEqual({
     status: 0,
     stdout: `${at("here/a.db")}\n`,
-    stderr: `Taking a snapshot on cp-1.\nDownloading ${at(name)}.\n`,
+    stderr: `Taking a snapshot on cp-1.\nDownloading ${at(name)}.\nWithout backup.recoveryKey, only this stack can restore it. Make one with \`keelson recovery-key\`.\n`,
   });
   expect(readdirSync(at("here"))).toEqual(["a.db"]);
   expect(readFileSync(at("here/a.db"), "utf8")).toBe(content);

@@ -10,7 +10,7 @@ import {
   staticPods,
   test,
 } from "./fake-control-plane.ts";
-import { claim, type FakeHost } from "./fake-host.ts";
+import { claim, components, type FakeHost } from "./fake-host.ts";
 
 const request = "a bad deploy; $(it) 'was'";
 const present = database({ revision: 9 });
@@ -19,6 +19,7 @@ const work = "var/lib/etcd/.restoring";
 
 function check(host: FakeHost, settings: Record<string, string> = {}) {
   const input = renderVariables({
+    ...{ NODES: "node-1 node-2", HAS_RECOVERY_KEY: "true" },
     ...{ SNAPSHOT: "monday.db", ETCD_URL: "etcd.tar.gz", S3_ORIGIN: "https://bucket.invalid" },
     ...{ S3_ROOT: "/", S3_PREFIX: "", S3_REGION: "here", S3_KEY_ID: "id", ...settings },
   });
@@ -39,7 +40,7 @@ test.beforeEach(({ host, cluster }) => {
   host.write("backups/snapshots/monday.db", snapshot);
 });
 
-test.for(["receive", "check", "stop", "replace", "finish"])(
+test.for(["receive", "check", "exchange", "stop", "replace", "finish"])(
   "%s.sh leaves another cluster's host alone",
   async (script, { host, cluster }) => {
     const outcome = await host.run(`restore/${script}.sh`, ["cluster-2/node-1", "a", "b"]);
@@ -91,6 +92,11 @@ describe("the check", () => {
       why: "its Secrets need the encryption key g0 and g3,",
       content: database({ keys: ["g0", "g1", "g3"] }),
     },
+    {
+      why: "its Secrets need the encryption key g0, .* Set backup.recoveryKey",
+      content: database({ keys: ["g0"], sealed: "keys" }),
+      settings: { HAS_RECOVERY_KEY: "false" },
+    },
     { why: "this version of etcd cannot open it: a later version", failing: "scratch" },
     { why: ".* has 1Mi free, too little", free: 1 << 20 },
     { why: "it could not be downloaded", settings: { SNAPSHOT: "absent.db" } },
@@ -111,6 +117,32 @@ describe("the check", () => {
         present,
         content,
       ]);
+    },
+  );
+});
+
+describe("Secrets under a retired key", () => {
+  const exchange = (host: FakeHost, action: string) =>
+    host.run("restore/exchange.sh", [claim, action]);
+
+  test("are not sent if there are none", async ({ host }) => {
+    await check(host);
+    expect(await exchange(host, "send-secrets")).toEqual(quiet);
+  });
+
+  test.for([
+    ["discard", quiet],
+    ["store-secrets", refusal("need the encryption key g0, which it does not carry")],
+  ])(
+    "go to the program, and nothing is ready after a vain %s",
+    async ([action, outcome], { host, cluster }) => {
+      host.write("backups/snapshots/monday.db", database({ keys: ["g0"], sealed: "keys" }));
+      expect(await check(host)).toEqual(quiet);
+      expect(host.has(`${work}/ready`)).toBe(false);
+      expect((await exchange(host, "send-keys")).output).toBe("keys\n");
+      expect((await exchange(host, "send-secrets")).output).toBe("key g0\n");
+      expect(await exchange(host, action)).toEqual(outcome);
+      expect(cluster.list("var/lib/etcd")).toEqual(["member"]);
     },
   );
 });
@@ -269,6 +301,42 @@ describe("the finish", () => {
       }
     },
   );
+
+  test("deletes the Nodes that only the snapshot has, with their pods", async ({ host }) => {
+    const item = (
+      name,
+      creationTimestamp = "2001-01-01T00:00:00Z",
+      labels = { "keelson.io/mtu": "1" },
+    ) => ({
+      metadata: { name, creationTimestamp, labels },
+    });
+    const items = [
+      ...["node-2", "leaving", "former"].map((name) => item(name)),
+      item("joined-by-token", undefined, {}),
+      item("newcomer", "2999-01-01T00:00:00Z"),
+    ];
+    host.write("nodes", JSON.stringify({ items }));
+    host.fake(
+      "kubectl",
+      'shift 4; if [ $1 = get ]; then cat "$ROOT/nodes"; else echo "$*" >>"$ROOT/deleted"; fi',
+    );
+    host.write("keelson/bin/node/roster.jq", readFileSync(`${components}/node/roster.jq`, "utf8"));
+    host.write(`keelson/units/roster/good/files${host.keelson}/roster.json`, '{ "leaving": {} }');
+    await check(host);
+    await finish(host, "a request that another host was seeded for");
+    expect([host.has("deleted"), host.has("keelson/units/restore/keys-unchecked")]).toEqual([
+      false,
+      false,
+    ]);
+
+    host.write("keelson/units/restore/seeded", `${request}\n`);
+    expect(await finish(host)).toEqual(quiet);
+    expect(host.lines("deleted")).toEqual([
+      expect.stringMatching(/^delete node former /),
+      expect.stringMatching(/^delete pods .*spec.nodeName=former --force/),
+    ]);
+    expect(host.has("keelson/units/restore/keys-unchecked")).toBe(true);
+  });
 
   test("is not noted while the kubelet is unhealthy", async ({ host, cluster }) => {
     cluster.setRole("worker");

@@ -145,3 +145,14 @@ test("a token stays if its review gets no answer", async ({ host, cluster }) => 
   expect(await hook(host, "restart")).toEqual(refusal("Could not renew the Secrets"));
   expect(cluster.takeCalls()).toEqual([]);
 });
+
+test.for(["", "ROTATION=a-stage\n"])(
+  "after a restore, what a retired key signed goes, with the settings %j",
+  async (settings, { host, cluster }) => {
+    setUp(host, cluster, { secrets: [secret("robot", "of a retired key")] });
+    host.write("keelson/units/restore/keys-unchecked");
+    expect((await hook(host, "healthy", settings)).status).toBe(1);
+    expect(await hook(host, "revive; healthy", settings)).toEqual(quiet);
+    expect(cluster.takeCalls()).toEqual(["patch secret robot"]);
+  },
+);

@@ -1,0 +1,43 @@
+import * as pulumi from "@pulumi/pulumi";
+import { settle } from "../host/settle.ts";
+import { publicFingerprint, secretFingerprint, type StateKey } from "../host/trusted-keys.ts";
+import { authorityKeys, type RotatingKey } from "../spec/index.ts";
+import { type AuthorityName, type KeyPairName, keyPairs } from "./catalog.ts";
+import type { Keyring } from "./distribution.ts";
+import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
+import type { KeyPair } from "./issue.ts";
+
+type LastingKeys = Pick<Keyring, "authorities" | "keyPairs">;
+
+/** Every generation that the stack file trusts, for the comparison with the hosts. */
+export function stateKeysOf(keys: LastingKeys): Promise<StateKey[]> {
+  const authorities = Object.entries(keys.authorities).flatMap(([name, { trusted }]) =>
+    [...trusted].map(([generation, { key }]) =>
+      stateKey(authorityKeys[name as AuthorityName], generation, key),
+    ),
+  );
+  const bare = Object.entries(keys.keyPairs).flatMap(([name, { trusted }]) =>
+    [...trusted].map(([generation, key]) =>
+      stateKey(keyPairs[name as KeyPairName], generation, key),
+    ),
+  );
+  return Promise.all([...authorities, ...bare]);
+}
+
+async function stateKey(key: RotatingKey, generation: number, pair: KeyPair): Promise<StateKey> {
+  const fingerprint =
+    key === "encryptionKey"
+      ? pair.privateKeyPem.apply((pem) => secretFingerprint(deriveEncryptionKey(pem)))
+      : pair.publicKeyPem.apply(publicFingerprint);
+  return { key, generation, fingerprint: await settle(fingerprint) };
+}
+
+/** The value of `encryptionKeysItem`. */
+export function encryptionKeysText({ keyPairs }: LastingKeys): pulumi.Output<string> {
+  return pulumi.jsonStringify(
+    [...keyPairs.encryption.trusted].map(([generation, key]) => ({
+      name: key.publicKeyPem.apply((pem) => encryptionKeyName(generation, pem)),
+      secret: key.privateKeyPem.apply(deriveEncryptionKey),
+    })),
+  );
+}

@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
+import { digestOf, type HostCredentials } from "../host/credentials.ts";
+import { lastingSettings } from "../host/lasting-settings.ts";
+import { paths } from "../host/paths.ts";
+import type { Recovery } from "../host/recovery.ts";
+import { refusal } from "../host/refusal.ts";
+import { rotationText } from "../host/rotation.ts";
+import { settle } from "../host/settle.ts";
+import type { Visit } from "../host/survey.ts";
+import { howToMakeRecoveryKey, recoveryKeysIn, type Spec, SpecError } from "../spec/index.ts";
+import { adopt } from "./adoption.ts";
+import { checkRecoveryKey, type Items, seal } from "./sealing.ts";
+
+/** Starts the own identity of a stack whose first run asked for a restore. */
+const beganWithRestore = "restored-";
+
+/** The settings that the objects in a snapshot depend on. */
+const isInObjects = (path: string): boolean => /^network\..*(Cidr|MaskSize|Domain)$/.test(path);
+
+/** Seals what a new stack needs into the snapshots, and opens it in a stack that began from one. */
+export class SnapshotKeys implements Recovery {
+  readonly firstIdentity: string;
+  /** For control-plane hosts. They get the sealed text, and never the recovery key. */
+  readonly credentials: HostCredentials;
+  readonly #name: string;
+  readonly #spec: Spec;
+  readonly #parent: pulumi.Resource;
+  readonly #items = new Map<string, pulumi.Input<string>>();
+  readonly #settings = new Map<string, string>();
+  readonly #wanted = new Set<string>();
+  readonly #recovered = Promise.withResolvers<Items>();
+  /** Resolves once the cluster is declared, unless the recovery key is unusable. */
+  readonly #declared: Promise<void>;
+  #isDeclared = false;
+
+  constructor(name: string, spec: Spec, parent: pulumi.Resource) {
+    const { recoveryKey, s3 } = spec.backup;
+    if (s3 !== undefined && recoveryKey === undefined) {
+      throw new pulumi.RunError(`backup.recoveryKey: is empty. ${howToMakeRecoveryKey}`);
+    }
+    this.#name = name;
+    this.#spec = spec;
+    this.#parent = parent;
+    this.firstIdentity = (spec.restore === undefined ? "" : beganWithRestore) + randomUUID();
+    this.seal("rotation", rotationText(spec));
+    const lasting = spec.nodes.slice(0, 1).flatMap((node) => lastingSettings(spec, node));
+    for (const { path, value } of lasting) if (isInObjects(path)) this.sealSetting(path, value);
+
+    this.#declared = Promise.resolve().then(async () => {
+      this.#isDeclared = true;
+      const problems = recoveryKey === undefined ? [] : await checkRecoveryKey(recoveryKey);
+      if (problems.length === 0) return;
+      throw refusal(`Refused; no host was changed.\n${new SpecError(problems).message}`);
+    });
+    this.credentials = recoveryKey === undefined ? {} : this.#declareSealed(recoveryKey);
+  }
+
+  seal(item: string, value: pulumi.Input<string>): void {
+    this.#requireTimely(item);
+    this.#items.set(item, value);
+  }
+
+  sealSetting(path: string, value: string): void {
+    this.#requireTimely(path);
+    this.#settings.set(path, value);
+  }
+
+  recovered(item: string): Promise<string | undefined> {
+    this.#requireTimely(item);
+    this.#wanted.add(item);
+    return this.#recovered.promise.then((items) => (items[item] === "" ? undefined : items[item]));
+  }
+
+  /** The value that an item has in this run. */
+  async present(item: string): Promise<string | undefined> {
+    await this.#declared;
+    return settle(pulumi.output(this.#items.get(item)));
+  }
+
+  identityOf(
+    own: pulumi.Output<string>,
+    visits: Promise<ReadonlyMap<string, Visit>>,
+  ): pulumi.Output<string> {
+    // Only such a stack has the Stashes of a recovery, so they are declared once that is known.
+    const adoption = Promise.all([settle(own), this.#declared]).then(async ([first]) => {
+      if (!(first ?? this.firstIdentity).startsWith(beganWithRestore)) return undefined;
+      const [wanted, settings] = [[...this.#wanted], Object.fromEntries(this.#settings)];
+      const args = { spec: this.#spec, wanted, settings, visits: await visits };
+      return adopt(this.#name, args, this.#parent);
+    });
+    this.#recovered.resolve(adoption.then((found) => found?.items ?? {}));
+    const recovered = pulumi.output(adoption.then((found) => found?.identity ?? ""));
+    const identity = pulumi.all([recovered, own]).apply(([recovered, own]) => recovered || own);
+    this.seal("identity", identity);
+    return identity;
+  }
+
+  #requireTimely(item: string): void {
+    if (this.#isDeclared) throw new Error(`${item} was named after the cluster was declared.`);
+  }
+
+  #declareSealed(recoveryKey: string): HostCredentials {
+    const declared = this.#declared.then(() => {
+      const settings = JSON.stringify(Object.fromEntries(this.#settings));
+      return pulumi.all<string>({ ...Object.fromEntries(this.#items), settings });
+    });
+    const items = pulumi.output(declared).apply((all): Items => all);
+    const digest = items.apply((all) =>
+      digestOf(JSON.stringify([recoveryKeysIn(recoveryKey)[0], Object.entries(all).sort()])),
+    );
+    // Sealing is random, so the state keeps one result for as long as its content holds.
+    const sealed = new pulumi.Stash(
+      `${this.#name}/sealed-keys`,
+      { input: pulumi.secret(items.apply((all) => seal(all, recoveryKey, new Date()))) },
+      {
+        parent: this.#parent,
+        ignoreChanges: ["input"],
+        replacementTrigger: pulumi.unsecret(digest),
+      },
+    ).output.apply(String);
+    return {
+      backup: [{ path: `${paths.keelson}/sealed-keys.age`, content: sealed, publicPart: sealed }],
+    };
+  }
+}
