@@ -9,6 +9,8 @@ source "$KEELSON/bin/etcd/retention.sh"
 source "$KEELSON/bin/host/timers.sh"
 # shellcheck source=components/host/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
+# shellcheck source=components/etcd/sealed-keys.sh
+source "$KEELSON/bin/etcd/sealed-keys.sh"
 S3_CREDENTIALS=$SET/files
 job=keelson-backup
 last_failure=$KEELSON/units/backup/failure
@@ -34,6 +36,7 @@ ailment() { echo "has no running timer"; }
 healthy() { [[ ! -e $SET/files$systemd_units/$job.timer ]] || systemctl --quiet is-active "$job.timer"; }
 
 restart() {
+  publish_sealed_keys
   apply_timers "$job"
   # Only a snapshot that succeeds shows that the cause is gone.
   [[ -e $SET/files$systemd_units/$job.timer ]] || rm -f "$last_failure"

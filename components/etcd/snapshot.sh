@@ -4,6 +4,8 @@
 source "$KEELSON/bin/etcd/client.sh"
 # shellcheck source=components/etcd/retention.sh
 source "$KEELSON/bin/etcd/retention.sh"
+# shellcheck source=components/etcd/sealed-keys.sh
+source "$KEELSON/bin/etcd/sealed-keys.sh"
 snapshots=$BACKUPS/snapshots
 kept_before_changes=5
 
@@ -30,7 +32,7 @@ is_intact() {
 
 save_snapshot() {
   local url
-  url=$(ready_endpoint) && store_identity "$url" && ask "$url" snapshot save --command-timeout 600s "$1" && is_intact "$1"
+  url=$(ready_endpoint) && store_identity "$url" && store_sealed_keys "$url" && ask "$url" snapshot save --command-timeout 600s "$1" && is_intact "$1"
 }
 
 list_snapshots() { find "$snapshots" -maxdepth 1 -type f -printf '%f %s\n'; }
