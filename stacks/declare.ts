@@ -12,6 +12,7 @@ import type { Origins } from "../components/host/origins.ts";
 import type { Digests } from "../components/host/sleep.ts";
 import { Nodes, nodeLogins } from "../components/node/index.ts";
 import { Pki, subjects } from "../components/pki/index.ts";
+import { SnapshotKeys } from "../components/restore/index.ts";
 import type { Spec } from "../components/spec/index.ts";
 import { declareOperations } from "./operations.ts";
 import { declareServices } from "./services.ts";
@@ -50,9 +51,10 @@ export function declareCluster(
   const child = { parent };
 
   const approval = Promise.withResolvers<unknown>();
-  const pki = new Pki(name, { spec, approval: approval.promise }, child);
+  const recovery = new SnapshotKeys(name, spec, parent);
+  const pki = new Pki(name, { spec, approval: approval.promise, recovery }, child);
   const logins = nodeLogins(name, spec, parent);
-  const bucket = backupCredentials(name, spec, parent);
+  const bucket = joinCredentials(backupCredentials(name, spec, parent), recovery.credentials);
   const hosts = new Hosts(
     name,
     {
@@ -63,6 +65,8 @@ export function declareCluster(
         joinCredentials(pki.credentialsOf(node), logins, node.role === "worker" ? {} : bucket),
       lastingKeys: pki.lastingKeys,
       keysAccepted: pki.accepted,
+      stateKeys: pki.stateKeys,
+      recovery,
     },
     child,
   );
@@ -87,7 +91,7 @@ export function declareCluster(
       ? new Bootstrap(name, { spec, authority: pki.caCertificate }, inCluster)
       : undefined;
   const after = api.withLastStep(services.then((all) => (bootstrap ? [...all, bootstrap] : all)));
-  declareOperations(name, { spec, hosts, after }, parent);
+  declareOperations(name, { spec, hosts, after, keys: recovery }, parent);
 
   const target = { cluster: label, server: forUsers };
   const outputs = {

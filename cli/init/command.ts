@@ -34,6 +34,8 @@ export function addInitCommand(program: Command): void {
 async function run(hosts: string[], flags: Flags): Promise<void> {
   const entries = await readHosts(hosts, flags.from);
   const result = await init({ ...flags, entries, folder: userFolder, note: remark });
+  const { addFirstRecoveryKey } = await import("../backup/recovery-key.ts");
+  await addFirstRecoveryKey(flags.stack, remark);
   printResult(flags, result, result.path ?? result.text.trimEnd());
 }
 

@@ -43,7 +43,9 @@ function newResource(args: pulumi.runtime.MockResourceArgs): pulumi.runtime.Mock
     const isSecret = pulumi.runtime.isRpcSecret(inputs.stdin);
     deliveries.push({ unit: name.slice(prefix.length), command: String(command), stdin, isSecret });
   }
-  const outputs = type.startsWith("tls:") ? tlsOutputs : { output: inputs.input };
+  // Not as a new stack, which would read the snapshot of a restore.
+  const output = name === "cluster/identity" ? "identity" : inputs.input;
+  const outputs = type.startsWith("tls:") ? tlsOutputs : { output };
   return { id: name, state: { ...inputs, ...outputs } };
 }
 

@@ -4,6 +4,7 @@ import {
   type NodeSpec,
   type Path,
   type Spec,
+  standInRecoveryKey,
   toRedactedJson,
 } from "../../components/spec/index.ts";
 import { standInFor } from "../stand-ins.ts";
@@ -13,6 +14,7 @@ const hidden = "[secret]";
 /** The program refuses a login without its password. A private key would have to parse. */
 export function standInForSecrets(path: Path, number: number): string | undefined {
   const key = String(path.at(-1));
+  if (key === "recoveryKey") return standInRecoveryKey;
   const isPassword = isSecretKey(key) && !key.startsWith("privateKey");
   return standInFor(path, number) ?? (isPassword ? hidden : undefined);
 }
@@ -26,6 +28,7 @@ export function withoutSecrets(spec: Spec): Spec {
   });
   return {
     ...redacted,
+    backup: { ...redacted.backup, recoveryKey: spec.backup.recoveryKey && standInRecoveryKey },
     nodes: redacted.nodes.map(withoutLogin),
     pki: { ...redacted.pki, ...Object.fromEntries(ownAuthorities) },
   };

@@ -50,7 +50,7 @@ export function* checkEtcd(seen: Observation, { leader, members }: EtcdStatus): 
   if (isAsleep || controlPlane.length === 0) return;
   if (leader === null) {
     const message =
-      "etcd has no leader. Bring most of its members back, then run pulumi up. If their data is gone, restore a snapshot; see docs/backups.md.";
+      "etcd has no leader. Bring most of its members back, then run pulumi up. If their data is gone, restore a snapshot; see docs/restore.md.";
     yield { topic: "etcd", message };
   }
   for (const alarm of new Set(controlPlane.flatMap(({ member }) => member?.alarms ?? []))) {

@@ -54,9 +54,9 @@ export class Etcd extends pulumi.ComponentResource {
     const requireOwnDisk = spec.etcd.requireOwnDisk ? ["true"] : [];
     const found = host.command("etcd/found.sh", founders, url, checksumUrl, ...requireOwnDisk);
     const create = pulumi
-      .all([found, founders, hosts.plan.then(({ isFounded }) => isFounded)])
-      .apply(([found, founders, isFounded]) =>
-        founders.split(",").includes(peerEntry(node)) && !isFounded ? found : "true",
+      .all([found, founders, hosts.plan.then((plan) => !plan.isFounded && !plan.restoration)])
+      .apply(([found, founders, isDue]) =>
+        founders.split(",").includes(peerEntry(node)) && isDue ? found : "true",
       );
     const inputs = { connection: host.machine.connection, create };
     // It needs the runtime Unit's packages. A runtime that rolls comes after etcd has started.

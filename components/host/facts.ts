@@ -83,6 +83,8 @@ export interface Facts {
   readonly nodes: ReadonlyMap<string, string>;
   /** The text of the last good files that applied-files.sh lists, by path. */
   readonly appliedFiles?: ReadonlyMap<string, string>;
+  /** What trusted-keys.sh says of each Unit and each key under `rotation`. */
+  readonly trustedKeys?: readonly (readonly [unit: string, key: string, text: string])[];
   readonly units: ReadonlyMap<string, UnitFacts>;
 }
 
@@ -185,6 +187,7 @@ export function parseFacts(output: string, now: Date): Facts {
         text.replaceAll("\x1e", "\n").replaceAll("\x1f", "\t"),
       ]),
     ),
+    trustedKeys: rows("trusted-keys"),
     units: new Map(
       rows("unit").map(([name, digest, history]) => [
         name,

@@ -14,8 +14,10 @@ import { type Origin, type Origins, surveyHosts } from "./origins.ts";
 import { declarePast } from "./past.ts";
 import { Pins } from "./pins.ts";
 import { decide, factsOf, type Plan } from "./plan.ts";
+import type { Recovery } from "./recovery.ts";
 import { situationOf } from "./situation.ts";
 import type { Digests } from "./sleep.ts";
+import type { StateKey } from "./trusted-keys.ts";
 
 export interface HostsArgs {
   readonly spec: Spec;
@@ -25,6 +27,10 @@ export interface HostsArgs {
   readonly lastingKeys: pulumi.Resource[];
   /** Fails if the keys are not those that the cluster lives on. */
   readonly keysAccepted: Promise<void>;
+  /** @internal A state whose keys are not the hosts' is refused. */
+  readonly stateKeys?: Promise<StateKey[]>;
+  /** @internal Gives the identity of the snapshot that the stack began from. */
+  readonly recovery?: Recovery;
 }
 
 export interface Placement {
@@ -54,11 +60,14 @@ export class Hosts extends pulumi.ComponentResource {
     const { promise: plan, resolve: settlePlan } = Promise.withResolvers<Plan>();
     const identityRecord = new pulumi.Stash(
       `${name}/identity`,
-      { input: randomUUID() },
+      { input: args.recovery?.firstIdentity ?? randomUUID() },
       // A destroy that fails halfway must not keep the identity and drop the keys.
       { parent: this, ignoreChanges: ["input"], dependsOn: args.lastingKeys },
     );
-    const identity = identityRecord.output.apply(String);
+    const pins = new Pins(name, spec, identityRecord, this);
+    const visits = pins.bastionsPinned.then(() => surveyHosts(spec, origins));
+    const ownIdentity = identityRecord.output.apply(String);
+    const identity = args.recovery?.identityOf(ownIdentity, visits) ?? ownIdentity;
     this.#spec = spec;
     this.identity = identity;
     this.plan = plan;
@@ -76,8 +85,6 @@ export class Hosts extends pulumi.ComponentResource {
         orderUnits(spec, { ...situationOf(spec, facts, deliveries), restoration }),
     );
 
-    const pins = new Pins(name, spec, identityRecord, this);
-    const visits = pins.bastionsPinned.then(() => surveyHosts(spec, origins));
     const verdicts = spec.nodes.map(async (node) => {
       const visit = visits.then((all) => found(all, node.name));
       const [credentials, origin] = [args.credentials(node), origins.get(node.name)];
@@ -97,7 +104,8 @@ export class Hosts extends pulumi.ComponentResource {
     const pastArgs = { spec, digests, facts, approval: plan, bedtime: this.#bedtime.promise };
     const { past, sleepRecord } = declarePast(name, pastArgs, this);
     this.#sleepRecord = sleepRecord;
-    settlePlan(Promise.all([surveyed, past]).then(([all, past]) => decide(spec, all, past, this)));
+    const state = Promise.all([past, args.stateKeys]).then(([past, keys]) => ({ ...past, keys }));
+    settlePlan(Promise.all([surveyed, state]).then(([all, past]) => decide(spec, all, past, this)));
     this.registerOutputs();
   }
 

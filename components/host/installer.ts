@@ -32,6 +32,7 @@ const folders = {
 const onlySent = [
   "host/survey.sh",
   "host/applied-files.sh",
+  "host/trusted-keys.sh",
   "host/install-scripts.sh",
   "host/receive-installer.sh",
   "kube-proxy/await-rollout.sh",

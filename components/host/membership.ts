@@ -86,7 +86,7 @@ function* checkQuorum(spec: Spec, facts: FactsByNode): Iterable<Problem> {
   const isAllBlank = blank.length === nodes.length;
   if (isAllBlank || (gone.length > 0 && gone.length >= voters.length / 2)) {
     const names = (isAllBlank ? blank : gone).map(nameOf).join(", ");
-    const message = `etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/backups.md), or destroy the stack.`;
+    const message = `etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/restore.md), or destroy the stack.`;
     yield { path: "nodes", message };
   }
 }

@@ -17,6 +17,7 @@ import {
 import { checkRotation, rotationWarnings } from "./rotation.ts";
 import { pendingNodesOf, setAside } from "./set-aside.ts";
 import { checkBedtime } from "./sleep.ts";
+import { checkStateKeys, type StateKey } from "./trusted-keys.ts";
 import { type UnitId, unitId } from "./unit-id.ts";
 import { findWarnings } from "./warnings.ts";
 
@@ -40,6 +41,7 @@ export type Verdicts = ReadonlyMap<string, Verdict>;
 export interface Past {
   /** As `rotationText` gives it. */
   readonly rotation: string;
+  readonly keys?: readonly StateKey[];
   /** Set while the cluster hibernates, to the edits that it cannot take. */
   readonly editsInSleep: readonly Problem[] | undefined;
 }
@@ -95,6 +97,7 @@ export async function decide(
     ...(past.editsInSleep ?? [
       ...(pulumi.runtime.isDryRun() ? [] : unchecked),
       ...checkLiveCluster(spec, found, aside.unverified),
+      ...checkStateKeys(found, past.keys ?? []),
       ...checkRotation(spec, facts, past.rotation),
       ...checkRestoration(spec, found),
       ...checkBedtime(spec, found),

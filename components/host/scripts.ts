@@ -15,7 +15,14 @@ export const withBasics = (...scripts: string[]): string =>
 
 /** Standard input for `bash -s`, which needs nothing installed. */
 export const surveyScript = (): string =>
-  withBasics("expiry.sh", "resolver.sh", "strays.sh", "applied-files.sh", "survey.sh");
+  withBasics(
+    "expiry.sh",
+    "resolver.sh",
+    "strays.sh",
+    "applied-files.sh",
+    "trusted-keys.sh",
+    "survey.sh",
+  );
 
 /** `-n` keeps sudo from taking standard input for a password. */
 export function asRoot(node: NodeSpec, ...words: string[]): string {

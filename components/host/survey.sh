@@ -166,6 +166,7 @@ survey_node() {
   export RUNNING_PODS
   # Not side by side, since these lines are too long for one write.
   for folder in "$KEELSON"/units/*; do survey_applied_files "${folder##*/}"; done
+  survey_trusted_keys
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
   wait
 }

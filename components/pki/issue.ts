@@ -34,15 +34,14 @@ export function createKey(name: string, opts: pulumi.CustomResourceOptions): tls
 export function createAuthority(
   name: string,
   commonName: string,
+  key: KeyPair,
   opts: pulumi.CustomResourceOptions,
-): Issued & { certificate: pulumi.Resource } {
-  const key = createKey(name, opts);
-  const certificate = new tls.SelfSignedCert(
+): tls.SelfSignedCert {
+  return new tls.SelfSignedCert(
     name,
     { privateKeyPem: key.privateKeyPem, subject: { commonName }, ...authorityFields },
     opts,
   );
-  return { key, certificate, chain: "" };
 }
 
 export function createLeaf(

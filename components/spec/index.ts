@@ -40,6 +40,7 @@ export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authori
 export { howToSetSecret } from "./schema/backup-s3.ts";
 export { itemsOf, valuesOf } from "./schema/flag-kinds.ts";
 export { howToSetProxyPassword } from "./schema/proxy.ts";
+export { howToMakeRecoveryKey, recoveryKeysIn, standInRecoveryKey } from "./schema/recovery-key.ts";
 export { restartLabel } from "./restart-label.ts";
 export { staysSecret } from "./secret-paths.ts";
 export { runcShim } from "./schema/runtimes.ts";

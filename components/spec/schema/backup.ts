@@ -3,6 +3,7 @@ import { type RetentionDefaults, retentionFields, withRetention } from "./backup
 import { s3 } from "./backup-s3.ts";
 import { durationAs } from "./duration.ts";
 import { onOrOff, section } from "./fields.ts";
+import { recoveryKey } from "./recovery-key.ts";
 
 /** Those that divide a day, so that the gap across midnight is like the others. */
 const intervals = [1, 2, 3, 4, 6, 8, 12, 24];
@@ -28,6 +29,7 @@ export const backup = section({
   enabled: onOrOff.prefault(true).describe("Whether snapshots are taken on schedule."),
   every: interval.prefault("6h").describe(`The time between them: ${choices}.`),
   ...retentionFields(onHosts),
+  recoveryKey,
   s3: s3.optional().describe("S3-compatible storage to upload them to."),
 }).transform(({ enabled, every, ...rest }) => ({
   enabled,

@@ -71,7 +71,7 @@ export function problemsOf(issue: z.core.$ZodIssue): Problem[] {
 
 /** In `{ privateKeyPassword: ab,cd }` and `{ privateKeyPassword:abcd }`, YAML makes a key of it. */
 function isStraySecret(key: string, { input = {} }: z.core.$ZodIssueUnrecognizedKeys): boolean {
-  if (/(password|secretAccessKey)[:=]/i.test(key)) return true;
+  if (/(password|secretAccessKey)[:=]|AGE-SECRET-KEY/i.test(key)) return true;
   const hasSecret = Object.keys(input).some((name) => /(password|secretAccessKey)$/i.test(name));
   return hasSecret && input[key] === null;
 }
