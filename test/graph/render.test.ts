@@ -11,6 +11,7 @@ import { filesOf } from "../../cli/render/files.ts";
 import { toText } from "../../cli/render/output.ts";
 import { installerFor } from "../../components/host/installer.ts";
 import { filesIn } from "../fixtures/bundles.ts";
+import { recoveryKey } from "../fixtures/keys.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
@@ -40,6 +41,7 @@ test("render has every file of the graph, although the stack's secrets are encry
     api: { floatingAddress: "192.0.2.10", endpoint: "localhost:1" },
     images: { credentials: { "registry.example": { username: "me", password: secret } } },
     backup: {
+      recoveryKey,
       s3: {
         endpoint: "https://s3.example",
         bucket: "abc",
@@ -75,6 +77,7 @@ test("render has every file of the graph, although the stack's secrets are encry
   expect(byPath(withheld)).toMatchObject({
     "/etc/kubernetes/pki/ca.key": { unit: "kube-controller-manager", mode: "600" },
     "/var/lib/keelson/s3/secret": { unit: "backup" },
+    "/var/lib/keelson/sealed-keys.age": { unit: "backup" },
   });
   expect(JSON.stringify({ files, withheld })).not.toMatch(/-----BEGIN PRIVATE KEY-----\\n\w/);
 });

@@ -5,6 +5,7 @@ import { spawnInLab } from "../../../lab/index.ts";
 import { buildItems } from "../../../lab/toolchain/build.ts";
 import { folderOf, missingItems } from "../../../lab/toolchain/item.ts";
 import { condaPrograms } from "../../../lab/toolchain/programs.ts";
+import { recoveryKey } from "../../fixtures/keys.ts";
 import { eventually } from "./cluster.ts";
 import { succeeded } from "./stack.ts";
 
@@ -32,7 +33,7 @@ export async function startObjectStore(stack) {
   }, 30);
 
   const s3 = { endpoint: `http://${address}`, bucket: "snapshots", prefix: "lab/one", keep: 3 };
-  stack.settings.backup = { keep: 2, s3: { ...s3, ...login } };
+  stack.settings.backup = { keep: 2, recoveryKey, s3: { ...s3, ...login } };
   return async () => {
     server.kill();
     await exit;

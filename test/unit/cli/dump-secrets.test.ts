@@ -121,7 +121,7 @@ test("knows the stack's credentials even if they are not encrypted", () => {
     data: { a: "add-on's" },
   };
   const spec = specOf({
-    backup: { s3 },
+    backup: { s3, recoveryKey: "" },
     images: { credentials: { "r.example": { username: "ada", password: "registry's" } } },
     addons: { shop: { files: ["shop.yaml"] } },
     addonSecrets: { shop: { objects: [object] } },

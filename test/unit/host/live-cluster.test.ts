@@ -68,7 +68,7 @@ test("a living worker's name cannot move to a blank host", () => {
 
 describe("etcd's members", () => {
   const lostQuorum = (names: string) =>
-    `nodes: etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/backups.md), or destroy the stack.`;
+    `nodes: etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/restore.md), or destroy the stack.`;
 
   test("may include some whose join was cut short", () => {
     const spec = specOf();

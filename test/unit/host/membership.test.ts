@@ -63,7 +63,7 @@ describe("without quorum", () => {
     ["cp-2, cp-1", replaced, { "cp-2": wiped }],
   ])("the data on %s cannot be given up", (names, nodes, changes) => {
     expect(judge(3, nodes, silent, dead("cp-1", "cp-2", "cp-3"), changes).refusals).toEqual([
-      `nodes: etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/backups.md), or destroy the stack.`,
+      `nodes: etcd has lost its quorum with the data on ${names}, and Keelson never founds a cluster twice. Bring those disks back, set restore to a snapshot (docs/restore.md), or destroy the stack.`,
     ]);
   });
 

@@ -89,6 +89,9 @@ fake_etcdctl() {
   case $* in
     *' get health'*) jq '{ header: { revision } }' "$database" ;;
     *' get /keelson/identity '*) jq -r '.identity // ""' "$database" ;;
+    *' alarm disarm') ;;
+    *' get /keelson/keys '*) jq -r '.sealed // empty' "$database" ;;
+    *' get /registry/secrets/ '*json*) jq '{ kvs: [{ key: "key", value: .keys[] }] }' "$database" ;;
     *' get /registry/configmaps/'*) jq -r '.ca // ""' "$database" ;;
     *' get /registry/secrets/ '*) jq -r '"k8s:enc:secretbox:v1:\(.keys[]):sealed"' "$database" ;;
     *' snapshot save '*)

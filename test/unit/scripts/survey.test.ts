@@ -9,7 +9,8 @@ const manifest = (name: string, namespace = "kube-system") =>
 async function survey(host: FakeHost, key: string): Promise<string[]> {
   host.write("etc/os-release", "ID=debian\n");
   host.fake("ss", "");
-  const scripts = ["base", "file-set", "expiry", "resolver", "strays", "applied-files", "survey"];
+  const scripts = ["base", "file-set", "expiry", "resolver", "strays", "applied-files"];
+  scripts.push("trusted-keys", "survey");
   const input = scripts.map((name) => host.read(`keelson/bin/host/${name}.sh`)).join("");
   const { status, output } = await host.start(["-s"], input).outcome;
   expect(status, output).toBe(0);

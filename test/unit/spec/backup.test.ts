@@ -2,9 +2,10 @@ import { rootCertificates } from "node:tls";
 import { expect, test } from "vitest";
 import { standInFor } from "../../../cli/stand-ins.ts";
 import { toRedactedJson } from "../../../components/spec/index.ts";
+import { recoveryKey } from "../../fixtures/keys.ts";
 import { problemsWith, s3, specWith } from "./stacks.ts";
 
-const withS3 = (changes: object) => ({ backup: { s3: { ...s3, ...changes } } });
+const withS3 = (changes: object) => ({ backup: { recoveryKey, s3: { ...s3, ...changes } } });
 const [certificateAuthority] = rootCertificates;
 
 test.each([
@@ -22,7 +23,7 @@ test.each(["0h", "30m", "5h", "2d"])("every %s does not divide a day into hours"
 });
 
 test("retention keeps at least one snapshot", () => {
-  expect(problemsWith({ backup: { keep: 0, s3: { ...s3, keep: 0 } } })).toEqual([
+  expect(problemsWith({ backup: { keep: 0, recoveryKey, s3: { ...s3, keep: 0 } } })).toEqual([
     expect.stringMatching(/^backup.keep: 0 is not allowed/),
     expect.stringMatching(/^backup.s3.keep: 0 is not allowed/),
   ]);
@@ -37,7 +38,7 @@ test("S3 has defaults for all but the place and the login", () => {
   const defaults = { region: "us-east-1", prefix: "", pathStyle: true };
   const retention = { keep: 120, keepDaily: 30, keepWeekly: 13, maxSize: 100 * 2 ** 30 };
   expect(specWith(withS3({})).backup.s3).toStrictEqual({ ...s3, ...defaults, ...retention });
-  expect(problemsWith({ backup: { s3: {} } })).toEqual(
+  expect(problemsWith({ backup: { recoveryKey, s3: {} } })).toEqual(
     Object.keys(s3).map((key): unknown => expect.stringContaining(`backup.s3.${key}: is missing`)),
   );
 });

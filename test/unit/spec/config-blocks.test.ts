@@ -227,7 +227,7 @@ describe("servers", () => {
     ["issuerUrl: 10.244.0.5 is inside", oidc({ issuerUrl: "https://10.244.0.5/dex" })],
     [
       "is a name in cluster DNS",
-      { backup: { s3: { ...s3, endpoint: "http://minio.minio.svc:9000" } } },
+      { backup: { recoveryKey: "", s3: { ...s3, endpoint: "http://minio.minio.svc:9000" } } },
     ],
     ["containerd calls Docker Hub docker.io", mirror("index.docker.io", "https://cache.example")],
     [

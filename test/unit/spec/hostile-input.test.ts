@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeConfig, parseSpec, toRedactedJson } from "../../../components/spec/index.ts";
 import { walk } from "../../../components/spec/json.ts";
+import { recoveryKey } from "../../fixtures/keys.ts";
 import {
   linesThrownBy,
   nodesOf,
@@ -36,7 +37,7 @@ const full = {
   kubelet: { config: { maxPods: 50, syncFrequency: "1m", enforceNodeAllocatable: ["pods"] } },
   pki: { leafValidity: "100d" },
   rotation: { ca: { generation: 2, stage: "trust" } },
-  backup: { every: "1h", s3: { ...s3, region: "a", prefix: "a", pathStyle: false } },
+  backup: { every: "1h", recoveryKey, s3: { ...s3, region: "a", prefix: "a", pathStyle: false } },
   restore: { requestedAt: "a", snapshot: "a.db", file: "" },
   hibernation: { timeout: "1m" },
   versions: { etcd: "3.6.1" },
@@ -90,12 +91,12 @@ test.each([
   { ssh: { privateKeyPassword: 271828 } },
   { ssh: { privateKeyPassword: "a", "271828": null } },
   { ssh: { "privateKeyPassword:271828": null } },
-  { backup: { s3: { ...s3, secretAccessKey: 271828 } } },
-  { backup: { s3: { ...s3, secretAccessKey: "271828\n271828" } } },
-  { backup: { s3: { ...s3, "secretAccessKey:271828": null } } },
-  { backup: { s3: { ...s3, "271828": null } } },
-  { backup: { s3: { ...s3, accessKeyId: "a/271828" } } },
-  { backup: { s3: { ...s3, endpoint: "https://a.test?signature=271828" } } },
+  { backup: { recoveryKey, s3: { ...s3, secretAccessKey: 271828 } } },
+  { backup: { recoveryKey, s3: { ...s3, secretAccessKey: "271828\n271828" } } },
+  { backup: { recoveryKey, s3: { ...s3, "secretAccessKey:271828": null } } },
+  { backup: { recoveryKey, s3: { ...s3, "271828": null } } },
+  { backup: { recoveryKey, s3: { ...s3, accessKeyId: "a/271828" } } },
+  { backup: { recoveryKey, s3: { ...s3, endpoint: "https://a.test?signature=271828" } } },
   { mirrors: { files: "https://me:271828@a.test" } },
   { api: { endpoint: "https://me:271828@a.test" } },
 ])("a mistyped password is not quoted back: case %#", (changes) => {
