@@ -21,6 +21,9 @@ config:
     port: 2222
 
   keelson:backup:
+    # A placeholder. Remove it, and run: keelson recovery-key
+    recoveryKey:
+      secure: placeholder
     s3:
       endpoint: https://s3.eu-central-1.amazonaws.com
       region: eu-central-1
