@@ -26,7 +26,7 @@ export interface ClusterSettings {
       privateKey?: Input<string>;
       /** That key's passphrase, as a Pulumi secret. */
       privateKeyPassword?: Input<string>;
-      /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one it is not checked; the nodes' keys still are. */
+      /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
       hostKey?: Input<string>;
     };
   };
@@ -75,7 +75,7 @@ export interface ClusterSettings {
           privateKey?: Input<string>;
           /** That key's passphrase, as a Pulumi secret. */
           privateKeyPassword?: Input<string>;
-          /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one it is not checked; the nodes' keys still are. */
+          /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
           hostKey?: Input<string>;
         };
         /** Whether to reach this node without any bastion. */
@@ -222,8 +222,16 @@ export interface ClusterSettings {
     enabled?: Input<boolean>;
     /** The time between them: 1h, 2h, 3h, 4h, 6h, 8h, 12h or 24h. */
     every?: Input<string>;
-    /** How many each control-plane host keeps. */
+    /** How many of the newest snapshots each control-plane host keeps. Default: 8. */
     keep?: Input<number>;
+    /** For how many days each control-plane host also keeps the day's last. */
+    keepDaily?: Input<number>;
+    /** For how many weeks each control-plane host also keeps the week's last. */
+    keepWeekly?: Input<number>;
+    /** The most that they take up there. Default: a fifth of their file system, or no limit if `keep` is set. */
+    maxSize?: Input<string | number>;
+    /** Seals the cluster's keys into its snapshots, as a Pulumi secret. Required with `s3`. Further lines hold earlier keys. */
+    recoveryKey?: Input<string>;
     /** S3-compatible storage to upload them to. */
     s3?: {
       /** The server, as `https://HOST[:PORT]` or `http://HOST[:PORT]`. */
@@ -236,8 +244,14 @@ export interface ClusterSettings {
       prefix?: Input<string>;
       /** Whether the bucket is named in the URL's path, not in front of the host. */
       pathStyle?: Input<boolean>;
-      /** How many snapshots the bucket keeps. */
+      /** How many of the newest snapshots the bucket keeps. Default: 120. */
       keep?: Input<number>;
+      /** For how many days the bucket also keeps the day's last. */
+      keepDaily?: Input<number>;
+      /** For how many weeks the bucket also keeps the week's last. */
+      keepWeekly?: Input<number>;
+      /** The most that they take up there. Default: 100Gi, or no limit if `keep` is set. */
+      maxSize?: Input<string | number>;
       /** The PEM certificates to verify the server with, in place of the public roots. */
       certificateAuthority?: Input<string>;
       /** The access key's ID. */
@@ -278,7 +292,7 @@ export interface ClusterSettings {
     clusterDomain?: Input<string>;
     /** The prefix length of each node's share of `podCidr`, at most 16 more than its own. */
     nodeMaskSize?: Input<number>;
-    /** The pods' MTU. By default, the smallest among the nodes, less 50 with VXLAN. */
+    /** The pods' MTU. By default, that of each pod's node, less 50 with VXLAN. */
     mtu?: Input<number>;
     /** Keelson's pod network, or `none` if an add-on brings one. */
     cni?: Input<"builtin" | "none">;
