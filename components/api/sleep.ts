@@ -6,7 +6,9 @@ export function waitingForMorning(isAsleep: Promise<boolean>): ResourceTransform
     if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type))
       return undefined;
     if (!(await isAsleep)) return undefined;
-    const ignoreChanges = [...(opts.ignoreChanges ?? []), ...Object.keys(props)];
+    // The provider stores a Secret's stringData as data.
+    const stored = "stringData" in props ? ["data"] : [];
+    const ignoreChanges = [...(opts.ignoreChanges ?? []), ...Object.keys(props), ...stored];
     return { props, opts: { ...opts, ignoreChanges } };
   };
 }
