@@ -29,6 +29,11 @@ def manifest($fields): { apiVersion, kind, metadata: (.metadata | { name, namesp
 # The manifest that a trial which never ended left in the object. `kubectl rollout undo` may revive an old one.
 def unfinished: select(managed["f:metadata"]["f:annotations"]["f:" + record]).metadata.annotations[record];
 
+# Whether the live object is an add-on's, which the built-in feature is about to take over.
+def is_foreign($new):
+  .metadata.annotations["keelson.io/on-removal"] != null
+  or any(.spec.selector.matchLabels // {} | to_entries[]; $new.template.metadata.labels[.key] != .value);
+
 # The live object with the new pods. They keep the live certificate, which Pulumi changes afterwards.
 def changed($new):
   .spec.template.metadata.annotations["checksum/secret"] as $certificate

@@ -55,6 +55,7 @@ prepare() {
   fi
   is_owed=false change=missing
   [[ -n $live ]] || return 0
+  [[ $(query 'is_foreign($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"$live") == false ]] || return 0
   wanted[$1]=$(query 'changed($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"$live")
   result=$(send "$1" "${wanted[$1]}" --dry-run=server --show-managed-fields --output json)
   # The way back also has the fields that the trial takes from whoever edited them by hand.

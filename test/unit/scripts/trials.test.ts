@@ -126,6 +126,21 @@ describe("kube-proxy", slow, () => {
     },
   );
 
+  test.for([
+    ["has the annotation", { annotations: { "keelson.io/on-removal": "delete" } }, {}],
+    ["has another selector", {}, { selector: { matchLabels: { name: "theirs" } } }],
+  ])("an add-on's DaemonSet that %s is left to Pulumi", async ([, metadata, spec], { host }) => {
+    const own = workload(id);
+    const theirs = {
+      ...own,
+      metadata: { ...own.metadata, ...metadata },
+      spec: { ...own.spec, ...spec },
+    };
+    setUpProxy(host, { objects: { [id]: theirs } });
+    expect(await change(host, "new").outcome).toEqual({ status: 0, output: "" });
+    expect(clusterOf(host).objects[id]).toEqual(theirs);
+  });
+
   test("a failure on a later node takes the earlier ones back too", async ({ host }) => {
     setUpProxy(host, { brokenOn: { "new node-0": "crashing" } });
     const { status, output } = await change(host, "new").outcome;
