@@ -39,6 +39,7 @@ export {
 export { authorityKeys, certificatesIn, howToSetKey } from "./schema/pki-authorities.ts";
 export { howToSetSecret } from "./schema/backup-s3.ts";
 export { itemsOf, valuesOf } from "./schema/flag-kinds.ts";
+export { isDeletedWith, isNamedBy, type ObjectName } from "./schema/object-names.ts";
 export { howToSetProxyPassword } from "./schema/proxy.ts";
 export { howToMakeRecoveryKey, recoveryKeysIn, standInRecoveryKey } from "./schema/recovery-key.ts";
 export { restartLabel } from "./restart-label.ts";

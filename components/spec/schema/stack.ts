@@ -13,6 +13,7 @@ import { metrics } from "./metrics.ts";
 import { api, network } from "./network.ts";
 import { nodes } from "./nodes.ts";
 import { containerd, kubelet, kubeProxy } from "./overrides.ts";
+import { objectNames } from "./object-names.ts";
 import { pki } from "./pki.ts";
 import { proxy } from "./proxy.ts";
 import { restore } from "./restore.ts";
@@ -81,6 +82,11 @@ export const stackSchema = section({
   addonSecrets: addonSecrets
     .prefault({})
     .describe("The secret parts of add-ons, by the add-on's name."),
+  deleteObjects: objectNames
+    .prefault([])
+    .describe(
+      "Objects that add-ons left behind, to be deleted with all their data: `KIND/NAME` or `KIND/NAMESPACE/NAME`.",
+    ),
   pki: pki.prefault({}).describe("Authorities, users and certificates."),
   rotation: rotation
     .prefault({})

@@ -111,6 +111,7 @@ test("fills in every default", () => {
     },
     addons: {},
     addonSecrets: {},
+    deleteObjects: [],
     pki: {
       leafValidityHours: 8760,
       renewBeforeHours: 2160,
