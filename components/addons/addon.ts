@@ -1,10 +1,22 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Spec } from "../spec/index.ts";
 import { declareChart } from "./chart.ts";
+import { refusingReserved } from "./chart-check.ts";
+import type { KubernetesObject } from "./manifest.ts";
 import { AddonObject } from "./object.ts";
 import { inWaves } from "./order.ts";
 import type { AddonContent } from "./read.ts";
+import { waitingAtMost } from "./timeout.ts";
+
+export interface ChartKeeper {
+  canRenderCharts(): Promise<boolean>;
+  /** Keeps a chart that cannot be rendered, and its objects, as the state has them. */
+  keepChart(name: string, opts: pulumi.ComponentResourceOptions): Promise<pulumi.Resource[]>;
+}
 
 export interface AddonArgs {
+  readonly spec: Spec;
+  readonly keeper: ChartKeeper;
   readonly content: AddonContent;
   readonly after: Promise<pulumi.Resource[]>;
   /** Whether the survey found an API server up, before this run changed anything. */
@@ -13,46 +25,53 @@ export interface AddonArgs {
   readonly isAsleep?: Promise<boolean>;
 }
 
-/** One add-on: its objects in waves, then its chart. */
+/** One add-on: its objects in waves, and its chart among them. */
 export class Addon extends pulumi.ComponentResource {
   /** To depend on in place of the component, whose chart may be declared later. */
   readonly ready: Promise<pulumi.Resource[]>;
 
   constructor(cluster: string, args: AddonArgs, opts: pulumi.ComponentResourceOptions) {
-    const { content, after, apiIsUp, isAsleep } = args;
-    super("keelson:index:Addon", `${cluster}/${content.name}`, {}, opts);
+    const { spec, keeper, content, after, apiIsUp, isAsleep } = args;
+    const transforms = [waitingAtMost(content.timeout), ...(opts.transforms ?? [])];
+    super("keelson:index:Addon", `${cluster}/${content.name}`, {}, { ...opts, transforms });
     const { objects, secretObjects, chart, wait } = content;
     // The engine hands deletedWith on to the objects that the provider makes from a chart.
     const child = { parent: this, deletedWith: opts.deletedWith };
 
-    let dependsOn = after;
-    for (const wave of inWaves([...objects, ...secretObjects])) {
-      const resources = wave.map((object) => {
-        const isSecret = secretObjects.includes(object);
-        return new AddonObject(cluster, { object, isSecret, wait }, { ...child, dependsOn });
-      });
-      dependsOn = Promise.resolve(resources);
-    }
+    const declareWaves = (waves: KubernetesObject[][], first: Resources): Resources =>
+      waves.reduce((dependsOn, wave) => {
+        const resources = wave.map((object) => {
+          const isSecret = secretObjects.includes(object);
+          return new AddonObject(cluster, { object, isSecret, wait }, { ...child, dependsOn });
+        });
+        return Promise.resolve(resources);
+      }, first);
+    const waves = inWaves([...objects, ...secretObjects], chart !== undefined);
+    const dependsOn = declareWaves(waves.beforeChart, after);
 
-    this.ready = apiIsUp.then(async (isUp) => {
-      // No chart renders without the API. Its objects leave the state alone, and return on waking.
-      if (!chart || (await isAsleep)) return dependsOn;
+    const charted = apiIsUp.then(async (isUp) => {
+      if (!chart) return [];
+      const unchanged = (): Resources =>
+        keeper.keepChart(`${cluster}/${content.name}`, { ...child, dependsOn });
+      // No chart renders without the API.
+      if (await isAsleep) return unchanged();
       // The provider would fail the preview, and so the `up` that is to bring the API back.
-      if (!isUp && pulumi.runtime.isDryRun()) {
+      if (pulumi.runtime.isDryRun() && !(isUp && (await keeper.canRenderCharts()))) {
         await pulumi.log.warn(`addons.${content.name}.chart: ${chartNotPreviewed}`, this);
-        return dependsOn;
+        return unchanged();
       }
-      const transforms = isAsleep ? [retaining] : [];
+      const transforms = [refusingReserved(content.name, spec)];
       return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn, transforms })];
     });
+    const both = Promise.all([declareWaves(waves.besideChart, dependsOn), charted]);
+    const served = both.then((all) => all.flat());
+    const last = declareWaves(waves.last, served);
+    this.ready = served.then(() => last);
     this.registerOutputs();
   }
 }
 
-const retaining: pulumi.ResourceTransform = ({ props, opts }) => ({
-  props,
-  opts: { ...opts, retainOnDelete: true },
-});
+type Resources = Promise<pulumi.Resource[]>;
 
 const chartNotPreviewed =
-  "was left out of this preview, since no API server was found up or none could be reached. pulumi up will apply it, even if this preview lists its objects as deleted.";
+  "was left out of this preview, since no API server was found up, none could be reached, or this run renews the certificate for it. pulumi up will apply it, even if this preview lists its objects as deleted.";

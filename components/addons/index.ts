@@ -2,7 +2,7 @@ import type { ComponentResourceOptions, Resource } from "@pulumi/pulumi";
 import { isUp } from "../host/facts.ts";
 import type { Plan } from "../host/plan.ts";
 import { controlPlaneNodes, type Spec } from "../spec/index.ts";
-import { Addon } from "./addon.ts";
+import { Addon, type ChartKeeper } from "./addon.ts";
 import { orderAddons } from "./order.ts";
 import type { AddonContent } from "./read.ts";
 
@@ -10,6 +10,7 @@ export { type AddonContent, readAddons } from "./read.ts";
 
 export interface AddonsArgs {
   readonly spec: Spec;
+  readonly keeper: ChartKeeper;
   readonly contents: readonly AddonContent[];
   readonly plan: Promise<Pick<Plan, "facts" | "isAsleep">>;
 }
@@ -20,7 +21,8 @@ export class Addons {
   readonly #declared = new Map<string, Addon>();
   readonly #create: (content: AddonContent, after: Promise<Resource[]>) => Addon;
 
-  constructor(name: string, { spec, contents, plan }: AddonsArgs, opts: ComponentResourceOptions) {
+  constructor(name: string, args: AddonsArgs, opts: ComponentResourceOptions) {
+    const { spec, keeper, contents, plan } = args;
     const apiIsUp = plan.then(({ facts }) =>
       controlPlaneNodes(spec).some((node) => {
         const host = facts.get(node.name);
@@ -29,7 +31,8 @@ export class Addons {
     );
     const isAsleep = spec.hibernated ? plan.then((plan) => plan.isAsleep) : undefined;
     this.#stages = orderAddons(contents);
-    this.#create = (content, after) => new Addon(name, { content, after, apiIsUp, isAsleep }, opts);
+    this.#create = (content, after) =>
+      new Addon(name, { spec, keeper, content, after, apiIsUp, isAsleep }, opts);
   }
 
   /** The CNI and the cloud controller. Returns what anything with pods must depend on. */

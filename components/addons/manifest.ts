@@ -32,7 +32,7 @@ export function parseManifest(text: string): KubernetesObject[] {
     // kubectl takes the last, and published manifests rely on that.
     uniqueKeys: false,
   });
-  const objects = documents.flatMap((document, index) => {
+  return documents.flatMap((document, index) => {
     const [error] = document.errors;
     if (error) {
       const line = error.linePos?.[0].line ?? 1;
@@ -49,8 +49,6 @@ export function parseManifest(text: string): KubernetesObject[] {
       throw new ManifestError(`has a document, number ${index + 1}, that ${fault}`);
     }
   });
-  if (objects.length === 0) throw new ManifestError("holds no objects. Fill it, or remove it.");
-  return objects;
 }
 
 /** The object itself, or the items of a List. */
@@ -63,14 +61,6 @@ export function objectsIn(value: unknown): KubernetesObject[] {
   if (!matches(kind, /^[A-Za-z][-A-Za-z\d]*$/)) throw lacking("kind");
   if (!isMap(metadata) || !matches(metadata.name, /./)) throw lacking("metadata.name");
   if (typeof (metadata.namespace ?? "") !== "string") throw lacking("metadata.namespace");
-  if (
-    kind === "Namespace" &&
-    matches(metadata.name, /^(default|kube-(system|public|node-lease))$/)
-  ) {
-    throw new ManifestError(
-      "is one of Kubernetes' own namespaces, which cannot be deleted. Remove it.",
-    );
-  }
   return [value as KubernetesObject];
 }
 

@@ -9,27 +9,16 @@ export interface AddonObjectArgs {
   readonly wait: boolean;
 }
 
-const usualVersions = ["v1", "v2"].flatMap((major) =>
-  ["", "alpha1", "alpha2", "alpha3", "beta1", "beta2", "beta3"].map((stage) => major + stage),
-);
-
 /**
  * One object of any kind. The provider's ConfigGroup would not do: it needs the API even in a
  * preview, and forgets which values are secret.
- *
- * Under a new URN an object would be adopted, and then deleted as the old resource. So the name
- * leaves out the add-on's, and aliases cover a change of API version.
  */
 export class AddonObject extends pulumi.CustomResource {
   constructor(cluster: string, args: AddonObjectArgs, opts: pulumi.CustomResourceOptions) {
     const { object } = args;
     const version = object.apiVersion.replace(/.*\//, "");
-    const typeAt = (each: string): string => `kubernetes:${groupOf(object)}/${each}:${object.kind}`;
-    const aliases = usualVersions
-      .filter((other) => other !== version)
-      .map((other) => ({ type: typeAt(other) }));
-    const name = `${cluster}:${qualifiedName(object)}`;
-    super(typeAt(version), name, inputsOf(args), { ...opts, aliases });
+    const type = `kubernetes:${groupOf(object)}/${version}:${object.kind}`;
+    super(type, `${cluster}:${qualifiedName(object)}`, inputsOf(args), opts);
   }
 }
 

@@ -1,3 +1,4 @@
+import { isMap } from "../spec/index.ts";
 import type { KubernetesObject } from "./manifest.ts";
 
 interface Ordered {
@@ -34,11 +35,37 @@ const firstWaves = [
 /** Until their server runs, these make API requests fail. */
 const lastWave = ["APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
-/** Each wave is applied after the one before it, and deleted before it. */
-export function inWaves(objects: readonly KubernetesObject[]): KubernetesObject[][] {
+/** Lists of waves. Each wave is applied after the one before it, and deleted before it. */
+export type Waves = Record<"beforeChart" | "besideChart" | "last", KubernetesObject[][]>;
+
+/**
+ * An Ingress may wait for a chart's Service, and a chart's pod for a manifest's claim, so neither
+ * can go first. But the chart's objects may need a webhook that the manifests bring with its server.
+ */
+export function inWaves(objects: readonly KubernetesObject[], hasChart: boolean): Waves {
   const named = [...firstWaves, lastWave].flat();
   const ofKinds = (kinds: string[]): KubernetesObject[] =>
     objects.filter(({ kind }) => kinds.includes(kind));
+  const filled = (...waves: KubernetesObject[][]): KubernetesObject[][] =>
+    waves.filter((wave) => wave.length > 0);
+  const [first, last] = [firstWaves.map(ofKinds), ofKinds(lastWave)];
   const others = objects.filter(({ kind }) => !named.includes(kind));
-  return [...firstWaves.map(ofKinds), others, ofKinds(lastWave)].filter((wave) => wave.length > 0);
+
+  const services = ofKinds(["Service"]).map(({ metadata }) => metadata.name);
+  const isServedHere = (object: KubernetesObject): boolean =>
+    servicesCalledBy(object).some((name) => services.some((service) => service === name));
+  const hasServer = others.some(({ kind }) => /^(Deployment|DaemonSet|StatefulSet)$/.test(kind));
+  const early = hasChart && hasServer ? last.filter(isServedHere) : [];
+  const isBefore = ({ kind }: KubernetesObject): boolean => early.length > 0 && kind !== "Ingress";
+  return {
+    beforeChart: filled(...first, others.filter(isBefore), early),
+    besideChart: filled(others.filter((object) => !isBefore(object))),
+    last: filled(last.filter((object) => !early.includes(object))),
+  };
+}
+
+function servicesCalledBy({ spec, webhooks }: KubernetesObject): unknown[] {
+  const at = (value: unknown, key: string): unknown => (isMap(value) ? value[key] : undefined);
+  const clients = Array.isArray(webhooks) ? webhooks.map((it) => at(it, "clientConfig")) : [spec];
+  return clients.map((client) => at(at(client, "service"), "name"));
 }

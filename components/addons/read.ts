@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { formatPath, type Path, type Problem, problemAt, quote } from "../spec/index.ts";
-import { type Spec, SpecError } from "../spec/index.ts";
+import { isDeletedWith, type Spec, SpecError } from "../spec/index.ts";
+import { manifestsIn, pathFix, readText } from "./files.ts";
 import { groupOf, type KubernetesObject, ManifestError } from "./manifest.ts";
 import { objectsIn, parseManifest, qualifiedName } from "./manifest.ts";
-import { isReserved } from "./reserved.ts";
+import { isReserved, reservedFault } from "./reserved.ts";
 import { placedIn, strayNamespaceRemover } from "./scope.ts";
 
 type AddonSpec = Spec["addons"][string];
@@ -22,33 +23,50 @@ export function readAddons(spec: Spec, folder: string): AddonContent[] {
   const problems: Problem[] = [];
   const found: [Path, KubernetesObject][] = [];
 
+  const attempt = <T>(path: Path, subject: string, read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof ManifestError)) throw error;
+      problems.push(problemAt(path, subject + error.message));
+      return undefined;
+    }
+  };
   const collect = (
     path: Path,
     namespace: string,
     read: () => KubernetesObject[],
     subject = "",
   ): KubernetesObject[] => {
-    try {
-      const objects = read().map((object) => placedIn(namespace, object));
-      for (const object of objects) found.push([path, object]);
-      return objects;
-    } catch (error) {
-      if (!(error instanceof ManifestError)) throw error;
-      problems.push(problemAt(path, subject + error.message));
-      return [];
-    }
+    const objects = (attempt(path, subject, read) ?? []).map((each) => placedIn(namespace, each));
+    for (const object of objects) found.push([path, object]);
+    return objects;
   };
   const inline = (path: Path, namespace: string, objects: readonly unknown[]): KubernetesObject[] =>
     objects.flatMap((object, index) =>
       collect([...path, index], namespace, () => objectsIn(object)),
     );
+  const fromPath = (path: Path, namespace: string, written: string): KubernetesObject[] => {
+    const problemsBefore = problems.length;
+    const names = attempt(path, `${quote(written)} `, () => manifestsIn(resolve(folder, written)));
+    if (problems.length > problemsBefore) return [];
+    const objects = (names?.map((name) => join(written, name)) ?? [written]).flatMap((file) => {
+      const read = (): KubernetesObject[] => parseManifest(readText(resolve(folder, file)));
+      return collect(path, namespace, read, `${quote(file)} `);
+    });
+    if (objects.length === 0 && problems.length === problemsBefore) {
+      const where = names ? " in a .yaml, .yml or .json file of its own" : "";
+      const message = `${quote(written)} holds no objects${where}. Fill it, or remove it.`;
+      problems.push(problemAt(path, message));
+    }
+    return objects;
+  };
 
   const addons = Object.entries(spec.addons).map(([name, { files, objects, chart, ...rest }]) => {
     const { objects: hidden = [], ...secrets } = spec.addonSecrets[name] ?? { values: {} };
-    const fromFiles = files.flatMap((file, index) => {
-      const read = (): KubernetesObject[] => parseManifest(readText(resolve(folder, file)));
-      return collect(["addons", name, "files", index], rest.namespace, read, `${quote(file)} `);
-    });
+    const fromFiles = files.flatMap((file, index) =>
+      fromPath(["addons", name, "files", index], rest.namespace, file),
+    );
     const chartFolder = chart?.folder && resolve(folder, chart.folder);
     if (chartFolder && !existsSync(join(chartFolder, "Chart.yaml"))) {
       const message = `holds no Chart.yaml. ${pathFix}`;
@@ -88,28 +106,11 @@ function* findClashes(found: [Path, KubernetesObject][], spec: Spec): Generator<
     const earlier = places.get(identity);
     if (earlier) yield problemAt(path, `repeats ${description} from ${earlier}. Keep one.`);
     places.set(identity, formatPath(path));
-    if (isReserved(object, spec)) {
-      yield problemAt(
-        path,
-        `holds ${description}, a name that Keelson uses. Rename or remove it, or first turn the built-in feature off in a run of its own; see docs/addons.md.`,
-      );
+    if (isReserved(object, spec)) yield problemAt(path, reservedFault(object));
+    const doom = spec.deleteObjects.find((named) => isDeletedWith(named, object));
+    if (doom) {
+      const message = `${doom.text} would delete ${description}, which ${formatPath(path)} still declares. Remove one of the two.`;
+      yield problemAt(["deleteObjects"], message);
     }
-  }
-}
-
-const pathFix = "Give the path from the folder of Pulumi.yaml.";
-const readFaults: Record<string, string> = {
-  ENOENT: `does not exist. ${pathFix}`,
-  EISDIR: "is a folder. List its files.",
-};
-
-function readText(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch (error) {
-    const { code = "" } = error as NodeJS.ErrnoException;
-    throw new ManifestError(
-      readFaults[code] ?? `cannot be read (${code}). Check the path and its permissions.`,
-    );
   }
 }

@@ -1,4 +1,4 @@
-import type { Spec } from "../spec/index.ts";
+import { quote, type Spec } from "../spec/index.ts";
 import { type KubernetesObject, qualifiedName } from "./manifest.ts";
 
 /** So that a ServiceMonitor, say, may be named after what it watches. */
@@ -14,6 +14,8 @@ function reservedIn(spec: Spec): string[] {
   const { kubeProxy, metricsServer, vpa, metrics, bootstrapTokens, containerd } = spec;
   return [
     "\\w+ (.*/)?keelson:.*",
+    "ConfigMap kube-system/keelson-objects",
+    "Secret kube-system/keelson\\.chart\\..*",
     workload("(kube-dns|coredns)"),
     ...when(kubeProxy.enabled, workload("kube-proxy")),
     ...when(
@@ -41,9 +43,12 @@ function reservedIn(spec: Spec): string[] {
   ];
 }
 
-/** An add-on would adopt such an object from Keelson, and delete it on its own removal. */
+/** An add-on and Keelson would overwrite each other in such an object. */
 export function isReserved(object: KubernetesObject, spec: Spec): boolean {
   return new RegExp(`^(${reservedIn(spec).join("|")})$`).test(
     `${object.kind} ${qualifiedName(object)}`,
   );
 }
+
+export const reservedFault = (object: KubernetesObject): string =>
+  `holds ${object.kind} ${quote(qualifiedName(object))}, a name that Keelson uses. Rename or remove it, or turn the built-in feature off; see docs/addons.md.`;

@@ -1,6 +1,7 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
+import { ObjectKeeper } from "./keeping/index.ts";
 import { waitingForMorning } from "./sleep.ts";
 
 export interface ApiAccessArgs {
@@ -24,6 +25,7 @@ export class ApiAccess extends pulumi.ComponentResource {
   readonly objectOptions: pulumi.ComponentResourceOptions;
   readonly adminBinding: pulumi.Resource;
   readonly #repairs: ObjectRepairs | undefined;
+  readonly #keeper: ObjectKeeper | undefined;
 
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
@@ -49,8 +51,12 @@ export class ApiAccess extends pulumi.ComponentResource {
     this.#repairs =
       plan && declareObjectRepairs(name, { kubeconfig, plan, restoreRequest, provider }, this);
     const repairs = this.#repairs ? [this.#repairs.transform] : [];
-    const transforms = [...inSleep, ...repairs];
-    const transformations = this.#repairs ? [this.#repairs.transformation] : [];
+    const keeper =
+      plan && new ObjectKeeper(name, { kubeconfig, plan }, { parent: this, provider, deletedWith });
+    this.#keeper = keeper;
+    // A repair must send the annotations that the keeper adds.
+    const transforms = [...(keeper ? [keeper.transform] : []), ...inSleep, ...repairs];
+    const transformations = [keeper, this.#repairs].flatMap((each) => each?.transformation ?? []);
     this.objectOptions = { providers: [provider], deletedWith, transforms, transformations };
 
     const apiGroup = "rbac.authorization.k8s.io";
@@ -73,5 +79,11 @@ export class ApiAccess extends pulumi.ComponentResource {
   withLastStep(objects: Promise<pulumi.Resource[]>): Promise<pulumi.Resource[]> {
     const step = this.#repairs?.declareLastStep(objects);
     return objects.then((all) => (step ? [...all, step] : all));
+  }
+
+  /** @internal It needs `plan`. */
+  get keeper(): ObjectKeeper {
+    if (!this.#keeper) throw new Error("Objects are kept only with a plan.");
+    return this.#keeper;
   }
 }

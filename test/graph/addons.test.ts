@@ -112,3 +112,19 @@ test.each(["coredns", "kube-dns"])(
     expect(objects.filter(isAllowed)).toEqual([]);
   },
 );
+
+test("an Ingress and the chart that has its Service do not wait for each other", async () => {
+  const objects = [
+    object("v1", "Namespace", "shop"),
+    object("networking.k8s.io/v1", "Ingress", "web"),
+    object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "hook"),
+  ];
+  const run = await declareCluster(specWith({ addons: { shop: { objects, chart } } }));
+  const [shop, web, hook] = ["shop", "web", "hook"].map((name) =>
+    run.resources.find((each) => each.name === `cluster:${name}`),
+  );
+  const charted = run.resources.find(isChart);
+  expect(web.dependencies).toEqual([shop.urn]);
+  expect(charted.dependencies).not.toContain(web.urn);
+  expect(hook.dependencies).toEqual(expect.arrayContaining([web.urn, charted.urn]));
+});

@@ -68,7 +68,13 @@ export function markerOf(live: ApiObject): Owner | undefined {
 
 /** The field manager under which an earlier add-on applied the object. */
 export function earlierManagerOf(live: ApiObject): string | undefined {
-  return markerOf(live) && ownersOf(live).findLast(isProvider)?.manager;
+  const marker = markerOf(live);
+  if (!marker || isProvider(marker)) return marker?.manager;
+  // Keelson itself marked it. Of several providers, the others are users' patches.
+  const sizeOf = (owner: Owner): number => fieldsOf([owner]).length;
+  return ownersOf(live)
+    .filter(isProvider)
+    .toSorted((a, b) => sizeOf(b) - sizeOf(a))[0]?.manager;
 }
 
 /**

@@ -2,6 +2,7 @@ import semver from "semver";
 import { z } from "zod";
 import type { JsonObject } from "../json.ts";
 import { quote } from "../problems.ts";
+import { durationInSeconds } from "./duration.ts";
 import { listOf, mapOf, matching, onOrOff, section, text } from "./fields.ts";
 import { isDnsLabel } from "./names.ts";
 
@@ -64,15 +65,24 @@ export const addonFields = {
     ),
   files: listOf(localPath)
     .prefault([])
-    .describe("Manifests in YAML or JSON, by path from the folder of `Pulumi.yaml`."),
+    .describe(
+      "Manifests in YAML or JSON, or folders of them, by path from the folder of `Pulumi.yaml`.",
+    ),
   objects: z.array(jsonObject).prefault([]).describe("Kubernetes objects, written in place."),
-  chart: chart.optional().describe("A Helm chart, applied after `files` and `objects`."),
+  chart: chart
+    .optional()
+    .describe(
+      "A Helm chart, applied after the namespaces, CRDs, accounts and configuration in `files` and `objects`.",
+    ),
   after: listOf(addonName).prefault([]).describe("The add-ons that must be ready first."),
   cni: onOrOff.prefault(false).describe("It is the pod network, so it goes before all pods."),
   cloudController: onOrOff
     .prefault(false)
     .describe("It initialises the nodes, so it goes before all pods."),
   wait: onOrOff.prefault(true).describe("Whether `up` waits until its objects are ready."),
+  timeout: durationInSeconds("1s", "24h")
+    .prefault("10m")
+    .describe("How long `up` waits for each of its objects to be ready, or to be gone."),
 };
 
 export const addons = mapOf(addonName, section(addonFields));

@@ -127,7 +127,7 @@ export function addons(stack) {
     for (const { deletedWith } of objects) expect(deletedWith).toMatch(/::cluster\/objects$/);
   });
 
-  test("removing add-ons deletes their objects, and renaming one deletes none", async () => {
+  test("removing add-ons deletes their objects but the CRD, and renaming one deletes none", async () => {
     const { uid } = (await stack.get("namespace", "shop")).metadata;
     const { addons } = stack.settings;
     addons.store = addons.shop;
@@ -138,7 +138,8 @@ export function addons(stack) {
     await stack.up();
 
     expect((await stack.get("namespace", "shop")).metadata.uid).toBe(uid);
-    const removed = ["pod/greeter", "configmap/greeter", "secret/login", "crd/widgets.lab.example"];
+    const removed = ["pod/greeter", "configmap/greeter", "secret/login", "widget/first"];
     expect(await stack.kubectl("get", ...removed, inShop, "--ignore-not-found")).toBe("");
+    await stack.kubectl("delete", "crd/widgets.lab.example");
   });
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -63,7 +63,6 @@ test.each([
   [`${head}data: *hunter2`, "has an alias that cannot be expanded."],
   [`${head}---\nhunter2`, "has a document, number 2, that has no valid apiVersion."],
   [head.replace("name", "generateName"), "has no valid metadata.name."],
-  ["{ apiVersion: v1, kind: Namespace, metadata: { name: kube-system } }", "own namespaces"],
   ["# hunter2", "holds no objects."],
 ])("refuses %j without quoting it", (text, message) => {
   writeFileSync(join(folder, "bad.yaml"), text);
@@ -79,10 +78,11 @@ test("reports all that is missing or repeated at once", () => {
     kind: "ConfigMap",
     metadata: { name: "a", namespace: "default" },
   };
-  const a = { files: ["a.yaml", "gone.yaml", "."], chart: { folder: "gone" } };
+  mkdirSync(join(folder, "empty"));
+  const a = { files: ["a.yaml", "gone.yaml", "empty"], chart: { folder: "gone" } };
   expect(problemsOf({ a, b: { objects: [again] } })).toEqual([
     'addons.a.files[1]: "gone.yaml" does not exist. Give the path from the folder of Pulumi.yaml.',
-    'addons.a.files[2]: "." is a folder. List its files.',
+    'addons.a.files[2]: "empty" holds no objects in a .yaml, .yml or .json file of its own. Fill it, or remove it.',
     "addons.a.chart.folder: holds no Chart.yaml. Give the path from the folder of Pulumi.yaml.",
     'addons.b.objects[0]: repeats ConfigMap "a" from addons.a.files[0]. Keep one.',
   ]);
@@ -129,5 +129,53 @@ test("refuses Keelson's own objects, but not their namesakes or those of a featu
       /^addons.a.objects.0.: holds ConfigMap "kube-system.coredns", a name that/,
     ),
     expect.stringMatching(/^addons.a.objects.1.: holds ClusterRoleBinding/),
+  ]);
+});
+
+test("reads a folder as kubectl does: its own manifests, by name, in any encoding", () => {
+  const named = (name) => head.replace("name: a", `name: ${name}`);
+  mkdirSync(join(folder, "all/below.yaml"), { recursive: true });
+  const files = {
+    "b.yml": `\uFEFF${named("b").replaceAll("\n", "\r\n")}`,
+    "a.json": JSON.stringify(object("v1", "ConfigMap", "a")),
+    "c.yaml": Buffer.from(`\uFEFF${named("c")}`, "utf16le"),
+    "commented.yaml": "# nothing",
+    "README.md": "[",
+    "below.yaml/d.yaml": named("d"),
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, "all", name), text);
+  const [{ objects }] = readAddons(specWith({ addons: { a: { files: "all/" } } }), folder);
+  expect(objects.map(({ metadata }) => metadata.name)).toEqual(["a", "b", "c"]);
+
+  writeFileSync(join(folder, "all/broken.yaml"), "[");
+  expect(problemsOf({ a: { files: "all" } })).toEqual([
+    expect.stringContaining('files[0]: "all/broken.yaml" is not valid YAML'),
+  ]);
+});
+
+test.each([
+  ["ConfigMap/shop/a", true],
+  ["ConfigMap.core/shop/a", true],
+  ["Namespace/shop", true],
+  ["ConfigMap/a", false],
+  ["ConfigMap.a.example/shop/a", false],
+  ["Namespace/a", false],
+])("deleteObjects with %s is refused for a declared ConfigMap: %s", (entry, isRefused) => {
+  const addons = { a: { namespace: "shop", objects: [object("v1", "ConfigMap", "a")] } };
+  const spec = specWith({ addons, deleteObjects: [entry] });
+  const refusal = `deleteObjects: ${entry} would delete ConfigMap "shop/a", which addons.a.objects[0] still declares. Remove one of the two.`;
+  expect(linesThrownBy(() => readAddons(spec, folder))).toEqual(isRefused ? [refusal] : []);
+});
+
+test.each([
+  "shop",
+  "pvc/shop/a",
+  "Namespace/*",
+  "Secret/a/b/c",
+  "Secret/a/..",
+  "Namespace/default",
+])("deleteObjects refuses %s", (entry) => {
+  expect(linesThrownBy(() => specWith({ deleteObjects: [entry] }))).toEqual([
+    expect.stringContaining(`deleteObjects[0]: "${entry}" is `),
   ]);
 });

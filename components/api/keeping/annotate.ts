@@ -1,0 +1,19 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isMap } from "../../spec/index.ts";
+
+type Fields = Record<string, unknown>;
+
+/** A transform's props, with more annotations. Whatever was secret stays so. */
+export function annotated(props: Fields, more: Fields): Fields {
+  const metadata = edited(props.metadata, (fields) => ({
+    ...fields,
+    annotations: edited(fields.annotations, (written) => ({ ...written, ...more })),
+  }));
+  return { ...props, metadata };
+}
+
+function edited(value: unknown, edit: (fields: Fields) => Fields): unknown {
+  if (pulumi.Output.isInstance<unknown>(value)) return value.apply((known) => edited(known, edit));
+  if (!pulumi.runtime.isRpcSecret(value)) return edit(isMap(value) ? value : {});
+  return pulumi.secret(edited(pulumi.runtime.unwrapRpcSecret(value), edit));
+}

@@ -1,0 +1,134 @@
+// Decides what `deleteObjects` deletes in this run, and shows that in the preview.
+import * as pulumi from "@pulumi/pulumi";
+import { refusal } from "../../host/refusal.ts";
+import { settle } from "../../host/settle.ts";
+import { isDeletedWith, isMap, type ObjectName } from "../../spec/index.ts";
+import type { ApiObject } from "../drift/applied.ts";
+import { valueAt } from "../drift/fields.ts";
+import { isTerminating } from "../drift/survey.ts";
+import type { Claims } from "./claims.ts";
+import { deleteInOrder } from "./delete.ts";
+import { findNamed } from "./live.ts";
+import type { Past } from "./past.ts";
+import { isDefinition, isMarkedToStay, kindOf } from "./policy.ts";
+import { describe, isSameObject } from "./stored.ts";
+
+interface Run extends Past {
+  readonly claims: Claims;
+}
+
+/** In place of a UID. Only a preview can be without the API, so `unchecked` is never stored. */
+const [nothing, unchecked] = ["nothing", "unchecked"];
+
+/** Returns the objects that this run deletes. */
+export async function deleteNamed(
+  cluster: string,
+  names: readonly ObjectName[],
+  run: Run,
+  parent: pulumi.Resource,
+): Promise<ApiObject[]> {
+  if (names.length === 0) return [];
+  const targets = await Promise.all(names.map((named) => targetOf(named, run)));
+  const verdicts = await Promise.all(targets.map((each) => isDue(cluster, each, run, parent)));
+  const due = targets.filter((_, index) => verdicts[index]);
+
+  const objects = due.map(({ named: { kind, namespace, name } }) => ({
+    kind,
+    name: [namespace, name].filter(Boolean).join("/"),
+  }));
+  // The time makes it differ from the record of a run that was interrupted.
+  const seenAt = new Date().toISOString();
+  const record = new pulumi.Stash(
+    `${cluster}/object-deletions`,
+    { input: due.length > 0 ? { objects, seenAt } : { objects } },
+    { parent, ignoreChanges: due.length > 0 ? [] : ["input"] },
+  );
+  if (due.length === 0) return [];
+  const list = due.map(({ named }) => named.text).join(", ");
+  await pulumi.log.warn(
+    `deleteObjects: pulumi up deletes these with all their data: ${list}.`,
+    parent,
+  );
+
+  const doomed = due.flatMap(({ left }) => left ?? []);
+  if (pulumi.runtime.isDryRun()) return doomed;
+  // A refresh or a destroy may run the program too, and --target may leave the record out.
+  const recorded = record.input.apply((input: unknown) => isMap(input) && input.seenAt);
+  const send = await run.reach();
+  if (!send || (await settle(recorded)) !== seenAt) return [];
+  await deleteInOrder(doomed, run.claims.leaving, send);
+  return doomed;
+}
+
+interface Target {
+  readonly named: ObjectName;
+  /** Undefined if the API could not be asked. */
+  readonly found: readonly ApiObject[] | undefined;
+  /** The one of them that an add-on has left, or leaves in this run. */
+  readonly left: ApiObject | undefined;
+}
+
+async function targetOf(named: ObjectName, { claims, reach }: Run): Promise<Target> {
+  const send = await reach();
+  const found = send && (await findNamed(named, send));
+  const [left, ...namesakes] = (found ?? []).filter(
+    (live) =>
+      isMarkedToStay(live) || claims.leaving.some(({ accepted }) => isSameObject(accepted, live)),
+  );
+  if (namesakes.length > 0) {
+    throw refusal(
+      `deleteObjects: ${named.text} is in several API groups. Write its kind as ${named.kind}.GROUP.`,
+    );
+  }
+  const wanted = claims.declared.find(
+    (object) => isDeletedWith(named, object) || (left !== undefined && takesAlong(left, object)),
+  );
+  if (wanted) {
+    throw refusal(
+      `deleteObjects: ${named.text} would delete ${describe(wanted)}, which the stack file still declares. Remove one of the two.`,
+    );
+  }
+  return { named, found, left };
+}
+
+function takesAlong(live: ApiObject, object: ApiObject): boolean {
+  if (isSameObject(live, object)) return true;
+  const defined = [["f:group"], ["f:names", "f:kind"]].map((at) => valueAt(live.spec, at));
+  return isDefinition(live) && defined.join("/") === kindOf(object);
+}
+
+/** A Stash keeps its first input, so an entry stands for the one object that it first found. */
+async function isDue(
+  cluster: string,
+  { named, found, left }: Target,
+  { isRestoring }: Run,
+  parent: pulumi.Resource,
+): Promise<boolean> {
+  const uid = found ? (left?.metadata.uid ?? nothing) : unchecked;
+  const pin = new pulumi.Stash(
+    `${cluster}/object-deletions/${named.text}`,
+    { input: uid },
+    { parent, ignoreChanges: ["input"] },
+  );
+  const pinned = await settle(pin.output);
+  const warn = async (text: string): Promise<false> => {
+    await pulumi.log.warn(`deleteObjects: ${named.text} ${text}`, parent);
+    return false;
+  };
+  // A refresh or --target has left the Stash out.
+  if (pinned === undefined) return false;
+  if (!found) return pinned === unchecked && pulumi.runtime.isDryRun() && !isRestoring;
+  if (left && pinned === uid) {
+    // The preview of a restore cannot know what the snapshot holds.
+    if (isRestoring) return warn("is not deleted during a restore, but by the next pulumi up.");
+    return !isTerminating(left);
+  }
+  if (found.length > 0) {
+    return warn(
+      left
+        ? "stays, since it is not the object that this entry first named. Remove the entry."
+        : "stays, since no add-on left it. Remove the entry; kubectl can delete the object.",
+    );
+  }
+  return pinned === nothing && warn("was never found. Check its spelling, or remove the entry.");
+}

@@ -1,0 +1,52 @@
+// What a run knows of the objects before it changes any: the state, and a way to ask the API.
+import * as pulumi from "@pulumi/pulumi";
+import type { Plan } from "../../host/plan.ts";
+import { settle } from "../../host/settle.ts";
+import { type StateResource, storedKubeconfig } from "../drift/applied.ts";
+import type { Send } from "../drift/client.ts";
+import { connect } from "../drift/connect.ts";
+import { readState } from "../drift/read-state.ts";
+import { type Stored, storedIn } from "./stored.ts";
+
+export interface PastArgs {
+  readonly kubeconfig: pulumi.Output<string>;
+  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep" | "isFounded" | "restoration">>;
+}
+
+export interface Past {
+  readonly state: readonly StateResource[];
+  readonly stored: readonly Stored[];
+  readonly isAsleep: boolean;
+  readonly isRestoring: boolean;
+  readonly isWaking: boolean;
+  /** For use once the provider exists. It gives nothing in sleep, or to a preview without the API. */
+  readonly reach: () => Promise<Send | undefined>;
+}
+
+export async function readPast(cluster: string, { kubeconfig, plan }: PastArgs): Promise<Past> {
+  const { facts, isAsleep, isFounded, restoration } = await plan;
+  const isPreview = pulumi.runtime.isDryRun();
+  const isRestoring = restoration !== undefined;
+  const current = await settle(kubeconfig);
+  // A preview knows the kubeconfig only if the state holds its certificate.
+  const hasState = isFounded || isAsleep || (isPreview ? current !== undefined : isRestoring);
+  const state = hasState ? await readState() : [];
+  const access = current ?? storedKubeconfig(state, cluster);
+
+  const open = async (): Promise<Send | undefined> => {
+    if (isAsleep || access === undefined) return undefined;
+    const send = connect(access);
+    if (!isPreview) return send;
+    const answer = await send({ method: "GET", path: "/version" }).catch(() => undefined);
+    return answer?.status === 200 ? send : undefined;
+  };
+  let opened: Promise<Send | undefined> | undefined;
+  return {
+    state,
+    stored: storedIn(state, cluster),
+    isAsleep,
+    isRestoring,
+    isWaking: [...facts.values()].some(({ claim, sleep }) => claim && sleep !== "awake"),
+    reach: () => (opened ??= open()),
+  };
+}

@@ -1,0 +1,48 @@
+// Pulumi replaces an object by deleting it first, which one that is kept must not go through.
+import { isDeepStrictEqual } from "node:util";
+import { refusal } from "../../host/refusal.ts";
+import { type ApiObject, sendable } from "../drift/applied.ts";
+import { ApiError, Client, Rejection, type Send } from "../drift/client.ts";
+import { isDefinition, isNamespace, isVolume } from "./policy.ts";
+import { describe, entryFor, isRetained, type Stored } from "./stored.ts";
+
+/** The provider replaces no Namespace and no CRD, and nothing for its labels or annotations. */
+export function mayBeReplaced({ declared }: Stored, wanted: ApiObject): boolean {
+  if (isNamespace(wanted) || isDefinition(wanted)) return false;
+  const bodyOf = (object: ApiObject): unknown => ({ ...sendable(object), metadata: undefined });
+  return !isDeepStrictEqual(bodyOf(declared), bodyOf(wanted));
+}
+
+export async function refuseReplacement(
+  earlier: Stored,
+  wanted: ApiObject,
+  send: Send | undefined,
+): Promise<void> {
+  const { accepted, manager } = earlier;
+  if (send && (await isImmutable(wanted, manager, send))) {
+    throw refusal(
+      `${describe(accepted)} cannot take this edit in place, and Keelson deletes it only by name. Set the edit back, or give the object another name. To start it afresh, remove it and put ${entryFor(accepted)} into deleteObjects; then undo both in a second run.`,
+    );
+  }
+  // The provider replaces a claim for some edits that the API would take, such as a first volumeName.
+  if (isVolume(wanted) && !isRetained(earlier)) {
+    throw refusal(
+      `${describe(accepted)} could be replaced for this edit, and the state does not protect it yet. Run pulumi up once without the edit.`,
+    );
+  }
+}
+
+async function isImmutable(wanted: ApiObject, manager: string, send: Send): Promise<boolean> {
+  try {
+    await new Client(send).apply(sendable(wanted), manager, true);
+    return false;
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    // The provider reports any other fault, and deletes nothing for it.
+    return (
+      error instanceof Rejection &&
+      error.status === 422 &&
+      /immutable|cannot change|may not change|updates to .* are forbidden/i.test(error.explanation)
+    );
+  }
+}

@@ -1,0 +1,80 @@
+// Gives each object the alias, the annotations and the retention that its past calls for.
+import * as pulumi from "@pulumi/pulumi";
+import { reportingRefusals } from "../../host/transform-refusal.ts";
+import { settle } from "../../host/settle.ts";
+import { type ApiObject, isApiObject, plain } from "../drift/applied.ts";
+import { annotated } from "./annotate.ts";
+import type { Claim, Claims } from "./claims.ts";
+import { findLive } from "./live.ts";
+import type { Past } from "./past.ts";
+import { annotationOf, earlierManagerOf, isKept, isKeptOnceAdopted, onRemoval } from "./policy.ts";
+import { mayBeReplaced, refuseReplacement } from "./replacement.ts";
+import { isInAddon, isRetained, typesIn } from "./stored.ts";
+
+const fieldManager = "pulumi.com/patchFieldManager";
+
+export function keepingObjects(run: Promise<Past & { claims: Claims }>): pulumi.ResourceTransform {
+  const transform: pulumi.ResourceTransform = async ({ custom, type, name, props, opts }) => {
+    if (!custom || !type.startsWith("kubernetes:") || !opts.parent) return undefined;
+    const object = plain(await pulumi.runtime.serializeProperty(name, props));
+    if (!isApiObject(object)) return undefined;
+    const past = await run;
+    const types = [...typesIn((await settle(opts.parent.urn)) ?? ""), type];
+    const claim = past.claims.claim(object, types, name);
+    const isFrozen = past.isAsleep || (opts.ignoreChanges ?? []).includes("metadata");
+    const annotations = await annotationsFor(object, claim, past, {
+      isAddons: isInAddon(types),
+      isFrozen,
+    });
+
+    // Under a new URN, the object would be adopted and then deleted as the old resource.
+    const aliases = claim.earlier && claim.hasMoved ? [claim.earlier.urn] : [];
+    const isAnnotated = Object.keys(annotations).length > 0;
+    if (aliases.length === 0 && !isAnnotated && !isInAddon(types)) return undefined;
+    return {
+      props: isAnnotated ? annotated(props, annotations) : props,
+      opts: {
+        ...opts,
+        aliases: [...(opts.aliases ?? []), ...aliases],
+        // The SDK turns an unset option into false. The provider would then apply the new object
+        // over the old one, and delete that. One that is retained skips the deletion either way.
+        deleteBeforeReplace: !(claim.earlier && isRetained(claim.earlier)),
+        ...(annotations[onRemoval] === "keep" && { retainOnDelete: true }),
+      },
+    };
+  };
+  return reportingRefusals(transform);
+}
+
+async function annotationsFor(
+  object: ApiObject,
+  { earlier, hasMoved, stored, isNew }: Claim,
+  past: Past,
+  { isAddons, isFrozen }: { isAddons: boolean; isFrozen: boolean },
+): Promise<Record<string, unknown>> {
+  // On a new cluster, nothing is in the way of Keelson's own objects.
+  const send = isNew && (isAddons || past.stored.length > 0) ? await past.reach() : undefined;
+  const live = send && (await findLive(object, send));
+  const stays =
+    isAddons &&
+    (isKept(object) ||
+      stored.some(({ accepted }) => isKept(accepted)) ||
+      (live !== undefined && isKeptOnceAdopted(live, past.isRestoring || past.isWaking)));
+
+  // A create under a new field manager would conflict with the fields of the old one.
+  let manager = earlier
+    ? annotationOf(earlier.declared, fieldManager)
+    : live && earlierManagerOf(live);
+  if (earlier && (stays || isRetained(earlier)) && !isFrozen && mayBeReplaced(earlier, object)) {
+    await refuseReplacement(earlier, object, await past.reach());
+    manager = earlier.manager;
+  }
+
+  // To mark an unmarked object that goes anyway would update it for nothing.
+  const isMarked = !earlier || hasMoved || annotationOf(earlier.declared, onRemoval) !== undefined;
+  const hasOwnManager = annotationOf(object, fieldManager) !== undefined;
+  return {
+    ...(isAddons && (stays || isMarked) && { [onRemoval]: stays ? "keep" : "delete" }),
+    ...(manager !== undefined && !hasOwnManager && { [fieldManager]: manager }),
+  };
+}
