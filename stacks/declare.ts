@@ -90,7 +90,11 @@ export function declareCluster(
     Object.keys(spec.bootstrapTokens).length > 0
       ? new Bootstrap(name, { spec, authority: pki.caCertificate }, inCluster)
       : undefined;
-  const after = api.withLastStep(services.then((all) => (bootstrap ? [...all, bootstrap] : all)));
+  const objects = services.then(async (all) => {
+    await api.keeper.finish(spec.deleteObjects);
+    return bootstrap ? [...all, bootstrap] : all;
+  });
+  const after = api.withLastStep(objects);
   declareOperations(name, { spec, hosts, after, keys: recovery }, parent);
 
   const target = { cluster: label, server: forUsers };

@@ -32,7 +32,11 @@ export function declareServices(
   const { spec, addons: contents, hosts, pki, api } = args;
   const inCluster = { parent, ...api.objectOptions };
   const onHosts = { spec, hosts, adminAccess: api.adminBinding };
-  const addons = new Addons(name, { spec, contents, plan: hosts.plan }, inCluster);
+  const addons = new Addons(
+    name,
+    { spec, keeper: api.keeper, contents, plan: hosts.plan },
+    inCluster,
+  );
 
   const podSupport: Resource[] = [];
   if (spec.network.cni === "builtin") {
