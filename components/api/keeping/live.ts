@@ -49,8 +49,9 @@ export function findNamed(named: ObjectName, send: Send): Promise<ApiObject[]> {
   const { kind, name, namespace } = named;
   const metadata = { name, ...(namespace !== undefined && { namespace }) };
   // An aggregated API is away while its add-on is.
-  const unlessAway = (error: unknown): undefined =>
-    error instanceof Rejection && error.status === 503 ? undefined : void unlessUnserved(error);
+  const unlessAway = (error: unknown): undefined => {
+    if (!(error instanceof Rejection && error.status === 503)) unlessUnserved(error);
+  };
   return insisting(`Looking for ${named.text}`, async () => {
     const answer = await send({ method: "GET", path: "/apis" });
     if (answer.status !== 200) throw new Rejection(answer);

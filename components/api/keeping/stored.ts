@@ -1,5 +1,4 @@
 // The cluster's objects as the state had them when this run began, with their URNs.
-import { isMap } from "../../spec/index.ts";
 import { type ApiObject, type Applied, appliedIn, isCluster } from "../drift/applied.ts";
 import type { StateResource } from "../drift/applied.ts";
 import { annotationOf, kindOf, onRemoval } from "./policy.ts";
