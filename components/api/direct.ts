@@ -1,0 +1,20 @@
+import type { Output, ProviderResource } from "@pulumi/pulumi";
+import { settle } from "../host/settle.ts";
+import type { Send } from "./drift/client.ts";
+import { connect } from "./drift/connect.ts";
+import { readState } from "./drift/read-state.ts";
+
+/** For a feature that calls the API itself. */
+export interface DirectAccess {
+  readonly provider: ProviderResource;
+  readonly connect: () => Promise<Send | undefined>;
+  readonly readState: typeof readState;
+}
+
+export function directAccess(provider: ProviderResource, kubeconfig: Output<string>): DirectAccess {
+  const connectIfKnown = async (): Promise<Send | undefined> => {
+    const text = await settle(kubeconfig);
+    return text === undefined ? undefined : connect(text);
+  };
+  return { provider, connect: connectIfKnown, readState };
+}
