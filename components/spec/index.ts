@@ -22,6 +22,7 @@ export {
   type JsonValue,
   mergeConfig,
   type Path,
+  sortKeys,
 } from "./json.ts";
 export { limits, tooLarge } from "./limits.ts";
 export { parseSpec } from "./parse.ts";

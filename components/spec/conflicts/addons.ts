@@ -3,7 +3,15 @@ import { type Problem, problemAt } from "../problems.ts";
 import { addonFields } from "../schema/addons.ts";
 import { isBlank } from "../schema/fields.ts";
 
-export const addonChecks: Check[] = [contents, chartSources, secrets, logins, order, roles];
+export const addonChecks: Check[] = [
+  contents,
+  chartSources,
+  releases,
+  secrets,
+  logins,
+  order,
+  roles,
+];
 
 type Addon = ReturnType<typeof soundFields<typeof addonFields>>;
 
@@ -36,6 +44,22 @@ function* chartSources(draft: Draft): Generator<Problem> {
           : "means nothing for a chart in a folder. Remove it, or remove folder.",
       );
     }
+  }
+}
+
+/** A release has one record of the hooks that have run. */
+function* releases(draft: Draft): Generator<Problem> {
+  const owners = new Map<string, string>();
+  for (const [name, { chart, namespace }] of addonsOf(draft)) {
+    const place = chart?.namespace ?? namespace;
+    if (!chart || place === undefined) continue;
+    const release = `${place}/${chart.release ?? name}`;
+    const owner = owners.get(release);
+    if (owner !== undefined) {
+      const message = `is also the release of addons.${owner}, in the same namespace. Give one of them another name.`;
+      yield problemAt(["addons", name, "chart", "release"], message);
+    }
+    owners.set(release, name);
   }
 }
 

@@ -55,6 +55,18 @@ const chart = section({
     .optional()
     .describe("The release's name. By default, the add-on's."),
   values: jsonObject.prefault({}).describe("The chart's values. Previews show them."),
+  skipHooks: listOf(
+    matching(
+      /^((pre|post)-(install|upgrade|delete)|unknown)$/,
+      "a kind of hook",
+      "Write pre- or post- and then install, upgrade or delete; or write unknown.",
+    ),
+  )
+    .prefault([])
+    .describe("The kinds of hooks that do not run, such as `post-delete`."),
+  runPreDeleteHooks: onOrOff
+    .prefault(false)
+    .describe("Whether removing the chart runs its `pre-delete` hooks, which may delete data."),
 });
 
 export const addonFields = {
