@@ -33,12 +33,12 @@ export function concealing(secrets: JsonObject): pulumi.ResourceTransform {
 const isConcealed = (value: unknown): boolean =>
   pulumi.Output.isInstance(value) || pulumi.runtime.isRpcSecret(value);
 
-function textsIn(value: unknown): string[] {
+export function textsIn(value: unknown): string[] {
   if (typeof value === "string" || typeof value === "number") return [String(value)];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-function tracesOf(secret: string): string[] {
+export function tracesOf(secret: string): string[] {
   // Line by line, since a template may indent them.
   const lines = secret.split("\n").map((line) => line.trim());
   const quoted = lines.flatMap((line) => [

@@ -1,5 +1,6 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { type DirectAccess, directAccess } from "./direct.ts";
 import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
 import { ObjectKeeper } from "./keeping/index.ts";
 import { waitingForMorning } from "./sleep.ts";
@@ -26,6 +27,8 @@ export class ApiAccess extends pulumi.ComponentResource {
   readonly adminBinding: pulumi.Resource;
   readonly #repairs: ObjectRepairs | undefined;
   readonly #keeper: ObjectKeeper | undefined;
+  /** @internal */
+  readonly direct: DirectAccess;
 
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
@@ -58,6 +61,7 @@ export class ApiAccess extends pulumi.ComponentResource {
     const transforms = [...(keeper ? [keeper.transform] : []), ...inSleep, ...repairs];
     const transformations = [keeper, this.#repairs].flatMap((each) => each?.transformation ?? []);
     this.objectOptions = { providers: [provider], deletedWith, transforms, transformations };
+    this.direct = directAccess(provider, kubeconfig);
 
     const apiGroup = "rbac.authorization.k8s.io";
     const bind = (key: string, role: string, kind: string, subject: string): pulumi.Resource =>

@@ -4,7 +4,7 @@ import { type ApiObject, plain } from "./applied.ts";
 import { groupOf } from "./identity.ts";
 
 export interface Request {
-  readonly method: "GET" | "PATCH" | "DELETE";
+  readonly method: "GET" | "POST" | "PATCH" | "DELETE";
   readonly path: string;
   readonly contentType?: string;
   readonly body?: string;

@@ -26,6 +26,8 @@ interface Monitor {
   ): void;
 }
 
+const isHooks = (urn: string): boolean => urn.includes("$keelson:index:ChartHooks$");
+
 const fromSdk = createRequire(createRequire(import.meta.url).resolve("@pulumi/pulumi"));
 
 /**
@@ -50,7 +52,7 @@ export async function readState(): Promise<StateResource[]> {
   const resources = answer?.getFieldsMap().get("outputs")?.getStructValue()?.getFieldsMap();
   return [...(resources?.entries() ?? [])]
     .filter(([urn]) =>
-      [isCluster, isKeelsonProvider, isKubernetesObject, isApiAccessStash].some((is) => is(urn)),
+      [isCluster, isKeelsonProvider, isKubernetesObject, isApiAccessStash, isHooks].some((is) => is(urn)),
     )
     .map(([urn, value]) => ({ urn, ...(value.toJavaScript() as { outputs: unknown }) }));
 }
