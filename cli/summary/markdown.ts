@@ -36,6 +36,10 @@ export function toMarkdown(summary: Summary, limit: number): string {
     ...restartSections(summary),
     list("Drains", drains.length > 0 ? [names(drains)] : []),
     list("Starts, of what is new or down", unitLines(units.start, "on")),
+    list(
+      "Helm hooks that run",
+      summary.hooks.map((text) => code(text)),
+    ),
     list("Certificates issued", certificateLines(summary)),
     list("Drift, which `up` repairs", [
       ...drift.map(

@@ -1,5 +1,6 @@
 import { type Action, actionOf, hasDrifted, needsDrain } from "./actions.ts";
 import { type Certificate, certificatesOf } from "./certificates.ts";
+import { chartHooksOf } from "./chart-hooks.ts";
 import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
 import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
@@ -33,6 +34,7 @@ export interface Summary extends Messages {
   /** What has content that the preview could not compare. */
   readonly unknown: readonly string[];
   readonly files: readonly FileDiff[];
+  readonly hooks: readonly string[];
   readonly objects: readonly ObjectChange[];
   /** The resources of a program that are not Keelson's. Their values are never shown. */
   readonly others: readonly { readonly op: string; readonly type: string; readonly name: string }[];
@@ -81,6 +83,7 @@ export function summarize(preview: Preview): Summary {
       rerun: byUnit(doing("rerun")),
     },
     certificates: certificatesOf(steps),
+    hooks: chartHooksOf(steps),
     drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason = "" }) => reason)].flatMap(
       ([reason, same]) => byUnit(same).map((each) => ({ ...each, reason: redactMessage(reason) })),
     ),
