@@ -34,7 +34,7 @@ export function declareServices(
   const onHosts = { spec, hosts, adminAccess: api.adminBinding };
   const addons = new Addons(
     name,
-    { spec, keeper: api.keeper, contents, plan: hosts.plan },
+    { spec, keeper: api.keeper, access: api.direct, contents, plan: hosts.plan },
     inCluster,
   );
 

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Spec } from "../spec/index.ts";
 import { declareChart } from "./chart.ts";
 import { refusingReserved } from "./chart-check.ts";
+import type { ChartHooks } from "./hooks/index.ts";
 import type { KubernetesObject } from "./manifest.ts";
 import { AddonObject } from "./object.ts";
 import { inWaves } from "./order.ts";
@@ -17,6 +18,7 @@ export interface ChartKeeper {
 export interface AddonArgs {
   readonly spec: Spec;
   readonly keeper: ChartKeeper;
+  readonly hooks: ChartHooks;
   readonly content: AddonContent;
   readonly after: Promise<pulumi.Resource[]>;
   /** Whether the survey found an API server up, before this run changed anything. */
@@ -31,7 +33,7 @@ export class Addon extends pulumi.ComponentResource {
   readonly ready: Promise<pulumi.Resource[]>;
 
   constructor(cluster: string, args: AddonArgs, opts: pulumi.ComponentResourceOptions) {
-    const { spec, keeper, content, after, apiIsUp, isAsleep } = args;
+    const { spec, keeper, hooks, content, after, apiIsUp, isAsleep } = args;
     const transforms = [waitingAtMost(content.timeout), ...(opts.transforms ?? [])];
     super("keelson:index:Addon", `${cluster}/${content.name}`, {}, { ...opts, transforms });
     const { objects, secretObjects, chart, wait } = content;
@@ -47,7 +49,9 @@ export class Addon extends pulumi.ComponentResource {
         return Promise.resolve(resources);
       }, first);
     const waves = inWaves([...objects, ...secretObjects], chart !== undefined);
-    const dependsOn = declareWaves(waves.beforeChart, after);
+    const prepared = declareWaves(waves.beforeChart, after);
+    const around = chart && hooks.around({ ...content, chart }, prepared);
+    const dependsOn = around?.before ?? prepared;
 
     const charted = apiIsUp.then(async (isUp) => {
       if (!chart) return [];
@@ -63,7 +67,8 @@ export class Addon extends pulumi.ComponentResource {
       const transforms = [refusingReserved(content.name, spec)];
       return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn, transforms })];
     });
-    const both = Promise.all([declareWaves(waves.besideChart, dependsOn), charted]);
+    const hooked = charted.then((all) => around?.after(all) ?? all);
+    const both = Promise.all([declareWaves(waves.besideChart, prepared), hooked]);
     const served = both.then((all) => all.flat());
     const last = declareWaves(waves.last, served);
     this.ready = served.then(() => last);

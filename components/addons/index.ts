@@ -3,6 +3,7 @@ import { isUp } from "../host/facts.ts";
 import type { Plan } from "../host/plan.ts";
 import { controlPlaneNodes, type Spec } from "../spec/index.ts";
 import { Addon, type ChartKeeper } from "./addon.ts";
+import { ChartHooks, type DirectAccess } from "./hooks/index.ts";
 import { orderAddons } from "./order.ts";
 import type { AddonContent } from "./read.ts";
 
@@ -12,12 +13,14 @@ export interface AddonsArgs {
   readonly spec: Spec;
   readonly keeper: ChartKeeper;
   readonly contents: readonly AddonContent[];
-  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep">>;
+  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep" | "isFounded" | "restoration">>;
+  readonly access: DirectAccess;
 }
 
 /** Declares the add-ons in two stages, between which go Keelson's own pods. */
 export class Addons {
   readonly #stages: Record<"early" | "late", AddonContent[]>;
+  readonly #removals: Promise<unknown>;
   readonly #declared = new Map<string, Addon>();
   readonly #create: (content: AddonContent, after: Promise<Resource[]>) => Addon;
 
@@ -31,8 +34,10 @@ export class Addons {
     );
     const isAsleep = spec.hibernated ? plan.then((plan) => plan.isAsleep) : undefined;
     this.#stages = orderAddons(contents);
+    const hooks = new ChartHooks(name, { ...args, apiIsUp }, opts);
+    this.#removals = hooks.removals;
     this.#create = (content, after) =>
-      new Addon(name, { spec, keeper, content, after, apiIsUp, isAsleep }, opts);
+      new Addon(name, { spec, keeper, hooks, content, after, apiIsUp, isAsleep }, opts);
   }
 
   /** The CNI and the cloud controller. Returns what anything with pods must depend on. */
@@ -42,7 +47,8 @@ export class Addons {
 
   /** Returns what stands for them. */
   declareRest(after: Resource[]): Promise<Resource[]> {
-    return readinessOf(this.#stages.late.map((content) => this.#declare(content, after)));
+    const late = this.#stages.late.map((content) => this.#declare(content, after));
+    return this.#removals.then(() => readinessOf(late));
   }
 
   #declare(content: AddonContent, builtIn: Resource[]): Addon {
