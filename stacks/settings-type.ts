@@ -811,11 +811,11 @@ export interface ClusterSettings {
     {
       /** For the chart, and for objects that name none. It must exist, or be among the add-on's objects. */
       namespace?: Input<string>;
-      /** Manifests in YAML or JSON, by path from the folder of `Pulumi.yaml`. */
+      /** Manifests in YAML or JSON, or folders of them, by path from the folder of `Pulumi.yaml`. */
       files?: readonly Input<string>[];
       /** Kubernetes objects, written in place. */
       objects?: readonly Record<string, unknown>[];
-      /** A Helm chart, applied after `files` and `objects`. */
+      /** A Helm chart, applied after the namespaces, CRDs, accounts and configuration in `files` and `objects`. */
       chart?: {
         /** `https://…` or `oci://…`, without the chart's name. */
         repository?: Input<string>;
@@ -831,6 +831,10 @@ export interface ClusterSettings {
         release?: Input<string>;
         /** The chart's values. Previews show them. */
         values?: Record<string, unknown>;
+        /** The kinds of hooks that do not run, such as `post-delete`. */
+        skipHooks?: readonly Input<string>[];
+        /** Whether removing the chart runs its `pre-delete` hooks, which may delete data. */
+        runPreDeleteHooks?: Input<boolean>;
       };
       /** The add-ons that must be ready first. */
       after?: readonly Input<string>[];
@@ -840,6 +844,8 @@ export interface ClusterSettings {
       cloudController?: Input<boolean>;
       /** Whether `up` waits until its objects are ready. */
       wait?: Input<boolean>;
+      /** How long `up` waits for each of its objects to be ready, or to be gone. */
+      timeout?: Input<string>;
     }
   >;
   /** The secret parts of add-ons, by the add-on's name. */
@@ -856,6 +862,8 @@ export interface ClusterSettings {
       password?: Input<string>;
     }
   >;
+  /** Objects that add-ons left behind, to be deleted with all their data: `KIND/NAME` or `KIND/NAMESPACE/NAME`. */
+  deleteObjects?: readonly Input<string>[];
   /** Authorities, users and certificates. */
   pki?: {
     /** How long a certificate lasts, in whole hours: 1h to 5 years, as in `90d`. */

@@ -1,5 +1,6 @@
 // Reads the stack's own state through the engine, with whatever backend and secrets provider it has.
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 
 export interface StoredResource {
@@ -38,12 +39,23 @@ export async function readStackState(
   isWanted: (urn: string) => boolean,
 ): Promise<StoredResource[]> {
   const monitor = pulumi.runtime.getMonitor() as unknown as Monitor;
-  const answer = answers.get(monitor) ?? ask(monitor);
+  const answer = answers.get(monitor) ?? askPatiently(monitor);
   answers.set(monitor, answer);
   const resources = (await answer)?.getFieldsMap().get("outputs")?.getStructValue()?.getFieldsMap();
   return [...(resources?.entries() ?? [])]
     .filter(([urn]) => isWanted(urn))
     .map(([urn, value]) => ({ urn, ...(value.toJavaScript() as { outputs: unknown }) }));
+}
+
+/** A backend in a folder fails to load the state while the engine writes it, as it does at each step. */
+async function askPatiently(monitor: Monitor, attemptsLeft = 40): Promise<Struct | undefined> {
+  try {
+    return await ask(monitor);
+  } catch (error) {
+    if (attemptsLeft === 1 || !String(error).includes("failed to load checkpoint")) throw error;
+    await sleep(250);
+    return askPatiently(monitor, attemptsLeft - 1);
+  }
 }
 
 /**
