@@ -8,6 +8,11 @@ source "$KEELSON/bin/etcd/secrets.sh"
 source "$KEELSON/bin/control-plane/api-checks.sh"
 # shellcheck source=components/control-plane/kept-issuers.sh
 source "$KEELSON/bin/control-plane/kept-issuers.sh"
+# shellcheck source=components/host/timers.sh
+source "$KEELSON/bin/host/timers.sh"
+# shellcheck source=components/host/systemd-drift.sh
+source "$KEELSON/bin/host/systemd-drift.sh"
+revocation_job=keelson-revocations
 
 # A Secret that no key opens would keep every API server from becoming ready.
 require_keys_in_use() {
@@ -26,6 +31,7 @@ prepare() {
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."
   require_keys_in_use
+  repair_systemd_drift "$revocation_job.timer"
   if changes_image; then
     local change=kubernetes-$VERSION
     (
@@ -35,10 +41,31 @@ prepare() {
   fi
 }
 
+# The last good files may be older than that file.
+build_authorization_file() {
+  local authorizers=$SET/files/etc/kubernetes/apiserver/authorizers.json
+  if [[ -e $authorizers ]]; then bash "$KEELSON/bin/revocation/build.sh" "$authorizers"; fi
+}
+
 # The host has little else to do while the old server hands its clients over.
 before_swap() {
   note_old_pod
+  build_authorization_file
   if changes_image; then start_pulling_ahead --all; fi
+}
+
+restart() {
+  restart_pod
+  reload
+}
+
+reload() { apply_timers "$revocation_job"; }
+
+remove() { stop_jobs "$revocation_job"; }
+
+report() {
+  report_version
+  systemd_drift "$revocation_job.timer" | report_drift
 }
 
 another_server_is_ready() {

@@ -105,6 +105,9 @@ function flagsOf({ etcd, metrics }: Spec, node: NodeSpec): Flags {
     "trusted-ca-file": `${paths.etcdPki}/ca.crt`,
     "cert-file": `${paths.etcdPki}/server.crt`,
     "key-file": `${paths.etcdPki}/server.key`,
+    // The host writes both CRLs (revocation/files.sh), and etcd reads them for each connection.
+    "client-crl-file": `${paths.etcdPki}/clients.crl`,
+    "peer-crl-file": `${paths.etcdPki}/peers.crl`,
     "peer-client-cert-auth": true,
     "peer-trusted-ca-file": `${paths.etcdPki}/ca.crt`,
     "peer-cert-file": `${paths.etcdPki}/peer.crt`,

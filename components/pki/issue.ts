@@ -16,6 +16,13 @@ export interface Issued {
   readonly chain: pulumi.Input<string>;
 }
 
+/** What a revocation needs to know of a certificate that can log in. */
+export interface Client extends Pick<CertificateEntry, "authority" | "commonName" | "group"> {
+  readonly hours: number;
+  readonly pem: pulumi.Output<string>;
+  readonly end: pulumi.Output<string>;
+}
+
 const tenYearsInHours = 87_600;
 
 export const authorityFields = {
@@ -73,6 +80,12 @@ export function createLeaf(
     { parent, dependsOn: approved },
   );
   return { key, certificate, chain: authority.chain };
+}
+
+export function clientOf(entry: CertificateEntry, { certificate }: Issued, { pki }: Spec): Client {
+  const { authority, commonName, group, validityHours: hours = pki.leafValidityHours } = entry;
+  const { certPem: pem, validityEndTime: end } = certificate;
+  return { authority, commonName, group, hours, pem, end };
 }
 
 function lifetimeOf(

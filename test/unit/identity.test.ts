@@ -55,12 +55,29 @@ test("a webhook's kubeconfig has its CA, and the client's key only by path", () 
   });
 });
 
-test("the authorization webhook comes last, and replaces the flag that would clash", () => {
-  const unit = render({ authorization: { webhook } });
-  const { authorizers } = yamlOf(unit, flagsOf(unit)["authorization-config"]);
+test("the authorization webhook comes last", () => {
+  const { authorizers } = yamlOf(render({ authorization: { webhook } }), "authorizers.json");
   expect(authorizers.map(({ type }) => type)).toEqual(["Node", "RBAC", "Webhook"]);
   expect(authorizers[2].webhook).toMatchObject({ authorizedTTL: "300s", unauthorizedTTL: "30s" });
-  expect(flagsOf(unit)).not.toHaveProperty("authorization-mode");
+});
+
+test("flags that would clash with the authorization file go into it", () => {
+  const extraArgs = {
+    "authorization-mode": "Node,Webhook,RBAC",
+    "authorization-webhook-config-file": "/etc/kubernetes/pki/hook.conf",
+    "authorization-webhook-cache-authorized-ttl": "0s",
+  };
+  const unit = render({ apiServer: { extraArgs } });
+  const { authorizers } = yamlOf(unit, "authorizers.json");
+  expect(authorizers.map(({ type }) => type)).toEqual(["Node", "Webhook", "RBAC"]);
+  expect(authorizers[1].webhook).toMatchObject({
+    connectionInfo: { kubeConfigFile: "/etc/kubernetes/pki/hook.conf" },
+    authorizedTTL: "1ns",
+    unauthorizedTTL: "30s",
+    subjectAccessReviewVersion: "v1beta1",
+  });
+  const flags = Object.keys(flagsOf(unit)).filter((name) => name.startsWith("authorization-"));
+  expect(flags).toEqual(["authorization-config"]);
 });
 
 test("an audit policy replaces Keelson's, with its rules in order", () => {

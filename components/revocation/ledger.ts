@@ -1,0 +1,136 @@
+// Who holds a client certificate, and whose access was taken away. The state keeps this between runs.
+
+export type AuthorityName = "cluster" | "etcd" | "front-proxy";
+
+export interface Certificate {
+  readonly pem: string;
+  /** In RFC 3339, as all times here. */
+  readonly end: string;
+}
+
+export interface Holder {
+  readonly authority: AuthorityName;
+  readonly commonName: string;
+  readonly group?: string | undefined;
+  /** The longest lifetime that any of its certificates had. */
+  readonly hours: number;
+  /** Only where a list names single certificates; see `needsCertificates`. */
+  readonly certificates?: readonly Certificate[] | undefined;
+}
+
+export interface Revoked {
+  /** As the catalog names it: `user:ann`, `certificate:backup`, `worker-1/kubelet`. */
+  readonly entry: string;
+  readonly authority: AuthorityName;
+  readonly commonName: string;
+  readonly reason: "removed" | "changed" | "lost";
+  readonly since: string;
+  /** By then every certificate that it concerns has expired. */
+  readonly until: string;
+  /** For etcd, which refuses by serial number. */
+  readonly certificates?: readonly Certificate[] | undefined;
+}
+
+export interface Ledger {
+  /** By entry. */
+  readonly holders: Readonly<Record<string, Holder>>;
+  readonly revoked: readonly Revoked[];
+  /** When an entry of the stack file last lost its access. Servers restart for it, which ends open watches. */
+  readonly restarts: Readonly<Partial<Record<AuthorityName, string>>>;
+  /** Set in a stack that began from a snapshot, which knows nothing of later certificates. */
+  readonly recovery?: { readonly since: string; readonly until: string } | undefined;
+}
+
+export interface Present {
+  readonly holders: Readonly<Record<string, Holder>>;
+  readonly lostNodes: readonly string[];
+  readonly now: Date;
+}
+
+export const emptyLedger: Ledger = { holders: {}, revoked: [], restarts: {} };
+
+/** The certificate API signs for a year, whatever the stack's own lifetimes. */
+const leastHours = 8760;
+
+export const nodeOf = (entry: string): string | undefined => /^([^:/]+)\//.exec(entry)?.[1];
+export const isListedEntry = (entry: string): boolean => /^(user|certificate):/.test(entry);
+
+function periodFrom(now: Date, hours: number): Pick<Revoked, "since" | "until"> {
+  const until = new Date(now.getTime() + Math.max(hours, leastHours) * 3_600_000);
+  return { since: now.toISOString(), until: until.toISOString() };
+}
+
+export function revoke(
+  entry: string,
+  { authority, commonName, hours, certificates }: Holder,
+  reason: Revoked["reason"],
+  now: Date,
+): Revoked {
+  const serials = authority === "etcd" ? { certificates } : {};
+  return { entry, authority, commonName, reason, ...periodFrom(now, hours), ...serials };
+}
+
+const isSame = (one: Holder, other: Holder | undefined): boolean =>
+  one.authority === other?.authority &&
+  one.commonName === other.commonName &&
+  one.group === other.group;
+
+/** What expired leaves only beside a new revocation, so that an unchanged stack has no diff. */
+export function nextLedger(previous: Ledger, { holders, lostNodes, now }: Present): Ledger {
+  const added = Object.entries(previous.holders).flatMap(([entry, holder]) => {
+    if (isSame(holder, holders[entry])) return [];
+    const absence = lostNodes.includes(nodeOf(entry) ?? "") ? "lost" : "removed";
+    return [revoke(entry, holder, entry in holders ? "changed" : absence, now)];
+  });
+  const lasts = ({ until }: Pick<Revoked, "until">): boolean =>
+    added.length === 0 || Date.parse(until) > now.getTime();
+  const continued = Object.entries(holders).map(([entry, holder]): [string, Holder] => {
+    const before = previous.holders[entry];
+    const goesOn = before !== undefined && isSame(before, holder);
+    return [entry, goesOn ? { ...before, hours: Math.max(before.hours, holder.hours) } : holder];
+  });
+  const restarts = added
+    .filter(({ entry }) => isListedEntry(entry))
+    .map(({ authority, since }) => [authority, since] as const);
+  return {
+    holders: Object.fromEntries(continued),
+    revoked: [...previous.revoked.filter(lasts), ...added],
+    restarts: { ...previous.restarts, ...Object.fromEntries(restarts) },
+    recovery: previous.recovery && lasts(previous.recovery) ? previous.recovery : undefined,
+  };
+}
+
+/** A snapshot's ledger in a new stack. Every node of the old cluster is lost, whatever names the new one uses. */
+export function afterRecovery(sealed: Ledger, { holders, now }: Present): Ledger {
+  const isNodes = ([entry]: [string, Holder]): boolean => nodeOf(entry) !== undefined;
+  const nodes = Object.entries({ ...holders, ...sealed.holders }).filter(isNodes);
+  const all = [...Object.values(sealed.holders), ...Object.values(holders)];
+  return {
+    holders: Object.fromEntries(Object.entries(sealed.holders).filter((each) => !isNodes(each))),
+    revoked: [
+      ...sealed.revoked,
+      ...nodes.map(([entry, holder]) => revoke(entry, holder, "lost", now)),
+    ],
+    restarts: sealed.restarts,
+    recovery: periodFrom(now, Math.max(...all.map(({ hours }) => hours))),
+  };
+}
+
+/** etcd knows certificates by serial number. API servers need to be told the good ones of a revoked name. */
+export function needsCertificates({ revoked }: Ledger): (holder: Holder) => boolean {
+  const names = new Set(
+    revoked.filter(({ authority }) => authority === "cluster").map(({ commonName }) => commonName),
+  );
+  return ({ authority, commonName }) =>
+    authority === "etcd" || (authority === "cluster" && names.has(commonName));
+}
+
+/** A holder's certificates with its present one. Those that expired leave when another comes. */
+export function withCertificate(
+  earlier: readonly Certificate[],
+  current: Certificate,
+  now: Date,
+): readonly Certificate[] {
+  if (earlier.some(({ pem }) => pem === current.pem)) return earlier;
+  return [...earlier.filter(({ end }) => Date.parse(end) > now.getTime()), current];
+}

@@ -1,0 +1,51 @@
+import { expect, test, vi } from "vitest";
+import { emptyLedger } from "../../components/revocation/ledger.ts";
+import { readLedger } from "../../components/revocation/stored-ledger.ts";
+import { surveyOf } from "../fixtures/facts.ts";
+import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
+import { summaryBetween } from "../fixtures/previews.ts";
+import { nodeMap, specOf } from "../fixtures/specs.ts";
+
+vi.mock("../../components/revocation/stored-ledger.ts", async (importOriginal) => ({
+  ...(await importOriginal()),
+  readLedger: vi.fn(),
+}));
+
+const pki = { users: { ann: {} } };
+const built = specOf({ nodes: nodeMap(3, 2), pki });
+const commandOf = ({ commands }, id) => commands.find((each) => each.id === id);
+
+async function run(spec, ledger) {
+  vi.mocked(readLedger).mockResolvedValue(ledger);
+  const result = await declareCluster(spec, { visit: visiting(surveyOf(built, spec)) });
+  expect(result.errors).toEqual([]);
+  return result;
+}
+
+const first = await run(built, emptyLedger);
+const ledger = first.resources.find(({ id }) => id === "revocations").inputs.input;
+const restartedUnits = (later) => [
+  ...new Set(summaryBetween(first, later).restarts.flatMap(({ units }) => units)),
+];
+
+test("an unchanged stack changes nothing", async () => {
+  expect(summaryBetween(first, await run(built, ledger)).outcome).toBe("unchanged");
+});
+
+test("a removed user restarts the API servers, once every host has the list", async () => {
+  const later = await run(specOf({ nodes: nodeMap(3, 2) }), ledger);
+  expect(restartedUnits(later)).toEqual(["kube-apiserver"]);
+  expect(summaryBetween(first, later).revocations).toMatchObject([{ kind: "user", name: "ann" }]);
+  expect(dueIn(later)["cp-3/revocations"]).toBe("the revocations change");
+  expect(commandOf(later, "cp-1/kube-apiserver").dependencies).toContain(
+    commandOf(later, "cp-3/revocations").urn,
+  );
+  expect(before(later, "cp-3/revocations")).toContain("revocations");
+});
+
+test("a removed worker restarts nothing, and is refused after its drain", async () => {
+  const later = await run(specOf({ nodes: nodeMap(3, 1), pki }), ledger);
+  expect(restartedUnits(later)).toEqual([]);
+  expect(commandOf(later, "cp-1/revocations").inputs.create).toMatch(/ system:node:worker-2$/);
+  expect(before(later, "cp-1/revocations-enforce")).toContain("cp-3/roster");
+});
