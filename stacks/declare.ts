@@ -13,6 +13,7 @@ import type { Digests } from "../components/host/sleep.ts";
 import { Nodes, nodeLogins } from "../components/node/index.ts";
 import { Pki, subjects } from "../components/pki/index.ts";
 import { SnapshotKeys } from "../components/restore/index.ts";
+import { Revocation } from "../components/revocation/index.ts";
 import type { Spec } from "../components/spec/index.ts";
 import { declareOperations } from "./operations.ts";
 import { declareServices } from "./services.ts";
@@ -53,6 +54,7 @@ export function declareCluster(
   const approval = Promise.withResolvers<unknown>();
   const recovery = new SnapshotKeys(name, spec, parent);
   const pki = new Pki(name, { spec, approval: approval.promise, recovery }, child);
+  const revocation = new Revocation(name, { spec, pki, recovery }, child);
   const logins = nodeLogins(name, spec, parent);
   const bucket = joinCredentials(backupCredentials(name, spec, parent), recovery.credentials);
   const hosts = new Hosts(
@@ -62,7 +64,12 @@ export function declareCluster(
       digests,
       origins,
       credentials: (node) =>
-        joinCredentials(pki.credentialsOf(node), logins, node.role === "worker" ? {} : bucket),
+        joinCredentials(
+          pki.credentialsOf(node),
+          revocation.credentialsOf(node),
+          logins,
+          node.role === "worker" ? {} : bucket,
+        ),
       lastingKeys: pki.lastingKeys,
       keysAccepted: pki.accepted,
       stateKeys: pki.stateKeys,
@@ -70,7 +77,8 @@ export function declareCluster(
     },
     child,
   );
-  approval.resolve(hosts.plan);
+  approval.resolve(Promise.all([hosts.plan, revocation.hasReadState]));
+  revocation.enforceOn(hosts);
   const etcdEndpoints = new Etcd(name, { spec, hosts }, child).endpoints;
   new ControlPlane(name, { spec, hosts, etcdEndpoints }, child);
   const address = spec.api.floatingAddress;
@@ -92,7 +100,7 @@ export function declareCluster(
       : undefined;
   const objects = services.then(async (all) => {
     await api.keeper.finish(spec.deleteObjects);
-    return bootstrap ? [...all, bootstrap] : all;
+    return [...all, revocation, ...(bootstrap ? [bootstrap] : [])];
   });
   const after = api.withLastStep(objects);
   declareOperations(name, { spec, hosts, after, keys: recovery }, parent);

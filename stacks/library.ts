@@ -14,6 +14,7 @@ export { MetricsServer, type MetricsServerArgs } from "../components/metrics-ser
 export { PodNetwork, type PodNetworkArgs } from "../components/network/index.ts";
 export { Nodes, type NodesArgs } from "../components/node/index.ts";
 export { type CertificateOutput, Pki, type PkiArgs, subjects } from "../components/pki/index.ts";
+export { Revocation, type RevocationArgs } from "../components/revocation/index.ts";
 export { type NodeSpec, parseSpec, type Spec, SpecError } from "../components/spec/index.ts";
 export { Vpa, type VpaArgs } from "../components/vpa/index.ts";
 export type { ServingCertificate } from "../components/workload/index.ts";

@@ -40,7 +40,8 @@ function newResource(args: pulumi.runtime.MockResourceArgs): pulumi.runtime.Mock
     pulumi.runtime.unwrapRpcSecret,
   );
   if (name.startsWith(prefix) && typeof stdin === "string") {
-    const isSecret = pulumi.runtime.isRpcSecret(inputs.stdin);
+    // The list of revocations comes from the state, as credentials do.
+    const isSecret = pulumi.runtime.isRpcSecret(inputs.stdin) || name === `${prefix}revocations`;
     deliveries.push({ unit: name.slice(prefix.length), command: String(command), stdin, isSecret });
   }
   // Not as a new stack, which would read the snapshot of a restore.
@@ -52,7 +53,13 @@ function newResource(args: pulumi.runtime.MockResourceArgs): pulumi.runtime.Mock
 goOffline();
 // Pulumi records a stack for each of its promises, which would take nearly half of the time.
 Error.stackTraceLimit = 0;
-await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "keelson", "render", true);
+await pulumi.runtime.setMocks(
+  { newResource, call: () => ({}) },
+  "keelson",
+  "render",
+  true,
+  "organization",
+);
 // Add-ons put no file on a host.
 new Cluster("cluster", { spec, addons: [] });
 // Only once nothing is left to do has every promise had its chance to fail.

@@ -15,7 +15,7 @@ import {
 import { combine } from "./fragment.ts";
 import { auditFolder, renderAudit } from "./render-audit.ts";
 import { renderAuthentication } from "./render-authentication.ts";
-import { renderAuthorization } from "./render-authorization.ts";
+import { renderAuthorization, withoutAuthorizationFlags } from "./render-authorization.ts";
 import { identityServers } from "./render-identity-servers.ts";
 import { renderPodSecurity } from "./render-pod-security.ts";
 import { proxyEnvironment } from "./render-proxy.ts";
@@ -125,7 +125,7 @@ function withKeptValues(spec: Spec): StaticPodSpec {
       "api-audiences": distinct(...audiences, defaultIssuer(spec)).join(","),
     }),
   };
-  return { ...spec.apiServer, extraArgs: { ...extraArgs, ...kept } };
+  return { ...spec.apiServer, extraArgs: { ...withoutAuthorizationFlags(extraArgs), ...kept } };
 }
 
 function storageFlags(endpoints: readonly string[]): Flags {

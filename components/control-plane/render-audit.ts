@@ -15,6 +15,12 @@ const defaultPolicy: JsonObject = {
       verbs: ["get", "update"],
       resources: [{ group: "coordination.k8s.io", resources: ["leases"] }],
     },
+    // Kubelets ask this for every scrape, and without its body it does not say about whom.
+    {
+      level: "None",
+      userGroups: ["system:nodes"],
+      resources: [{ group: "authorization.k8s.io", resources: ["subjectaccessreviews"] }],
+    },
     { level: "Metadata" },
   ],
 };

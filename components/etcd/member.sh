@@ -37,6 +37,8 @@ prepare() {
   # etcdctl would wait five seconds for a member that does not exist yet.
   if is_applied etcd; then require_room_in_quota; fi
   prepare_pod
+  # Without its CRLs, etcd would accept no connection.
+  bash "$KEELSON/bin/revocation/build.sh"
   repair_systemd_drift "${helpers[@]}"
   if has_data && ! was_removed; then
     prepare_living_member

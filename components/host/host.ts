@@ -41,7 +41,7 @@ export interface Step extends Occasion {
   readonly script: string;
   readonly words: pulumi.Input<pulumi.Input<string>[]>;
   /** With this, it also waits for the host's credentials to be staged. */
-  readonly stdin?: string;
+  readonly stdin?: pulumi.Input<string>;
   readonly dialling?: Pick<Connection, "dialErrorLimit" | "perDialTimeout">;
 }
 

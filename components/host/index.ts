@@ -51,6 +51,7 @@ export class Hosts extends pulumi.ComponentResource {
   readonly #order: Promise<Order>;
   readonly #hosts = new Map<string, Host>();
   readonly #units = new Map<UnitId, pulumi.Resource>();
+  readonly #beforeServers: pulumi.Resource[] = [];
   readonly #bedtime = Promise.withResolvers<pulumi.Resource[]>();
   readonly #sleepRecord: pulumi.Resource[];
 
@@ -143,7 +144,14 @@ export class Hosts extends pulumi.ComponentResource {
 
   #place(id: UnitId, { parent, dependsOn = [] }: Placement): UnitOptions {
     const before = this.#order.then((order) => this.units(found(order, id)));
-    return { parent, dependsOn: Promise.all([before, dependsOn]).then((lists) => lists.flat()) };
+    const first = /\/(kubelet|etcd|kube-apiserver)$/.test(id) ? this.#beforeServers : [];
+    const all = Promise.all([before, dependsOn, first]);
+    return { parent, dependsOn: all.then((lists) => lists.flat()) };
+  }
+
+  /** @internal No kubelet, etcd member or API server changes before these. */
+  startServersAfter(resources: readonly pulumi.Resource[]): void {
+    this.#beforeServers.push(...resources);
   }
 
   /** @internal Has the state note, after `resources`, that the cluster sleeps. Returns all that comes first. */

@@ -24,6 +24,7 @@ const folders = {
     "control-plane",
     "floating-address",
     "backup",
+    "revocation",
     "rotation",
     "restart",
     ...["workload", "kube-proxy", "dns", "metrics-server", "vpa"],

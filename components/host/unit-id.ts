@@ -7,6 +7,7 @@ export type StepName =
   | "reboot"
   | "resume"
   | "restart"
+  | `revocations${"-enforce" | ""}`
   | `restore${"-check" | "-stop" | "-data" | ""}`
   | `sleep${"-workloads" | "-controllers" | "-api" | ""}`;
 export type UnitId = `${string}/${UnitName | StepName}`;

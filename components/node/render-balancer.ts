@@ -6,6 +6,12 @@ import { controlPlaneNodes, imagesOf, ports, type Spec } from "../spec/index.ts"
 const hostFolder = `${paths.kubernetes}/balancer`;
 const imageFolder = "/usr/local/etc/haproxy";
 const haproxyUser = 99;
+/** An API server can deny only through a webhook, and asks this one about revoked certificates alone. */
+const denial = JSON.stringify({
+  apiVersion: "authorization.k8s.io/v1",
+  kind: "SubjectAccessReview",
+  status: { allowed: false, denied: true, reason: "this certificate was revoked" },
+});
 
 export function renderBalancer(spec: Spec): UnitDefinition {
   const healthUrl = `http://127.0.0.1:${ports.balancerHealth}/`;
@@ -64,6 +70,7 @@ defaults
 frontend health
   bind 127.0.0.1:${ports.balancerHealth}
   mode http
+  http-request return status 200 content-type application/json string '${denial}' if { path /revoked }
   http-request return status 200 content-type text/plain string ${backends}
 
 listen api

@@ -63,7 +63,8 @@ function renderConfig(spec: Spec, node: NodeSpec): JsonObject {
       webhook: { enabled: true },
       x509: { clientCAFile: `${paths.pki}/ca.crt` },
     },
-    authorization: { mode: "Webhook" },
+    // A run that revokes a user waits this long (revocation/enforce.sh).
+    authorization: { mode: "Webhook", webhook: { cacheAuthorizedTTL: "30s" } },
     cgroupDriver: "systemd",
     containerRuntimeEndpoint: runtimeSocket,
     staticPodPath: paths.manifests,

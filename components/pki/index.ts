@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { HostCredentials } from "../host/credentials.ts";
 import { encryptionKeysItem } from "../host/recovery.ts";
 import type { StateKey } from "../host/trusted-keys.ts";
+import { settle } from "../host/settle.ts";
 import type { ServingCertificate } from "../workload/index.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
@@ -11,7 +12,7 @@ import { fullChainOf, kubeconfigOf } from "./credential-files.ts";
 import { distribute, type Keyring } from "./distribution.ts";
 import { expiryWarning } from "./expiry.ts";
 import { declareGenerations } from "./generations.ts";
-import { createKey, createLeaf, type Issued } from "./issue.ts";
+import { type Client, clientOf, createKey, createLeaf, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 import { ownAuthorityOf } from "./own-authority.ts";
 import { encryptionKeysText, stateKeysOf } from "./state-keys.ts";
@@ -53,6 +54,10 @@ export class Pki extends pulumi.ComponentResource {
   readonly lastingKeys: pulumi.Resource[];
   /** @internal Their fingerprints. */
   readonly stateKeys: Promise<StateKey[]>;
+  /** Every certificate that can log in, by entry. */
+  readonly clients: Record<string, Client> = {};
+  /** False in the preview of a stack that has no state yet. */
+  readonly hasState: Promise<boolean>;
   readonly #keyring: Keyring;
   readonly #users: Record<string, Issued>;
   readonly #credentials: ReadonlyMap<NodeSpec, HostCredentials>;
@@ -75,12 +80,16 @@ export class Pki extends pulumi.ComponentResource {
       }),
     );
     recovery?.seal(encryptionKeysItem, encryptionKeysText({ authorities, keyPairs }));
-    const sign = (leafName: string, entry: catalog.CertificateEntry): Issued =>
-      createLeaf(
+    const sign = (leafName: string, entry: catalog.CertificateEntry): Issued => {
+      const leaf = createLeaf(
         `${name}/${leafName}`,
         { spec, entry, authority: authorities[entry.authority].active },
         signing,
       );
+      if (entry.usages.includes("client_auth"))
+        this.clients[leafName] = clientOf(entry, leaf, spec);
+      return leaf;
+    };
     const issued = Object.values(authorities).map(({ active }) => active);
     const issue: typeof sign = (leafName, entry) => {
       const leaf = sign(leafName, entry);
@@ -115,6 +124,9 @@ export class Pki extends pulumi.ComponentResource {
     );
 
     this.accepted = accepted;
+    // A preview knows a key only from the state, and a run has stored it by the time it is known.
+    const { publicKeyPem } = this.#keyring.certificates.admin.key;
+    this.hasState = settle(publicKeyPem).then((pem) => pem !== undefined);
     this.lastingKeys = resources;
     this.stateKeys = stateKeysOf({ authorities, keyPairs });
     this.caCertificate = authorities.cluster.bundle;

@@ -58,6 +58,7 @@ test("render has every file of the graph, although the stack's secrets are encry
   });
   const sent = commands
     .filter(({ id, plain }) => id.startsWith("cp-2/") && typeof plain.stdin === "string")
+    .filter(({ id }) => id !== "cp-2/revocations")
     .flatMap(({ id, plain }) =>
       filesIn(plain.stdin).map((file) => ({ unit: id.slice(5), ...file })),
     );

@@ -94,6 +94,7 @@ export const managedFlags = {
       "initial-cluster-state",
       "initial-cluster-token",
     ),
+    ...fixed("Keelson lists the certificates that it revokes", "client-crl-file", "peer-crl-file"),
     ...credentials(
       "cert-file",
       "key-file",

@@ -24,7 +24,7 @@ function readSubjectPart(value: string, refuse: (message: string) => never): str
 const group = text((value, refuse) =>
   value === "system:masters"
     ? refuse(
-        "system:masters bypasses authorization, and a certificate cannot be revoked. Use keelson:cluster-admins, or a group of your own.",
+        "system:masters bypasses authorization, so its certificate could not be revoked. Use keelson:cluster-admins, or a group of your own.",
       )
     : readSubjectPart(value, refuse),
 );

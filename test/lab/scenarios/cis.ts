@@ -26,7 +26,6 @@ export function cis(stack) {
   test("1.2: the API server", async () => {
     const flags = await flagsOf(stack, "kube-apiserver");
     expect(flags).toMatchObject({
-      "authorization-mode": "Node,RBAC",
       "enable-admission-plugins": "NodeRestriction",
       profiling: "false",
       "audit-log-maxage": "30",
@@ -41,6 +40,13 @@ export function cis(stack) {
     for (const name of ["token-auth-file", "disable-admission-plugins", "service-account-lookup"]) {
       expect(flags).not.toHaveProperty(name);
     }
+  });
+
+  test("1.2.6 to 1.2.8: only Node and RBAC allow anything", async () => {
+    const file = (await flagsOf(stack, "kube-apiserver"))["authorization-config"];
+    const { authorizers } = JSON.parse(await stack.on("cp-1", `cat ${file}`));
+    const allowing = authorizers.filter(({ name }) => !name.startsWith("revoked-"));
+    expect(allowing.map(({ type }) => type)).toEqual(["Node", "RBAC"]);
   });
 
   test("1.3 and 1.4: the controller manager and the scheduler", async () => {
