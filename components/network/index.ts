@@ -12,7 +12,7 @@ const addressList = { namespace: "kube-system", name: "keelson-nodes" };
 export interface PodNetworkArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
-  /** The user in the certificate with which hosts read the Nodes. */
+  /** Names the role with which hosts read the Nodes, and a user who has it too. */
   readonly user: string;
 }
 
@@ -46,7 +46,11 @@ export class PodNetwork extends pulumi.ComponentResource {
       {
         metadata,
         roleRef: { apiGroup, kind: "ClusterRole", name: metadata.name },
-        subjects: [{ apiGroup, kind: "User", name: user }],
+        subjects: [
+          { apiGroup, kind: "User", name: user },
+          // Hosts use their kubelet's certificate, which can be revoked for one of them.
+          { apiGroup, kind: "Group", name: "system:nodes" },
+        ],
       },
       objectOptions,
     );

@@ -4,9 +4,11 @@
 nodes=$KEELSON/pod-network.nodes
 
 read_api() {
-  local pki=/etc/kubernetes/pki
+  local pki=/etc/kubernetes/pki client=kubelet
+  # New scripts arrive before the role binding that lets kubelets in. The Unit then deletes this file.
+  if [[ -e $pki/pod-network.crt ]]; then client=pod-network; fi
   curl --fail --silent --show-error --compressed --noproxy '*' --max-time 20 --cacert "$pki/ca.crt" \
-    --cert "$pki/pod-network.crt" --key "$pki/pod-network.key" "$API_URL/api/v1/$1"
+    --cert "$pki/$client.crt" --key "$pki/$client.key" "$API_URL/api/v1/$1"
 }
 
 node_lines() {

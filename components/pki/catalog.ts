@@ -51,7 +51,6 @@ export const clusterCertificates = {
   deployer: client("cluster", "keelson:deployer", "system:masters"),
   "controller-manager": client("cluster", "system:kube-controller-manager"),
   scheduler: client("cluster", "system:kube-scheduler"),
-  "pod-network": client("cluster", subjects.podNetwork),
   "apiserver-kubelet-client": client("cluster", subjects.kubeletClient),
   "apiserver-etcd-client": client("etcd", "kube-apiserver-etcd-client"),
   "etcd-healthcheck-client": client("etcd", "kube-etcd-healthcheck-client"),

@@ -40,7 +40,6 @@ export function distribute(keyring: Keyring, node: NodeSpec): HostCredentials {
       ...[ca, ...pairFiles(`${pki}/kubelet`, kubelet), kubeconfig(keyring, "kubelet", kubelet)],
       ...tokenSignerMark(keyring),
     ],
-    "pod-network": [ca, ...pairFiles(`${pki}/pod-network`, keyring.certificates["pod-network"])],
     ...(node.role === "control-plane" ? controlPlaneFiles(keyring, node, ca) : {}),
   };
 }

@@ -144,9 +144,9 @@ describe("private keys", () => {
     expect(hostsWith(key)).toEqual(hosts);
   });
 
-  test("a worker gets its kubelet's and the pod network's, and no other", () => {
+  test("a worker gets its kubelet's, and no other", () => {
     const held = idsOf(keys).filter((key) => hostsWith(key).includes("worker-1"));
-    expect(held).toEqual(["pod-network", "worker-1/kubelet"]);
+    expect(held).toEqual(["worker-1/kubelet"]);
   });
 });
 
