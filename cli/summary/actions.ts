@@ -15,7 +15,9 @@ const reloading = ["balancer", "floating-address"];
 const tools = /^(containerd-shim.*|ctr|runc|crictl|bridge|host-local|loopback|portmap|etcd[cu]tl)$/;
 /** Commands that have no files. `events.ts` tells of them. */
 const isStep = (unit: string): boolean =>
-  /^(machine|etcd-seed|firewall-admission|resume|restart|restore.*|sleep.*|.*-removal)$/.test(unit);
+  /^(machine|etcd-seed|firewall-admission|resume|restart|restore.*|revocations.*|sleep.*|.*-removal)$/.test(
+    unit,
+  );
 
 export function actionOf(command: HostCommand): Action | undefined {
   const { step, unit, reason, files, hasNewWords } = command;

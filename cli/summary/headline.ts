@@ -43,6 +43,7 @@ function verdict(summary: Summary): string[] {
   return [
     ...(disruptions.length > 0 ? disruptions : ["Nothing restarts"]).map((text) => `**${text}**`),
     ...some(summary.hooks.length, "Helm hook"),
+    ...some(summary.revocations.length, "revocation"),
     ...some(certificates.length, "certificate"),
     ...some(new Set(files.map(({ path }) => path)).size, "file"),
     ...some(objects.length, "Kubernetes object"),

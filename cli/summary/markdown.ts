@@ -1,4 +1,5 @@
 import { describeChange } from "../../components/api/drift/describe.ts";
+import { revocationLines } from "./certificates.ts";
 import { eventTexts } from "./events.ts";
 import { fit, type Section } from "./fit.ts";
 import { headline } from "./headline.ts";
@@ -32,6 +33,7 @@ export function toMarkdown(summary: Summary, limit: number): string {
         ({ kind, nodes }) => eventTexts[kind] + (nodes.length > 0 ? `: ${names(nodes)}` : "."),
       ),
     ),
+    list("Access revoked", revocationLines(summary.revocations)),
     { title: "New scripts, in order", layout: "steps", items: restartList(summary.release) },
     ...restartSections(summary),
     list("Drains", drains.length > 0 ? [names(drains)] : []),

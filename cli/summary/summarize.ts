@@ -1,6 +1,11 @@
 import { type Action, actionOf, hasDrifted, needsDrain } from "./actions.ts";
-import { type Certificate, certificatesOf } from "./certificates.ts";
 import { chartHooksOf } from "./chart-hooks.ts";
+import {
+  type Certificate,
+  certificatesOf,
+  type Revocation,
+  revocationsOf,
+} from "./certificates.ts";
 import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
 import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
@@ -29,6 +34,7 @@ export interface Summary extends Messages {
   /** What else the hosts' commands do. */
   readonly units: Readonly<Record<Exclude<Action, "restart" | "reboot">, readonly UnitOnNodes[]>>;
   readonly certificates: readonly Certificate[];
+  readonly revocations: readonly Revocation[];
   readonly drift: readonly (UnitOnNodes & { readonly reason: string })[];
   readonly objectRepairs: readonly ObjectRepair[];
   /** What has content that the preview could not compare. */
@@ -84,6 +90,7 @@ export function summarize(preview: Preview): Summary {
     },
     certificates: certificatesOf(steps),
     hooks: chartHooksOf(steps),
+    revocations: revocationsOf(steps),
     drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason = "" }) => reason)].flatMap(
       ([reason, same]) => byUnit(same).map((each) => ({ ...each, reason: redactMessage(reason) })),
     ),
