@@ -6,6 +6,7 @@ source "$KEELSON/bin/revocation/files.sh"
 source "$KEELSON/bin/host/admin.sh"
 
 # An API server is told of a changed file at once, and also looks every minute.
+# shellcheck disable=SC2034 # Callers read it.
 reload_seconds=75
 
 refuses_nobody() { [[ $(rules_in_force '.names == [] and .strangers == null') == true ]]; }
