@@ -145,7 +145,7 @@ export class Hosts extends pulumi.ComponentResource {
   #place(id: UnitId, { parent, dependsOn = [] }: Placement): UnitOptions {
     const before = this.#order.then((order) => this.units(found(order, id)));
     const first = /\/(kubelet|etcd|kube-apiserver)$/.test(id) ? this.#beforeServers : [];
-    const all = Promise.all([before, dependsOn, first]);
+    const all = Promise.all([before, dependsOn, Promise.resolve(first)]);
     return { parent, dependsOn: all.then((lists) => lists.flat()) };
   }
 
