@@ -23,20 +23,16 @@ next_request() {
     | min_by(.node as $node | [($served | index([$node])), .request.metadata.creationTimestamp]) // empty'
 }
 
-# leaves_for NODE REQUEST: prints them. Only the certificate with which the worker logged in is
+# leaf_for NODE REQUEST: prints it. Only the certificate with which the worker logged in is
 # issued again, so one that the API refuses has no successor.
-leaves_for() {
-  local held=$scratch/held.crt shared=$KEELSON/units/pod-network/good/files/etc/kubernetes/pki/pod-network.crt leaf
+leaf_for() {
+  local held=$scratch/held.crt leaf
   jq --raw-output --arg key "$held_annotation" '.metadata.annotations[$key]' <<<"$2" >"$held"
   jq --raw-output '.spec.request' <<<"$2" | base64 --decode >"$scratch/worker.csr"
   [[ $(jq --raw-output '.spec.extra["authentication.kubernetes.io/credential-id"][0]' <<<"$2") == "X509SHA256=$(digest_of "$held" 2>/dev/null)" &&
     $(common_name_of "$held") == "system:node:$1" && $(issuer_of "$held") == "$authorities"/cluster-* ]] ||
     fail "The request is not for the certificate with which $1 logged in."
   leaf=$(set -e && reissue "$held" "$scratch/worker.csr")
-  cat "$leaf"
-  # All hosts share this one, and its key.
-  [[ -e $shared ]] || return 0
-  leaf=$(set -e && successor_of "$shared")
   cat "$leaf"
 }
 
@@ -58,7 +54,7 @@ give_turn() {
   local deadline=$((SECONDS + $(turn_seconds)))
   # An answer that is there already is from a host that was interrupted.
   if jq --exit-status '.status.certificate | not' <<<"$2" >/dev/null; then
-    attempt leaves_for "$1" "$2" >"$scratch/answer" 2>"$scratch/refusal"
+    attempt leaf_for "$1" "$2" >"$scratch/answer" 2>"$scratch/refusal"
     if ! $succeeded; then
       decide "$2" Denied "$(last_words "$(<"$scratch/refusal")")" >/dev/null
       return

@@ -7,7 +7,7 @@ source "$KEELSON/bin/host/leaves.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/renewal.env"
 # Bottom up, since leaves that have expired take their readers down.
-renewing_units=(kubectl kubelet etcd kube-apiserver kube-controller-manager kube-scheduler pod-network)
+renewing_units=(kubectl kubelet etcd kube-apiserver kube-controller-manager kube-scheduler)
 
 # clamp VALUE LEAST MOST
 clamp() { echo $(($1 < $2 ? $2 : $1 > $3 ? $3 : $1)); }
@@ -91,11 +91,5 @@ is_due() {
   edits=$(differences "$folder/good")
   [[ -n $edits ]] || return 0
   note_failure "$(failure_file "$1")" "$1" "${edits%% *} was edited on the host, and is put back only shortly before they expire"
-  return 1
-}
-
-any_is_due() {
-  local unit
-  for unit in "${renewing_units[@]}"; do is_due "$unit" && return; done
   return 1
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # shellcheck disable=SC2016 # The filters name variables of jq.
-# One look of a worker: asks the control plane for its leaves, and takes them once they are there.
+# One look of a worker: asks the control plane for its kubelet's leaf, and takes it once it is there.
 # shellcheck source=components/renewal/activate.sh
 source "${BASH_SOURCE[0]%/*}/activate.sh"
 # shellcheck source=components/renewal/protocol.sh
@@ -27,48 +27,33 @@ end_turn() {
 }
 
 successor_of() {
-  local leaf
-  for leaf in "$scratch"/offered-*.crt; do
-    if succeeds "$leaf" "$1"; then echo "$leaf" && return; fi
-  done
-  fail "The control plane sent no newer certificate for the key of ${1##*/}."
+  succeeds "$scratch/offered.crt" "$1" || fail "The control plane sent no newer certificate for the key of ${1##*/}."
+  echo "$scratch/offered.crt"
 }
 
 # take_answer BASE64
 take_answer() {
-  local unit
-  base64 --decode <<<"$1" | awk -v stem="$scratch/offered-" '/-----BEGIN / { count++ } count { print >(stem count ".crt") }'
-  for unit in "${renewing_units[@]}"; do
-    is_due "$unit" || continue
-    renew_unit "$unit"
-    if $was_postponed; then return; fi
-  done
-  end_turn
+  base64 --decode <<<"$1" >"$scratch/offered.crt"
+  renew_unit kubelet
+  $was_postponed || end_turn
 }
 
 follow_request() {
-  local request=null leaves refusal
+  local request=null leaf refusal
   if [[ -e $asked ]]; then request=$(api GET "$requests?fieldSelector=metadata.name=$(<"$asked")" | jq '.items[0]'); fi
-  leaves=$(jq --raw-output '.status.certificate // ""' <<<"$request")
+  leaf=$(jq --raw-output '.status.certificate // ""' <<<"$request")
   refusal=$(jq --raw-output '.status.conditions[]? | select(.type != "Approved") | .message // .type' <<<"$request")
   if [[ $request == null ]]; then
     send_request
-  elif [[ -n $leaves ]]; then
-    take_answer "$leaves"
+  elif [[ -n $leaf ]]; then
+    take_answer "$leaf"
   elif [[ -n $refusal ]]; then
-    note_refusal "$(last_words "$refusal")"
+    note_failure "$(failure_file kubelet)" kubelet "the request was denied: $(last_words "$refusal")"
     rm "$asked"
   fi
 }
 
-note_refusal() {
-  local unit
-  for unit in "${renewing_units[@]}"; do
-    if is_due "$unit"; then note_failure "$(failure_file "$unit")" "$unit" "the request was denied: $1"; fi
-  done
-}
-
-if ! any_is_due; then
+if ! is_due kubelet; then
   # A pulumi up may have come first, and the control plane must not hold a turn for nothing.
   if [[ -e $asked && ! -e $KEELSON/asleep ]]; then end_turn; fi
   exit
@@ -81,7 +66,7 @@ fi
 begin_look
 attempt follow_request
 # Workers wait for each other, so only a long wait is a failure.
-any_is_due && ((left <= window / 2)) && [[ ! -e $unanswered ]] || exit 0
+is_due kubelet && ((left <= window / 2)) && [[ ! -e $unanswered ]] || exit 0
 if ! $succeeded || { [[ -e $asked ]] && ! is_recent "$asked" "$(clamp $((window / 4)) 0 3600)"; }; then
   note_failure "$unanswered" "$NODE_NAME" "no control-plane host has answered its request"
 fi

@@ -182,28 +182,21 @@ describe.concurrent("a control-plane host", { timeout: 60_000 }, () => {
 });
 
 describe.concurrent("a worker", { timeout: 60_000 }, () => {
-  const network = newLeaf("/CN=keelson:pod-network", { usages: "clientAuth", names: "" });
-
   /** Leaves the worker's request open. */
   async function asking(join, { name = "worker-1", left = 10 * day } = {}) {
     const [cp, worker] = [join("cp-1", "control-plane"), join(name, "worker")];
     await cp.empower(["cp-1", "worker-1"]);
     await cp.deliver("kubelet", pair(`${pki}/kubelet`, nodeLeaf("cp-1", { left: 300 * day })));
-    const newer = newLeaf("/CN=keelson:pod-network", {
-      ...{ key: network.key, usages: "clientAuth", names: "", left: 300 * day },
-    });
-    await cp.deliver("pod-network", pair(`${pki}/pod-network`, newer));
     const leaf = nodeLeaf(name, { left });
     await worker.deliver("kubelet", {
       ...pair(`${pki}/kubelet`, leaf),
       "etc/kubernetes/kubelet.conf": kubeconfig(leaf),
     });
-    await worker.deliver("pod-network", pair(`${pki}/pod-network`, network));
     await worker.look();
     return { cp, worker, leaf, requests: () => cp.objects("certificatesigningrequests") };
   }
 
-  test("gets its leaves and its turn from the control plane", async ({ join, expect }) => {
+  test("gets its leaf and its turn from the control plane", async ({ join, expect }) => {
     const { cp, worker, leaf, requests } = await asking(join);
     await worker.look();
     expect([requests().length, worker.restarts()]).toEqual([1, []]);
@@ -212,9 +205,9 @@ describe.concurrent("a worker", { timeout: 60_000 }, () => {
     await vi.waitUntil(() => requests()[0].status?.certificate, { timeout: 50_000 });
     expect(await worker.look()).toMatchObject({ status: 0 });
     expect(await serving).toEqual({ status: 0, output: "" });
-    expect(worker.restarts()).toEqual(["kubelet cp-1", "pod-network cp-1"]);
-    const paths = [`${pki}/kubelet.crt`, "etc/kubernetes/kubelet.conf", `${pki}/pod-network.crt`];
-    expect(paths.map((path) => daysLeft(worker.leaf(path)))).toEqual([365, 365, 365]);
+    expect(worker.restarts()).toEqual(["kubelet cp-1"]);
+    const paths = [`${pki}/kubelet.crt`, "etc/kubernetes/kubelet.conf"];
+    expect(paths.map((path) => daysLeft(worker.leaf(path)))).toEqual([365, 365]);
     expect(kept(worker.leaf(paths[0]))).toEqual(kept(new X509Certificate(leaf.certificate)));
     expect([requests(), cp.objects("leases")[0].spec.holderIdentity]).toEqual([[], ""]);
     expect(await worker.facts()).not.toContain("warning");
@@ -242,7 +235,6 @@ describe.concurrent("a worker", { timeout: 60_000 }, () => {
       "kubelet",
       pair(`${pki}/kubelet`, nodeLeaf("worker-1", { left: 365 * day })),
     );
-    worker.remove("keelson/units/pod-network");
     await worker.look();
     await cp.look();
     expect([requests(), cp.objects("leases")]).toEqual([[], []]);
