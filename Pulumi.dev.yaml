@@ -31,6 +31,8 @@ config:
 
   # The rest adapts the cluster to the lab. Ordinary servers need none of it.
 
+  # The lab's clusters are thrown away, so `pulumi destroy` must work at once.
+  keelson:deletionProtection: false
   # The lab has no route out, so everything comes from its mirror, which holds these versions.
   keelson:versions: { etcd: "3.6.14", runc: "1.4.1" }
   keelson:mirrors:

@@ -5,6 +5,7 @@ import { refusal } from "../components/host/refusal.ts";
 import { settle } from "../components/host/settle.ts";
 import type { CertificateOutput } from "../components/pki/index.ts";
 import { type ClusterParts, declareCluster, type ResolvedSettings } from "./declare.ts";
+import { declareDeletionProtection } from "./deletion-protection.ts";
 import { resolveSettings } from "./settings.ts";
 import type { ClusterSettings } from "./settings-type.ts";
 
@@ -39,12 +40,22 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
     const stack = pulumi.getStack();
     this.#name = name;
     this.nodes = nodes;
+    const declare = async (settings: ResolvedSettings, label: string): Promise<ClusterParts> => {
+      const parts = declareCluster(name, { ...settings, label }, this);
+      const { after } = parts.workloadAccess;
+      await declareDeletionProtection(
+        name,
+        { isOn: settings.spec.deletionProtection, after },
+        this,
+      );
+      return parts;
+    };
     // The URN comes once all of `dependsOn` exists, and the survey must not come sooner.
     this.#parts =
       "spec" in args
-        ? Promise.resolve(declareCluster(name, { ...args, label: stack }, this))
+        ? declare(args, stack)
         : Promise.all([resolveSettings(args, opts?.dependsOn), settle(this.urn)]).then(
-            ([settings]) => declareCluster(name, { ...settings, label: `${stack}-${name}` }, this),
+            ([settings]) => declare(settings, `${stack}-${name}`),
           );
 
     const outputs = this.#parts.then((parts) => parts.outputs);
