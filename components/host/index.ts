@@ -9,6 +9,7 @@ import type { HostCredentials } from "./credentials.ts";
 import { declareHeldExpiry } from "./held-expiry.ts";
 import { Host, type Step, type UnitOptions } from "./host.ts";
 import { declareDisarmed } from "./lost-host.ts";
+import { withNodeRemovals } from "./node-removal/index.ts";
 import { foundationUnits, type Order, orderUnits, type UnitId, unitId } from "./order.ts";
 import { type Origin, type Origins, surveyHosts } from "./origins.ts";
 import { declarePast } from "./past.ts";
@@ -99,7 +100,8 @@ export class Hosts extends pulumi.ComponentResource {
     });
     for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
     const surveyed = Promise.all([Promise.all(verdicts), visits, args.keysAccepted]).then(
-      ([all, visited]) => withBlockedPorts(spec, new Map(all), visited),
+      async ([all, visited]) =>
+        withNodeRemovals(spec, await withBlockedPorts(spec, new Map(all), visited), visited),
     );
     const facts = surveyed.then(factsOf);
     const pastArgs = { spec, digests, facts, approval: plan, bedtime: this.#bedtime.promise };

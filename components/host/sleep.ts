@@ -12,7 +12,7 @@ import { restorationOf } from "./restoration.ts";
 /** A digest of each key of the stack file, as written: a new release's defaults are no edit. */
 export type Digests = Readonly<Record<string, string>>;
 
-const freeKeys = ["hibernated", "hibernation", "ssh"];
+const freeKeys = ["hibernated", "hibernation", "ssh", "deletionProtection", "confirmNodeRemoval"];
 
 export function sleepText(digests: Digests): string {
   return JSON.stringify(digests, (key, value: unknown) =>

@@ -3,11 +3,13 @@ import { type Check, type Draft, livingNodes } from "../draft.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { kubeletChecks } from "./kubelet.ts";
 import { kubeletVersionChecks } from "./kubelet-versions.ts";
+import { confirmedNodesThatStay } from "./node-removal.ts";
 import { runtimeChecks } from "./runtimes.ts";
 
 export const nodeChecks: Check[] = [
   controlPlaneSize,
   sharedMachines,
+  confirmedNodesThatStay,
   ...kubeletChecks,
   ...kubeletVersionChecks,
   ...runtimeChecks,

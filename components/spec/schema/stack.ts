@@ -3,6 +3,7 @@ import { addons, addonSecrets } from "./addons.ts";
 import { backup } from "./backup.ts";
 import { bootstrapTokens } from "./bootstrap.ts";
 import { cloud } from "./cloud.ts";
+import { deletionFields } from "./deletion.ts";
 import { dns } from "./dns.ts";
 import { mapOf, matching, onOrOff, section } from "./fields.ts";
 import { hibernation } from "./hibernation.ts";
@@ -39,6 +40,7 @@ export const stackSchema = section({
   nodes: nodes.describe(
     "The machines, by Node name: a lower-case DNS name of at most 63 characters.",
   ),
+  ...deletionFields,
   rollout: rollout.prefault({}).describe("How a change moves through the nodes."),
   maintenance: maintenance.prefault({}).describe("Work on the hosts that you ask for."),
   hibernated: onOrOff

@@ -8,14 +8,16 @@ import {
 import { controlPlane, hostKey, nodesOf, privateKey, specWith, withNode } from "./stacks.ts";
 
 test("fills in every default", () => {
-  const pod = (cpu: string, memory: string) => ({
+  const pod = (cpu?: string, memory?: string) => ({
     extraArgs: {},
     extraVolumes: [],
-    requests: { cpu, memory },
+    requests: cpu ? { cpu, memory } : {},
   });
   const unrotated = { generation: 1, stage: "retire" };
   expect(specWith({})).toStrictEqual({
     kubernetesVersion: "1.34.3",
+    deletionProtection: true,
+    confirmNodeRemoval: [],
     rollout: { maxUnavailable: "10%", drainTimeout: "300s", ignoreDisruptionBudgets: false },
     maintenance: { restart: { controllerManager: true, scheduler: true, dns: false, vpa: false } },
     hibernated: false,
@@ -69,11 +71,11 @@ test("fills in every default", () => {
       version: "latest",
       exemptNamespaces: ["kube-system"],
     },
-    apiServer: pod("250m", "512Mi"),
+    apiServer: pod(),
     controllerManager: pod("200m", "128Mi"),
     scheduler: pod("100m", "64Mi"),
     etcd: {
-      ...pod("100m", "128Mi"),
+      ...pod(),
       requireOwnDisk: false,
       defragmentation: {
         enabled: true,
