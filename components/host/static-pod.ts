@@ -11,6 +11,9 @@ import { paths } from "./paths.ts";
 export type Flags = Readonly<Record<string, string | number | boolean | undefined>>;
 type Volume = StaticPodSpec["extraVolumes"][number];
 
+/** Stands for an amount that follows from the host's size. node/host-size.sh has the amounts. */
+export const sizedOnTheHost = "sized-on-the-host";
+
 export interface StaticPod {
   readonly name: UnitName;
   readonly image: string;
@@ -109,7 +112,12 @@ function renderContainer(pod: StaticPod): JsonObject {
     ...(pod.environment && {
       env: Object.entries(pod.environment).map(([name, value]) => ({ name, value })),
     }),
-    resources: { requests: pod.requests },
+    resources: {
+      requests: {
+        cpu: pod.requests.cpu ?? sizedOnTheHost,
+        memory: pod.requests.memory ?? sizedOnTheHost,
+      },
+    },
     startupProbe: probe(pod.livenessUrl, { periodSeconds: 1, failureThreshold: 300 }),
     livenessProbe: probe(pod.livenessUrl, {
       periodSeconds: 10,

@@ -1,4 +1,4 @@
-# Reads a Node and its pods, and says what the pods would lack under $limits, the lines of allocatable.sh.
+# Reads a Node and its pods, and weighs them against $limits, the lines of allocatable.sh.
 
 def amount:
   capture("^(?<number>[0-9.]+([eE][-+]?[0-9]+)?)(?<unit>[A-Za-z]*)$")
@@ -18,7 +18,7 @@ def request($name):
     total(.containers[], (.initContainers[]? | select(.restartPolicy == "Always")) | own), (.initContainers[]? | own)
   ] | max);
 
-($limits | split("\n")) as [$kube, $system, $eviction, $cpus, $most_pods, $pods_per_core]
+def resources($limits): ($limits | split("\n")) as [$kube, $system, $eviction, $cpus, $most_pods, $pods_per_core]
 | .[0].status as $node
 | [.[1].items[] | select((.status.phase | IN("Succeeded", "Failed")) or .metadata.deletionTimestamp | not).spec] as $pods
 | def capacity($name): $node.capacity[$name] // empty | amount;
@@ -37,7 +37,14 @@ def request($name):
         - total($node.capacity | keys[] | select(startswith("hugepages-")) | capacity(.))) },
     { name: "ephemeral-storage", unit: "Mi", scale: pow(2; 20), needed: requested("ephemeral-storage"),
       left: (capacity("ephemeral-storage") - reserved("ephemeral-storage") - threshold("ephemeral-storage"; "nodefs.available"; "10%")) } )
-| .scale as $scale
+| .allocatable = ($node.allocatable[.name] // "0" | amount);
+
+# What the pods leave, in thousandths of a core and in MiB. $used is the memory that they hold, in bytes.
+def room($limits; $used):
+  [ resources($limits) | if .name == "memory" then .needed = ([.needed, $used] | max) else . end
+    | { (.name): ([(.left - .needed) / .scale | floor, 0] | max) } ] | add;
+
+def lacks($limits): resources($limits) | .scale as $scale
 | def rounded: [. / $scale + 0.5 | floor, 0] | max;
-  select((.left | rounded) < ([.needed, ($node.allocatable[.name] // "0" | amount)] | min | rounded))
-| "\(.name): \(.needed | rounded)\(.unit) in use, \(.left | rounded)\(.unit) allowed"
+  select((.left | rounded) < ([.needed, .allocatable] | min | rounded))
+| "\(.name): \(.needed | rounded)\(.unit) in use, \(.left | rounded)\(.unit) allowed";

@@ -68,7 +68,8 @@ node_checks() {
 checks() {
   local ended
   has_effect restart || return 0
-  if ! changes_path "$kubelet_config" && ! changes_path /etc/systemd/system/kubelet.service; then
+  if ! changes_path "$kubelet_config" && ! changes_path /etc/kubernetes/kubelet.conf.d/05-reserved.conf &&
+    ! changes_path /etc/systemd/system/kubelet.service; then
     pod_checks && node_checks
     return
   fi

@@ -8,8 +8,8 @@ source "$KEELSON/bin/host/download.sh"
 source "$KEELSON/bin/node/vacate.sh"
 # shellcheck source=components/node/kubelet-checks.sh
 source "$KEELSON/bin/node/kubelet-checks.sh"
-# shellcheck source=components/node/allocatable.sh
-source "$KEELSON/bin/node/allocatable.sh"
+# shellcheck source=components/node/reservation.sh
+source "$KEELSON/bin/node/reservation.sh"
 SERVICE=kubelet
 logind_folder=/etc/systemd/logind.conf.d
 
@@ -37,6 +37,7 @@ prepare() {
   if waits_for_lock; then
     fail "Another process holds $LOCK_FILE; lslocks names it. Let it finish, then run pulumi up again."
   fi
+  size_reservation
   require_pods_to_fit
   download kubelet
   add_program kubelet /usr/local/bin/kubelet restart
@@ -103,6 +104,7 @@ report() {
     running=$(timeout 10 "$program" --version | first_version) || true
   fi
   fact version kubelet "${running:-$VERSION}"
+  report_reservation
 }
 
 # It would take away the mark of a hibernation that has begun.

@@ -14,15 +14,18 @@ import {
   valuesOf,
 } from "../spec/index.ts";
 import { lockFlags, logindFiles, renderPolicy } from "./render-kubelet-policy.ts";
+import { renderReservation } from "./render-reservation.ts";
 import { taintsOf } from "./render-roster.ts";
 import { runtimeSocket } from "./render-runtime.ts";
 
 const configPath = "/var/lib/kubelet/config.yaml";
 const dropInFolder = `${paths.kubernetes}/kubelet.conf.d`;
+const reservationPath = `${dropInFolder}/05-reserved.conf`;
 const kind = { apiVersion: "kubelet.config.k8s.io/v1beta1", kind: "KubeletConfiguration" };
 
 export function renderKubelet(spec: Spec, node: NodeSpec): UnitDefinition {
   const config = mergeConfig(renderConfig(spec, node), node.kubelet.config);
+  const reservation = renderReservation(node);
   const { lockFile } = node.kubelet;
   const { kubernetesVersion } = node;
   return {
@@ -45,6 +48,9 @@ export function renderKubelet(spec: Spec, node: NodeSpec): UnitDefinition {
         content: toYaml({ ...kind, registerWithTaints: taintsOf(spec, node) }),
         effect: "none",
       },
+      ...(Object.keys(reservation).length > 0
+        ? [{ path: reservationPath, content: toYaml({ ...kind, ...reservation }) }]
+        : []),
       ...logindFiles(node.kubelet),
     ],
   };

@@ -75,7 +75,11 @@ export const shutdownFields = {
 
 export const kubeletFields = {
   systemReserved: reservation.prefault({}).describe("Kept from pods for the operating system."),
-  kubeReserved: reservation.prefault({}).describe("Kept from pods for the kubelet and containerd."),
+  kubeReserved: reservation
+    .prefault({})
+    .describe(
+      "Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size.",
+    ),
   eviction: section(evictionFields)
     .prefault({})
     .describe("When a node that runs short evicts pods."),

@@ -67,12 +67,23 @@ export function volumes(taken: readonly string[]): z.ZodType<Volume[]> {
 export interface StaticPod {
   extraArgs: ExtraArgs;
   extraVolumes: Volume[];
-  requests: { cpu: string; memory: string };
+  /** What is left out follows from the host's size. */
+  requests: { cpu?: string | undefined; memory?: string | undefined };
+}
+
+function request(
+  amount: typeof size,
+  what: string,
+  fallback?: string,
+): z.ZodType<string | undefined> {
+  return fallback === undefined
+    ? amount.optional().describe(`The ${what} request. Default: by the host's size.`)
+    : amount.prefault(fallback).describe(`The ${what} request.`);
 }
 
 function podFields(
   name: keyof typeof managedMounts,
-  requests: StaticPod["requests"],
+  requests: StaticPod["requests"] = {},
 ): { [Key in keyof StaticPod]: z.ZodType<StaticPod[Key]> } {
   return {
     extraArgs: flags(managedFlags[name])
@@ -82,20 +93,20 @@ function podFields(
       .prefault([])
       .describe("Host paths to mount in the pod."),
     requests: section({
-      cpu: cores.prefault(requests.cpu).describe("The CPU request."),
-      memory: size.prefault(requests.memory).describe("The memory request."),
+      cpu: request(cores, "CPU", requests.cpu),
+      memory: request(size, "memory", requests.memory),
     })
       .prefault({})
       .describe("What the pod reserves on its node."),
   };
 }
 
-export const apiServer = section(podFields("apiServer", { cpu: "250m", memory: "512Mi" }));
+export const apiServer = section(podFields("apiServer"));
 export const controllerManager = section(
   podFields("controllerManager", { cpu: "200m", memory: "128Mi" }),
 );
 export const scheduler = section(podFields("scheduler", { cpu: "100m", memory: "64Mi" }));
 export const etcd = section({
-  ...podFields("etcd", { cpu: "100m", memory: "128Mi" }),
+  ...podFields("etcd"),
   ...etcdFields,
 });
