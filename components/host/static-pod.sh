@@ -33,6 +33,7 @@ stamp_manifest() {
 
 prepare_pod() {
   pull_image "$IMAGE"
+  if grep -q 'sized-on-the-host$' "$SET/files$manifest"; then bash "$KEELSON/bin/node/size-requests.sh" "$UNIT"; fi
   stamp_manifest
 }
 
