@@ -1,8 +1,8 @@
 # Adds to an API server's manifest the issuers and audiences that the manifest $good accepts and it
 # lacks. A comment at the end says until when each is kept. $now is in seconds.
 
-# The kubelet renews a pod's token within a day, whatever its lifetime.
-def grace: 48 * 3600;
+# A program that reads its token only once can use it for a year.
+def grace: 366 * 24 * 3600;
 def mark: "# Kept for tokens that pods hold: ";
 
 def unquoted:

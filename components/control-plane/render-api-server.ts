@@ -86,7 +86,6 @@ function flagsOf(spec: Spec, node: NodeSpec): Flags {
     // Without kube-proxy a host may have no route to Services, so call the pods behind them.
     "enable-aggregator-routing": spec.kubeProxy.enabled ? undefined : true,
 
-    "service-account-extend-token-expiration": false,
     "service-account-key-file": `${pki}/sa.pub`,
     "service-account-signing-key-file": `${pki}/sa.key`,
 

@@ -4,6 +4,7 @@ import { staticPodUnit } from "../../../components/host/static-pod.ts";
 import { type FakeHost, test } from "./fake-host.ts";
 
 const folder = "keelson/units/kube-apiserver";
+const year = 366 * 24;
 const issuer = (name: string) => `--service-account-issuer=${name}`;
 const audience = (name: string) => `--api-audiences=${name}`;
 
@@ -26,6 +27,7 @@ async function apply(host: FakeHost, hour: number, ...flags: string[]) {
   );
   const program = `source "$KEELSON/bin/host/library.sh"; use_driver kube-apiserver next
     pull_image() { :; }; is_up() { :; }; require_keys_in_use() { :; }
+    ask_own_member() { touch key; if [[ $1 == put ]]; then cat >key; else cat key; fi; }
     prepare; rm -rf ${folder}/good; mv ${folder}/next ${folder}/good`;
   expect(await host.start(["-c", program]).outcome).toEqual({ status: 0, output: "" });
   const text = host.read(`${folder}/good/files${path}`);
@@ -65,16 +67,25 @@ test.for([
   },
 );
 
-test("what is kept goes after 48 hours, and only with a restart that is due", async ({ host }) => {
+test("what is kept goes after 366 days, and only with a restart that is due", async ({ host }) => {
   await apply(host, 0, issuer("a"));
   await apply(host, 0, issuer("b"));
-  const kept = await apply(host, 47, issuer("c"));
+  const kept = await apply(host, year - 1, issuer("c"));
   expect(kept.flags).toEqual(expect.arrayContaining([issuer("a"), issuer("b")]));
-  expect((await apply(host, 49, issuer("c"))).text).toBe(kept.text);
+  expect((await apply(host, year + 1, issuer("c"))).text).toBe(kept.text);
 
-  const { flags } = await apply(host, 49, issuer("c"), "--v=2");
+  const { flags } = await apply(host, year + 1, issuer("c"), "--v=2");
   expect(flags).toEqual([issuer("c"), audience("c"), issuer("b"), audience("b"), "--v=2"]);
-  expect((await apply(host, 96, issuer("c"))).flags).toEqual([issuer("c")]);
+  expect((await apply(host, 2 * year, issuer("c"))).flags).toEqual([issuer("c")]);
+});
+
+test("a server that joins accepts what the others keep", async ({ host }) => {
+  await apply(host, 0, issuer("a"));
+  await apply(host, 0, issuer("b"));
+  const { flags } = await apply(host, 1, issuer("c"));
+  host.remove(`${folder}/good`);
+  expect((await apply(host, 2, issuer("c"))).flags).toEqual(flags);
+  expect(flags).toEqual(expect.arrayContaining([issuer("a"), issuer("b")]));
 });
 
 test("an issuer that comes back is listed once, and has its full time when it leaves again", async ({
@@ -88,5 +99,5 @@ test("an issuer that comes back is listed once, and has its full time when it le
     issuer("b"),
     audience("b"),
   ]);
-  expect((await apply(host, 100, issuer("b"))).flags).toContain(issuer("a"));
+  expect((await apply(host, 3 * year, issuer("b"))).flags).toContain(issuer("a"));
 });
