@@ -8,6 +8,8 @@ source "$KEELSON/bin/etcd/secrets.sh"
 source "$KEELSON/bin/control-plane/api-checks.sh"
 # shellcheck source=components/control-plane/kept-issuers.sh
 source "$KEELSON/bin/control-plane/kept-issuers.sh"
+# shellcheck source=components/control-plane/stale-tokens.sh
+source "$KEELSON/bin/control-plane/stale-tokens.sh"
 # shellcheck source=components/host/timers.sh
 source "$KEELSON/bin/host/timers.sh"
 # shellcheck source=components/host/systemd-drift.sh
@@ -26,10 +28,10 @@ changes_image() { is_applied "$UNIT" && [[ $IMAGE != "$(applied_setting "$UNIT" 
 
 prepare() {
   prepare_pod
-  keep_issuers
   # An API server that cannot reach etcd exits, and the kubelet then backs off from it.
   wait_for 120 is_up etcd ||
     fail "etcd has no quorum on $NODE_NAME. Check that the control-plane nodes reach each other on ports 2379 and 2380."
+  keep_issuers
   require_keys_in_use
   repair_systemd_drift "$revocation_job.timer"
   if changes_image; then
@@ -65,6 +67,7 @@ remove() { stop_jobs "$revocation_job"; }
 
 report() {
   report_version
+  report_old_tokens || true
   systemd_drift "$revocation_job.timer" | report_drift
 }
 

@@ -10,6 +10,7 @@ import {
   type Spec,
 } from "../spec/index.ts";
 import { type FactsByNode, isDown, isUp } from "./facts.ts";
+import { obstacleOfOldTokens } from "./old-tokens.ts";
 
 const unrotated: RotationStep = { generation: 1, stage: "retire" };
 
@@ -120,6 +121,8 @@ function obstacleTo(
   if (isNewStage && stage === "retire" && ails("rotation")) {
     return "the cluster does not show that it has finished the stage before. Set it back, and run pulumi up first, with the cluster awake.";
   }
+  const lockOut = key === "serviceAccountKey" && stage === "retire" && obstacleOfOldTokens(facts);
+  if (isNewStage && lockOut) return lockOut;
   // Such a kubelet would start before the API servers roll, and so get tokens of the old key.
   const hasEarlyKubelet =
     ails(
@@ -148,7 +151,7 @@ const losses: Record<RotatingKey, string> = {
   etcdCa: "every certificate that the old CA signed stops working",
   frontProxyCa: "every certificate that the old CA signed stops working",
   serviceAccountKey:
-    "every token that the old key signed stops working, and Secrets of tokens get new ones. Pods have theirs already",
+    "every token that the old key signed stops working, and Secrets of tokens get new ones. A pod that reads its token only once must have started since the stage before",
   encryptionKey:
     "snapshots that hold a Secret under the old key can never be restored again. That is all of them from before the last stage ended; one was taken then",
 };
