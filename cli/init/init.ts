@@ -14,6 +14,7 @@ import type { Entry } from "./listed-host.ts";
 import { nameNodes, type NewNode } from "./nodes.ts";
 import { chooseRanges } from "./ranges.ts";
 import { renderStack } from "./stack-text.ts";
+import { versionsToPin } from "./versions.ts";
 
 export interface InitOptions {
   readonly entries: readonly Entry[];
@@ -51,7 +52,8 @@ export async function init(options: InitOptions): Promise<Initialised> {
     /^network(,\w+Cidr)?$/.test(path.join()),
   );
   const ranges = hasRanges ? undefined : chooseRanges(nodes);
-  const text = (destination?.header ?? "") + renderStack({ version, login, nodes, ranges });
+  const pins = versionsToPin(project);
+  const text = (destination?.header ?? "") + renderStack({ version, login, nodes, ranges, pins });
   // Only what `keelson check` would pass is written.
   parseStackFile(text, path ?? join(project.folder, "Pulumi.new.yaml"), { note });
   await destination?.write(text);

@@ -12,10 +12,12 @@ export interface NewStack {
   readonly nodes: readonly NewNode[];
   /** Absent if Pulumi.yaml has them. */
   readonly ranges: Ranges | undefined;
+  /** Of the other components, without those that Pulumi.yaml has. */
+  readonly pins: Readonly<Record<string, string>>;
 }
 
 /** The `config:` of a stack file. */
-export function renderStack({ version, login, nodes, ranges }: NewStack): string {
+export function renderStack({ version, login, nodes, ranges, pins }: NewStack): string {
   const shared = { user: sharedBy(nodes, login, "user"), port: sharedBy(nodes, login, "port") };
   const bastions = new Set(nodes.map(bastionPair));
   const [bastion] = bastions.size === 1 ? bastions : [];
@@ -53,6 +55,7 @@ export function renderStack({ version, login, nodes, ranges }: NewStack): string
     ...roleLines("control-plane", resilience),
     ...roleLines("worker", "Workers. Each may have labels and taints."),
     ...(ranges ? rangeLines(ranges) : []),
+    ...pinLines(pins),
   ];
   return `config:\n${lines.map((line) => line && `  ${line}`).join("\n")}\n`;
 }
@@ -63,6 +66,18 @@ function rangeLines({ podCidr, serviceCidr, areDefault }: Ranges): string[] {
     "# A living cluster cannot take other ranges. Before the first `pulumi up`, check that these",
     "# overlap no network that the hosts use.",
     `${areDefault ? "# " : ""}keelson:network: { podCidr: ${podCidr}, serviceCidr: ${serviceCidr} }`,
+  ];
+}
+
+function pinLines(pins: NewStack["pins"]): string[] {
+  const lines = Object.entries(pins).map(([name, version]) => `  ${name}: "${version}"`);
+  if (lines.length === 0) return [];
+  return [
+    "",
+    "# Pinned, so that a new release of Keelson upgrades nothing unasked. Raise them yourself; one",
+    "# that you delete follows Keelson's default.",
+    "keelson:versions:",
+    ...lines,
   ];
 }
 
