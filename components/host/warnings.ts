@@ -2,6 +2,7 @@ import { controlPlaneNodes, type NodeSpec, type Problem, type Spec } from "../sp
 import type { Facts, FactsByNode } from "./facts.ts";
 import { lackOfSpace } from "./free-space.ts";
 import { departingMembers, nameOf } from "./membership.ts";
+import { oldPinWarnings } from "./old-pins.ts";
 
 /** What may get in the way, but need not. */
 export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
@@ -12,7 +13,8 @@ export function findWarnings(spec: Spec, facts: FactsByNode): Problem[] {
     const messages = [lackOfSpace(host) ?? [], host.warnings].flat();
     return [...hostWarnings(spec, node, host), ...messages.map((message) => ({ path, message }))];
   });
-  return [...ofHosts, ...sharedFloatingAddress(spec, facts), ...fragileEtcd(spec, facts)];
+  const ofCluster = [sharedFloatingAddress, fragileEtcd, oldPinWarnings];
+  return [...ofHosts, ...ofCluster.flatMap((find) => find(spec, facts))];
 }
 
 function fragileEtcd(spec: Spec, facts: FactsByNode): Problem[] {
