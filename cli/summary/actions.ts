@@ -82,8 +82,9 @@ function effectsOf(command: HostCommand): string[] {
 
 function repairEffects({ step, reason = "" }: HostCommand): string[] {
   // A Unit of unknown health restarts, in its turn, unless it passes the check then.
-  if (/left unfinished|second manifest|does not run from|goes back|^the health of /.test(reason))
-    return ["restart"];
+  const restarting =
+    /left unfinished|second manifest|does not run from|goes back|^the health of |the reservation of /;
+  if (restarting.test(reason)) return ["restart"];
   return [...reason.matchAll(/(\S+) was (?:edited on|deleted from) the host/g)].flatMap(
     ([, name = ""]) => {
       const files = [...filesIn(step.after.stdin)].filter(

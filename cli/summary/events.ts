@@ -11,6 +11,7 @@ export const eventTexts = {
   "delete-vpa-crds": "**VPA's CRDs are deleted**, with every VerticalPodAutoscaler",
   leave: "**Nodes leave**, and their hosts are cleaned",
   lose: "Nodes are given up as lost, and their hosts are not touched",
+  unprotect: "**Deletion protection is turned off**, so `pulumi destroy` will work",
   rotate: "A key rotation moves to another stage",
   wake: "The cluster wakes",
   "restart-pods": "The pods that are labelled for a maintenance restart are replaced",
@@ -54,11 +55,15 @@ export function eventsOf(steps: readonly Step[], commands: readonly HostCommand[
   if (steps.some(({ op, name }) => op === "create" && name.endsWith("/vpa-crd-removal"))) {
     byKind.set("delete-vpa-crds", []);
   }
+  if (steps.some(turnsProtectionOff)) byKind.set("unprotect", []);
   return (Object.keys(eventTexts) as Event["kind"][]).flatMap((kind) => {
     const ofMachines = byKind.get(kind)?.filter(({ unit }) => unit === "machine");
     return ofMachines ? [{ kind, nodes: sortedNames(ofMachines.map(({ node }) => node)) }] : [];
   });
 }
+
+const turnsProtectionOff = ({ isOurs, name, before, after }: Step): boolean =>
+  isOurs && name.endsWith("/deletionProtection") && before.input === true && after.input === false;
 
 /** A lost node's `machine` has no teardown. */
 function machineEvent(step: Step, isNew: boolean, isDestroyed: boolean): Event["kind"] | undefined {

@@ -1,5 +1,7 @@
+import type { Deletions } from "./deletions.ts";
 import { code, count } from "./markup.ts";
 import { rolledWorkloads } from "./object-repairs.ts";
+import type { ObjectChange } from "./objects.ts";
 import type { Summary } from "./summarize.ts";
 
 /** The title, and one line with the verdict. */
@@ -22,7 +24,6 @@ function verdict(summary: Summary): string[] {
   const reboots = restarts.filter(({ units }) => units.includes("reboot"));
   const processes = restarts.filter((stage) => !reboots.includes(stage));
   const grave = {
-    destroy: "Destroys the cluster",
     restore: "Restores etcd",
     hibernate: "Hibernates",
   };
@@ -40,15 +41,40 @@ function verdict(summary: Summary): string[] {
       : []),
     ...(events.some(({ kind }) => kind === "wake") ? ["Wakes"] : []),
   ];
+  const isDestroyed = events.some(({ kind }) => kind === "destroy");
+  const calm = isDestroyed ? [] : ["Nothing restarts"];
+  const leads = [
+    ...(isDestroyed ? ["Destroys the cluster"] : []),
+    ...losses(summary.deletions),
+    ...(events.some(({ kind }) => kind === "unprotect") ? ["Ends deletion protection"] : []),
+    ...(disruptions.length > 0 ? disruptions : calm),
+  ];
+  const objectsThat = (...changes: ObjectChange["change"][]): number =>
+    objects.filter(({ change }) => changes.includes(change)).length;
   return [
-    ...(disruptions.length > 0 ? disruptions : ["Nothing restarts"]).map((text) => `**${text}**`),
+    ...leads.map((text) => `**${text}**`),
     ...some(summary.hooks.length, "Helm hook"),
     ...some(summary.revocations.length, "revocation"),
     ...some(certificates.length, "certificate"),
     ...some(new Set(files.map(({ path }) => path)).size, "file"),
-    ...some(objects.length, "Kubernetes object"),
+    ...some(objectsThat("created", "updated", "replaced"), "Kubernetes object"),
+    ...some(objectsThat("released"), "Kubernetes object", " kept"),
     ...some(summary.others.length, "other resource"),
   ];
+}
+
+function losses({ nodes, objects, access, others }: Deletions): string[] {
+  const holders = [...Map.groupBy(access, ({ kind }) => kind)];
+  return Object.entries({
+    Deletes: [
+      ...some(objects.length, "Kubernetes object"),
+      ...some(others.length, "other resource"),
+    ],
+    Removes: [
+      ...some(nodes.length, "node"),
+      ...holders.map(([kind, { length }]) => count(length, kind)),
+    ],
+  }).flatMap(([verb, parts]) => (parts.length > 0 ? [`${verb} ${parts.join(", ")}`] : []));
 }
 
 function caveats({ drift, objectRepairs, warnings, unchecked, deferred }: Summary): string[] {

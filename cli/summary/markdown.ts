@@ -27,6 +27,7 @@ export function toMarkdown(summary: Summary, limit: number): string {
       layout: "blocks",
       items: errors.map((text) => fenced("text", text.split("\n"), longest)),
     },
+    list("Deleted", deletionLines(summary)),
     list(
       "Cluster",
       events.map(
@@ -73,6 +74,14 @@ export function toMarkdown(summary: Summary, limit: number): string {
 
 function list(title: string, lines: readonly string[]): Section {
   return { title, layout: "list", items: lines.map((line) => `- ${line}`) };
+}
+
+function deletionLines({ deletions: { nodes, objects, access, others } }: Summary): string[] {
+  return [
+    ...(nodes.length > 0 ? [`${count(nodes.length, "node")}: ${names(nodes)}`] : []),
+    ...access.map(({ kind, name }) => `The access of the ${kind} ${code(name)}`),
+    ...[...objects, ...others].map(({ kind, name }) => code(`${kind} ${name}`)),
+  ];
 }
 
 function restartSections({ restarts, objects, objectRepairs }: Summary): Section[] {
@@ -142,7 +151,10 @@ function diffSections({ files, objects }: Summary, longest: number): Section[] {
   });
   const ofObjects = objects.map(({ kind, name, change, diff }) => {
     if (diff.length > 0) return fold(`${htmlCode(`${kind} ${name}`)} ${change}`, diff);
-    const text = { deleted: "**deleted**", released: "leaves the stack, but stays in the cluster" };
+    const text = {
+      deleted: "**deleted**",
+      released: "is kept: it leaves the stack, but stays in the cluster",
+    };
     const what =
       change === "deleted" || change === "released"
         ? text[change]

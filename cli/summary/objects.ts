@@ -27,12 +27,28 @@ const ranks = ["deleted", "replaced", "updated", "created", "released"];
 export const isObject = ({ type, before, after }: Step): boolean =>
   type.startsWith("kubernetes:") && typeof (after.kind ?? before.kind) === "string";
 
-export function objectChangesOf(steps: readonly Step[]): ObjectChange[] {
-  return steps
+type Identity = Pick<ObjectChange, "kind" | "name">;
+
+/** `doomed` are deleted whatever their steps say. Nothing is kept in a cluster that is destroyed. */
+export function objectChangesOf(
+  steps: readonly Step[],
+  doomed: readonly Identity[],
+  isDestroyed: boolean,
+): ObjectChange[] {
+  const isDoomed = ({ kind, name }: Identity): boolean =>
+    doomed.some((each) => each.kind === kind && each.name === name);
+  const own = steps
     .filter((step) => isObject(step) && !isOnlySuspected(step))
-    .map(describe)
-    .sort((a, b) => ranks.indexOf(a.change) - ranks.indexOf(b.change));
+    .map((step) => describe({ ...step, isRetained: isKept(step) && !isDestroyed }))
+    .filter((each) => !isDoomed(each));
+  const deletion = { change: "deleted", restartsPods: false, diff: [] } as const;
+  return [...doomed.map((each) => ({ ...each, ...deletion })), ...own].sort(
+    (a, b) => ranks.indexOf(a.change) - ranks.indexOf(b.change),
+  );
 }
+
+/** Deleting a patch only gives up its fields. */
+const isKept = ({ isRetained, type }: Step): boolean => isRetained || type.endsWith("Patch");
 
 /** Those whose secret values may change, though nothing else in them does. */
 export function uncomparedObjects(steps: readonly Step[]): string[] {

@@ -6,6 +6,7 @@ import {
   type Revocation,
   revocationsOf,
 } from "./certificates.ts";
+import { type Deletions, deletionsOf, objectsDeletedByName } from "./deletions.ts";
 import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
 import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
@@ -25,6 +26,7 @@ export interface UnitOnNodes {
 export interface Summary extends Messages {
   readonly stack: string | undefined;
   readonly outcome: "unchanged" | "changes" | "refused" | "failed";
+  readonly deletions: Deletions;
   readonly events: readonly Event[];
   /** In order, and before the restarts: the hosts that get another release's scripts. */
   readonly release: readonly Stage[];
@@ -70,10 +72,16 @@ export function summarize(preview: Preview): Summary {
   const isAlone = isOnlyNode(preview);
   const drains = (command: HostCommand): boolean =>
     needsDrain(command) && !isAlone(command.cluster);
+  const isDestroyed = events.some(({ kind }) => kind === "destroy");
+  const objects = objectChangesOf(steps, objectsDeletedByName(steps, events), isDestroyed);
+  const others = steps.filter(
+    (step) => !step.isOurs && !isObject(step) && !/^pulumi:(pulumi|providers):/.test(step.type),
+  );
 
   return {
     stack: preview.steps[0]?.stack,
     outcome: failure ?? (steps.length > 0 ? "changes" : "unchanged"),
+    deletions: deletionsOf({ steps, goneNodes: gone, objects, others }),
     ...messages,
     events,
     release: releaseStagesOf(staying),
@@ -102,12 +110,8 @@ export function summarize(preview: Preview): Summary {
       ...uncomparedObjects(steps),
     ],
     files: fileDiffsOf(doing("start", "restart", "reload", "apply")),
-    objects: objectChangesOf(steps),
-    others: steps
-      .filter(
-        (step) => !step.isOurs && !isObject(step) && !/^pulumi:(pulumi|providers):/.test(step.type),
-      )
-      .map(({ op, type, name }) => ({ op, type, name })),
+    objects,
+    others: others.map(({ op, type, name }) => ({ op, type, name })),
   };
 }
 
