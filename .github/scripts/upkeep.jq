@@ -4,7 +4,7 @@ def has_any(list): list | length > 0;
 (has_any(.certificates) and all(.certificates[]; .change == "renewed")) as $is_due
 # A renewal restarts its readers, but never reboots or drains. A cluster's only node reboots undrained.
 | (has_any(.drains) or any(.restarts[].units[]; . == "reboot")) as $is_disruptive
-| ($is_disruptive or has_any(.files + .events + .others + .units.remove)) as $is_edited
+| ($is_disruptive or has_any(.files + .events + .others + .units.remove + [.deletions[]?[]])) as $is_edited
 | (
     select($is_due and ($is_edited or has_any(.drift + .objectRepairs + .unchecked) | not)) | "renew"
   ), (
