@@ -94,7 +94,7 @@ export interface ClusterSettings {
           /** Process IDs. */
           pid?: Input<number>;
         };
-        /** Kept from pods for the kubelet and containerd. */
+        /** Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size. */
         kubeReserved?: {
           /** Cores, such as `250m`. */
           cpu?: Input<string | number>;
@@ -182,6 +182,10 @@ export interface ClusterSettings {
       };
     }
   >;
+  /** Whether `pulumi destroy` is refused. A change takes effect with `pulumi up`. */
+  deletionProtection?: Input<boolean>;
+  /** Nodes that may leave with their local volumes and pods without a controller, or with most other workers. */
+  confirmNodeRemoval?: readonly Input<string>[];
   /** How a change moves through the nodes. */
   rollout?: {
     /** How many workers change at once, after the first has gone alone: 1 to 1000, or 1% to 100% of the living workers, rounded down but at least 1. */
@@ -470,9 +474,9 @@ export interface ClusterSettings {
     }[];
     /** What the pod reserves on its node. */
     requests?: {
-      /** The CPU request. */
+      /** The CPU request. Default: by the host's size. */
       cpu?: Input<string | number>;
-      /** The memory request. */
+      /** The memory request. Default: by the host's size. */
       memory?: Input<string | number>;
     };
   };
@@ -590,9 +594,9 @@ export interface ClusterSettings {
     }[];
     /** What the pod reserves on its node. */
     requests?: {
-      /** The CPU request. */
+      /** The CPU request. Default: by the host's size. */
       cpu?: Input<string | number>;
-      /** The memory request. */
+      /** The memory request. Default: by the host's size. */
       memory?: Input<string | number>;
     };
     /** The database size at which etcd refuses writes: 128Mi to 8Gi. etcd's own is 2Gi. */
@@ -626,7 +630,7 @@ export interface ClusterSettings {
       /** Process IDs. */
       pid?: Input<number>;
     };
-    /** Kept from pods for the kubelet and containerd. */
+    /** Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size. */
     kubeReserved?: {
       /** Cores, such as `250m`. */
       cpu?: Input<string | number>;

@@ -3,6 +3,8 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { describe, expect, test } from "vitest";
+import { previewSchema } from "../../cli/summary/preview.ts";
+import { summarize } from "../../cli/summary/summarize.ts";
 import { stopHost } from "../../lab/index.ts";
 import { checkoutFolder } from "../../lab/paths.ts";
 import { expectBlank } from "./scenarios/destruction.ts";
@@ -14,6 +16,8 @@ import { thorough } from "./support/tags.ts";
 const release = "027799f";
 
 function useRelease(stack) {
+  // That release refuses a key that it does not know.
+  delete stack.settings.deletionProtection;
   stack.program = join(stack.folder, "release");
   mkdirSync(stack.program);
   const archive = join(stack.folder, "release.tar");
@@ -22,9 +26,19 @@ function useRelease(stack) {
   symlinkSync(join(checkoutFolder, "node_modules"), join(stack.program, "node_modules"));
 }
 
-/** The containers of the workloads whose pod template changes in the preview. */
-async function containersRolledInPreview(stack) {
-  const { steps } = JSON.parse(succeeded(await stack.pulumi("preview", "--json")));
+/** The processes that the summary says restart, and the containers of workloads with a new pod template. */
+async function restartsInPreview(stack) {
+  const preview = JSON.parse(succeeded(await stack.pulumi("preview", "--json")));
+  const units = summarize(previewSchema.parse(preview)).restarts.flatMap(({ units }) => units);
+  // With the only API server away, these lose their leases and exit.
+  const leaders = units.includes("kube-apiserver")
+    ? ["kube-controller-manager", "kube-scheduler"]
+    : [];
+  const processes = units.map((unit) => (unit === "runtime" ? "containerd" : unit));
+  return [...processes, ...leaders, ...containersRolledBy(preview.steps)];
+}
+
+function containersRolledBy(steps) {
   const templateOf = (state) => state?.inputs?.spec?.template;
   return steps
     .filter(
@@ -44,11 +58,11 @@ describe(`a cluster that release ${release} built`, thorough, () => {
   const scripts = () => stack.on("cp-1", "cat /var/lib/keelson/bin/host/*.sh | sha256sum");
   shareCluster(stack, [useRelease]);
 
-  test("takes this one with no new key, and restarts only the pods that the preview shows", async () => {
+  test("takes this one with no new key, and restarts only what the preview shows", async () => {
     const oldScripts = await scripts();
     stack.program = undefined;
-    // No static pod, kubelet or containerd has a pod template, so none of them can be among these.
-    const shown = await containersRolledInPreview(stack);
+    stack.settings.deletionProtection = false;
+    const shown = await restartsInPreview(stack);
     let output;
     const restarted = await restartedBy(stack, async () => (output = await stack.up()));
     expect(restarted.filter((name) => !shown.includes(name.split(" ")[1]))).toEqual([]);

@@ -31,7 +31,6 @@ export function cis(stack) {
       "audit-log-maxage": "30",
       "audit-log-maxbackup": "10",
       "audit-log-maxsize": "100",
-      "service-account-extend-token-expiration": "false",
       ...pathsIn("kubelet-client-certificate", "kubelet-client-key"),
       ...pathsIn("kubelet-certificate-authority", "audit-log-path", "service-account-key-file"),
       ...pathsIn("etcd-cafile", "etcd-certfile", "etcd-keyfile"),

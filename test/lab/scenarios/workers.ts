@@ -50,7 +50,10 @@ export function workers(stack) {
   test("a worker that leaves is drained, deleted and cleaned", async () => {
     await startPods(stack, webPod("guest", "worker-2"));
     delete stack.settings.nodes["worker-2"];
+    expect(await stack.refusalOf({})).toContain("pods without a controller (default/guest)");
+    stack.settings.confirmNodeRemoval = ["worker-2"];
     await up("removing a worker");
+    delete stack.settings.confirmNodeRemoval;
     await expectNodesReady(stack);
     await expectBlank(stack, "worker-2");
     expect((await stack.get("pods")).items).toEqual([]);
@@ -61,6 +64,8 @@ export function destroyPastTheDead(stack) {
   test("destroy gets past a dead host that is marked lost", async () => {
     await stopHost("worker-1");
     stack.settings.nodes["worker-1"].lost = true;
+    // Its Node stays Ready for nearly a minute.
+    stack.settings.confirmNodeRemoval = ["worker-1"];
     await stack.up();
     await expectNodesReady(stack);
     succeeded(await stack.pulumi("destroy", "--yes", "--skip-preview"));
