@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { addHost, spawnInLab, startHost, stopHost } from "../../lab/index.ts";
+import { pinnedBastion } from "./scenarios/access.ts";
 import { expectBlank } from "./scenarios/destruction.ts";
 import {
   eventually,
@@ -119,6 +120,8 @@ describe("Debian 12 and 13 behind a bastion, on another port, with a passphrase"
     succeeded(await stack.run(keelson("backup", "--output", file)));
     expect(readFileSync(file).includes("/registry/minions/worker-1")).toBe(true);
   });
+
+  pinnedBastion(stack);
 
   test("are previewed, but not changed, while the bastion is off", async () => {
     await stopHost("gate");
