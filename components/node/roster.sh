@@ -7,15 +7,17 @@ source "$KEELSON/bin/node/drain.sh"
 # shellcheck source=components/host/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
+applied_roster=$KEELSON/units/roster/good/files$KEELSON/roster.json
+
 ailment() { echo "found a Node missing or left over, or its labels or taints changed"; }
 
 list_nodes() { admin get --request-timeout 10s --raw /api/v1/nodes; }
 
-# ask FUNCTION: runs a function of roster.jq on the cluster's Nodes, or on $listed if that is set.
+# ask FUNCTION [MORE_PARAMETERS JQ_ARGUMENT...]: runs a function of roster.jq on the cluster's Nodes, or on $listed if that is set.
 ask() {
   if [[ -n ${listed-} ]]; then echo "$listed"; else list_nodes; fi |
-    jq --raw-output --slurpfile roster "$SET/files$KEELSON/roster.json" -L "$KEELSON/bin/node" \
-      "include \"roster\"; $1(\$roster[0])"
+    jq --raw-output --slurpfile roster "$SET/files$KEELSON/roster.json" -L "$KEELSON/bin/node" "${@:3}" \
+      "include \"roster\"; $1(\$roster[0]${2:+; $2})"
 }
 
 # expect_none FUNCTION DESCRIPTION
@@ -29,15 +31,15 @@ all_registered() { expect_none unregistered "Not registered with the API server"
 
 # A worker that is away may have lost its Node, and must not hold up the others.
 newcomers_registered() {
-  local missing known=$KEELSON/units/roster/good/files$KEELSON/roster.json
+  local missing
   missing=$(ask unregistered) || return 1
-  if [[ -e $known ]]; then missing=$(grep -vxFf <(jq --raw-output 'keys[]' "$known") <<<"$missing") || true; fi
+  if [[ -e $applied_roster ]]; then missing=$(grep -vxFf <(jq --raw-output 'keys[]' "$applied_roster") <<<"$missing") || true; fi
   [[ -z $missing ]] || { echo "Not registered with the API server: ${missing//$'\n'/ }" && return 1; }
 }
 
 started() {
   local listed
-  listed=$(list_nodes) && newcomers_registered && expect_none patches "Labels or taints differ"
+  listed=$(list_nodes) && newcomers_registered && expect_none differing "Labels or taints differ"
 }
 
 healthy() {
@@ -45,12 +47,25 @@ healthy() {
   listed=$(list_nodes) && last_listed=$listed && expect_none misfits "Missing, left over, or with other labels or taints"
 }
 
+# A JSON object from each text, in base64, to its digest. SHA-224 fits into a label.
+list_digests() {
+  local text digest
+  ask texts_to_digest | while read -r text; do
+    digest=$(base64 --decode <<<"$text" | sha224sum) || exit 1
+    echo "{\"$text\": \"${digest%% *}\"}"
+  done | jq --slurp add
+}
+
 # Each patch names the version that it was made for, so another writer makes it fail, not lose.
 patch_nodes() {
-  local patches node patch failed=false
-  patches=$(ask patches) || return 1
+  local listed digests patches node patch failed=false applied=$applied_roster
+  [[ -e $applied ]] || applied=/dev/null
+  listed=$(list_nodes) && digests=$(list_digests) || return 1
+  # shellcheck disable=SC2016 # They are jq's variables.
+  patches=$(ask patches '$applied[0]; $digests[0]' --slurpfile applied "$applied" --slurpfile digests <(echo "$digests")) || return 1
   while IFS=$'\t' read -r node patch; do
-    [[ -z $node ]] || admin patch node "$node" --request-timeout 10s --type merge --patch "$patch" || failed=true
+    # A Node's own labels can make it too long for an argument.
+    [[ -z $node ]] || admin patch node "$node" --request-timeout 10s --type merge --patch-file /dev/stdin <<<"$patch" || failed=true
   done <<<"$patches"
   ! $failed
 }
