@@ -4,8 +4,8 @@
 # shellcheck source=components/backup/signature.sh
 source "$KEELSON/bin/backup/signature.sh"
 
-# Named by the identity, so that retention never meets another cluster's snapshots.
-s3_folder() { echo "$S3_PREFIX$(cut -d / -f 1 "$KEELSON/claim")/"; }
+# s3_folder [IDENTITY]: by default the stack's own, so that retention never meets another's snapshots.
+s3_folder() { echo "$S3_PREFIX${1:-$(cut -d / -f 1 "$KEELSON/claim")}/"; }
 
 # s3 METHOD KEY QUERY OUTPUT [UPLOAD]: fails with the server's reason.
 s3() {
@@ -30,17 +30,17 @@ s3_text() {
   return "$status"
 }
 
-# s3_download NAME FILE
-s3_download() { s3 GET "$(s3_folder)$1" '' "$2"; }
+# s3_download NAME FILE [IDENTITY]
+s3_download() { s3 GET "$(s3_folder "${3-}")$1" '' "$2"; }
 
 s3_upload() { s3_text PUT "$(s3_folder)${1##*/}" '' "$1" >/dev/null; }
 
 s3_delete() { s3_text DELETE "$(s3_folder)$1" '' >/dev/null; }
 
-# A line "NAME BYTES" for each object, in order.
+# s3_objects [IDENTITY]: a line "NAME BYTES" for each object, in order.
 s3_objects() {
   local folder page objects last=''
-  folder=$(s3_folder)
+  folder=$(s3_folder "${1-}")
   while page=$(s3_text GET '' "list-type=2&prefix=${folder//\//%2F}${last:+&start-after=${last//\//%2F}}"); do
     objects=$(printf %s "$page" | tr -d '\n' | sed 's|</Contents>|\n|g' |
       awk -F '[<>]' -v folder="$folder" '{
@@ -57,5 +57,5 @@ s3_objects() {
   return 1
 }
 
-# The names, in order.
-s3_list() { s3_objects | cut -d ' ' -f 1; }
+# s3_list [IDENTITY]: the names, in order.
+s3_list() { s3_objects "${1-}" | cut -d ' ' -f 1; }

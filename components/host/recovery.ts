@@ -12,7 +12,7 @@ export interface Recovery {
   recovered(item: string): Promise<string | undefined>;
   /** The input of the Stash that keeps the stack's own identity. */
   readonly firstIdentity: string;
-  /** The cluster's identity, given that Stash's output. */
+  /** That Stash's output, once the state has the keys of the snapshot that the stack began from. */
   identityOf(own: Output<string>, visits: Promise<ReadonlyMap<string, Visit>>): Output<string>;
 }
 

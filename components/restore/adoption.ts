@@ -1,4 +1,4 @@
-// Takes a snapshot's keys and identity into the state of a new stack, and reads them back ever after.
+// Takes a snapshot's keys into the state of a new stack, and reads them back ever after.
 import * as pulumi from "@pulumi/pulumi";
 import { refusal } from "../host/refusal.ts";
 import { compareRotation } from "../host/rotation.ts";
@@ -20,8 +20,11 @@ export interface AdoptionArgs {
 export interface Adoption {
   /** An item that the snapshot lacked is empty. */
   readonly items: Items;
-  /** It depends on every item, so that a destroy drops them only after the hosts' teardown. */
-  readonly identity: pulumi.Output<string>;
+  /**
+   * The identities of the snapshot's stack and of those that it came from, with spaces between them.
+   * It depends on every item, so that a destroy drops them only after the hosts' teardown.
+   */
+  readonly identities: pulumi.Output<string>;
 }
 
 interface Reading {
@@ -55,22 +58,22 @@ export async function adopt(
     const input = pulumi.secret(items[item] ?? "");
     return [item, new pulumi.Stash(`${name}/recovered/${item}`, { input }, kept)] as const;
   });
-  const identity = new pulumi.Stash(
-    `${name}/recovered/identity`,
-    { input: items.identity ?? "" },
+  const identities = new pulumi.Stash(
+    `${name}/recovered/identities`,
+    { input: items.identities ?? "" },
     { ...kept, dependsOn: stashes.map(([, stash]) => stash) },
   );
   record ??= new pulumi.Stash(
     `${name}/recovered`,
     { input: "complete" },
-    { parent, dependsOn: identity },
+    { parent, dependsOn: identities },
   );
   const stored = stashes.map(
     async ([item, { output }]) => [item, (await settle(output)) ?? ""] as const,
   );
   return {
     items: Object.fromEntries(await Promise.all(stored)),
-    identity: pulumi.all([identity.output, record.input]).apply(([text]) => String(text)),
+    identities: pulumi.all([identities.output, record.input]).apply(([text]) => String(text)),
   };
 }
 
@@ -83,10 +86,8 @@ async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> 
 
   const { items } = opened;
   const { problems, warnings } = compareRotation(spec, items.rotation ?? "");
-  const bucket =
-    spec.backup.s3 &&
-    " It uploads to and prunes that cluster's folder in the bucket, so if that cluster still runs, use another backup.s3.prefix.";
-  const message = `this stack takes over the keys and the identity of the cluster ${items.identity ?? ""}.${bucket ?? ""}`;
+  const [source = ""] = items.identities?.split(" ") ?? [];
+  const message = `this stack takes over the keys of the cluster ${source}.`;
   return {
     items,
     problems: [
@@ -97,7 +98,7 @@ async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> 
   };
 }
 
-/** With the cluster's identity, a copy of its stack file would roll the living cluster back. */
+/** No key is kept until every host is known to be blank. */
 function obstacleOn(node: string, visit: Visit): Problem[] {
   if (visit.facts === undefined) return pulumi.runtime.isDryRun() ? [] : [visit.problem];
   const [owner] = visit.facts.claim?.split("/") ?? [];

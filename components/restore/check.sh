@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: check.sh CLAIM API_SERVER_CREDENTIALS BACKUP_CREDENTIALS <SETTINGS
+# Usage: check.sh CLAIM API_SERVER_CREDENTIALS BACKUP_CREDENTIALS [EARLIER_IDENTITY...] <SETTINGS
 # Proves that the snapshot can serve this cluster, and makes a member's data from it. Stops nothing.
 # If its Secrets need a retired key, the program and exchange.sh make that data.
 # Settings: SNAPSHOT (empty for a received one), NODES, HAS_RECOVERY_KEY, REQUIRE_OWN_DISK, etcd's download, and those of s3.sh.
@@ -17,13 +17,32 @@ source "$KEELSON/bin/etcd/sealed-keys.sh"
 source <(cat)
 begin_step "$1"
 identity=${1%/*} credentials=$KEELSON/credentials/$2 S3_CREDENTIALS=$KEELSON/credentials/$3
+# This stack's, and those of the stacks that it came from by restores.
+identities=("$identity" "${@:4}")
+
+# Prints the snapshot's place in the bucket, as IDENTITY/NAME.
+find_in_bucket() {
+  local each names found=()
+  if [[ $SNAPSHOT == */* ]]; then echo "$SNAPSHOT" && return; fi
+  if ((${#identities[@]} == 1)); then echo "$identity/$SNAPSHOT" && return; fi
+  for each in "${identities[@]}"; do
+    names=$(s3_list "$each") || refuse "the bucket could not be listed."
+    if grep -qxF -- "$SNAPSHOT" <<<"$names"; then found+=("$each/$SNAPSHOT"); fi
+  done
+  ((${#found[@]} > 0)) || refuse "no control-plane host has it, nor do the bucket's folders ${identities[*]}."
+  ((${#found[@]} == 1)) || refuse "several folders of the bucket have this name. Set restore.snapshot to one of these: ${found[*]}"
+  echo "${found[0]}"
+}
 
 fetch_snapshot() {
+  local path
   snapshot=$BACKUPS/snapshots/$SNAPSHOT
   if [[ -f $snapshot ]]; then return; fi
   snapshot=$received
   make_backups_folder
-  if [[ -n $SNAPSHOT ]]; then (s3_download "$SNAPSHOT" "$snapshot") || refuse "it could not be downloaded."; fi
+  [[ -n $SNAPSHOT ]] || return 0
+  path=$(find_in_bucket)
+  (s3_download "${path#*/}" "$snapshot" "${path%/*}") || refuse "it could not be downloaded."
 }
 
 # require_room COPIES
@@ -39,7 +58,7 @@ is_of_this_cluster() {
   local stored
   stored=$(ask_scratch get /keelson/identity --print-value-only)
   if [[ -n $stored ]]; then
-    [[ $stored == "$identity" ]]
+    [[ " ${identities[*]} " == *" $stored "* ]]
   else
     ask_scratch get /registry/configmaps/kube-system/kube-root-ca.crt >published
     grep -aqF -- "$(sed -n 2p "$credentials/etc/kubernetes/pki/ca.crt")" published

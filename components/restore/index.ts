@@ -52,7 +52,7 @@ const isDueOn = (node: NodeSpec, plan: Plan): boolean =>
 
 function stepsOn(
   node: NodeSpec,
-  { spec, hosts, request, s3Settings }: RestoreArgs,
+  { spec, hosts, request, keys, s3Settings }: RestoreArgs,
 ): [Step, ...Step[]] {
   const host = hosts.of(node);
   const settings = renderVariables({
@@ -67,7 +67,11 @@ function stepsOn(
     {
       name: "restore-check",
       script: "restore/check.sh",
-      words: [host.fingerprintOf("kube-apiserver") ?? "", host.fingerprintOf("backup") ?? ""],
+      words: keys.earlierIdentities.apply((earlier) => [
+        host.fingerprintOf("kube-apiserver") ?? "",
+        host.fingerprintOf("backup") ?? "",
+        ...earlier.split(" ").filter(Boolean),
+      ]),
       stdin: settings,
       needsReason: true,
       reason: (_, plan) => (isDueOn(node, plan) ? "the snapshot is checked" : undefined),

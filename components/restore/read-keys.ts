@@ -9,6 +9,11 @@ import { locateSnapshot } from "./snapshot-file.ts";
 
 type Request = NonNullable<Spec["restore"]>;
 
+interface Copy {
+  readonly path: string;
+  readonly sealedTexts: string[];
+}
+
 export async function readKeys(
   { file, snapshot = "" }: Request,
   { recoveryKey, s3 }: Spec["backup"],
@@ -16,7 +21,7 @@ export async function readKeys(
   const path = file === undefined ? "restore.snapshot" : "restore.file";
   const copies = await (file === undefined ? inBucket(s3, snapshot) : inFile(file));
   if (!Array.isArray(copies)) return copies;
-  if (copies.flat().length === 0) {
+  if (copies.every(({ sealedTexts }) => sealedTexts.length === 0)) {
     const message =
       "this stack is new, and the snapshot carries no keys: its cluster had no backup.recoveryKey yet, or it is no snapshot of Keelson's. Restore it in the stack that it was taken from, or use a later one.";
     return { path, message };
@@ -26,24 +31,26 @@ export async function readKeys(
       "is missing, and a new stack needs it to open the snapshot's keys. Copy it from the stack file of the snapshot's cluster.";
     return { path: "backup.recoveryKey", message };
   }
-  const opened = await Promise.all(copies.map((texts) => openNewest(texts, recoveryKey)));
+  const opened = await Promise.all(
+    copies.map(({ sealedTexts }) => openNewest(sealedTexts, recoveryKey)),
+  );
   const [first = wrongRecoveryKey, second] = opened.filter((each) => each !== undefined);
-  const message =
-    "several clusters with this recovery key have a snapshot of this name. Use another, or download the right one and use restore.file.";
+  const choices = copies.filter((_, at) => opened[at] !== undefined).map((copy) => copy.path);
+  const message = `several clusters with this recovery key have a snapshot of this name. Set it to one of these: ${choices.join(", ")}`;
   return second === undefined ? first : { path, message };
 }
 
-async function inFile(file: string): Promise<string[][] | Problem> {
+async function inFile(file: string): Promise<Copy[] | Problem> {
   const path = locateSnapshot(file);
   if (typeof path !== "string") return path;
   return sealedTextsIn(createReadStream(path)).then(
-    (texts) => [texts],
+    (sealedTexts) => [{ path, sealedTexts }],
     (error: unknown) => ({ path: "restore.file", message: `cannot be read (${causeOf(error)}).` }),
   );
 }
 
-/** The sealed texts of each snapshot with that name. Clusters may share a prefix. */
-async function inBucket(bucket: Bucket | undefined, name: string): Promise<string[][] | Problem> {
+/** Each snapshot that NAME or IDENTITY/NAME can mean. Clusters may share a prefix. */
+async function inBucket(bucket: Bucket | undefined, name: string): Promise<Copy[] | Problem> {
   const problem = (message: string): Problem => ({ path: "restore.snapshot", message });
   if (bucket === undefined) {
     return problem(
@@ -53,8 +60,8 @@ async function inBucket(bucket: Bucket | undefined, name: string): Promise<strin
   try {
     const paths = await listSnapshots(bucket);
     const copies = [];
-    for (const path of paths.filter((each) => posix.basename(each) === name)) {
-      copies.push(await sealedTextsIn(await readSnapshot(bucket, path)));
+    for (const path of paths.filter((each) => [each, posix.basename(each)].includes(name))) {
+      copies.push({ path, sealedTexts: await sealedTextsIn(await readSnapshot(bucket, path)) });
     }
     if (copies.length > 0) return copies;
     const newest = paths.map((path) => posix.basename(path)).sort();

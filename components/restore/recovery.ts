@@ -9,7 +9,7 @@ import { rotationText } from "../host/rotation.ts";
 import { settle } from "../host/settle.ts";
 import type { Visit } from "../host/survey.ts";
 import { howToMakeRecoveryKey, recoveryKeysIn, type Spec, SpecError } from "../spec/index.ts";
-import { adopt } from "./adoption.ts";
+import { adopt, type Adoption } from "./adoption.ts";
 import { checkRecoveryKey, type Items, seal } from "./sealing.ts";
 
 /** Starts the own identity of a stack whose first run asked for a restore. */
@@ -23,13 +23,15 @@ export class SnapshotKeys implements Recovery {
   readonly firstIdentity: string;
   /** For control-plane hosts. They get the sealed text, and never the recovery key. */
   readonly credentials: HostCredentials;
+  /** Those of the stacks that this one came from by restores, with spaces between them. */
+  readonly earlierIdentities: pulumi.Output<string>;
   readonly #name: string;
   readonly #spec: Spec;
   readonly #parent: pulumi.Resource;
   readonly #items = new Map<string, pulumi.Input<string>>();
   readonly #settings = new Map<string, string>();
   readonly #wanted = new Set<string>();
-  readonly #recovered = Promise.withResolvers<Items>();
+  readonly #adoption = Promise.withResolvers<Adoption | undefined>();
   /** Resolves once the cluster is declared, unless the recovery key is unusable. */
   readonly #declared: Promise<void>;
   #isDeclared = false;
@@ -43,6 +45,9 @@ export class SnapshotKeys implements Recovery {
     this.#spec = spec;
     this.#parent = parent;
     this.firstIdentity = (spec.restore === undefined ? "" : beganWithRestore) + randomUUID();
+    this.earlierIdentities = pulumi.output(
+      this.#adoption.promise.then((found) => found?.identities ?? ""),
+    );
     this.seal("rotation", rotationText(spec));
     const lasting = spec.nodes.slice(0, 1).flatMap((node) => lastingSettings(spec, node));
     for (const { path, value } of lasting) if (isInObjects(path)) this.sealSetting(path, value);
@@ -69,7 +74,9 @@ export class SnapshotKeys implements Recovery {
   recovered(item: string): Promise<string | undefined> {
     this.#requireTimely(item);
     this.#wanted.add(item);
-    return this.#recovered.promise.then((items) => (items[item] === "" ? undefined : items[item]));
+    return this.#adoption.promise.then((found) =>
+      found?.items[item] === "" ? undefined : found?.items[item],
+    );
   }
 
   /** The value that an item has in this run. */
@@ -89,11 +96,14 @@ export class SnapshotKeys implements Recovery {
       const args = { spec: this.#spec, wanted, settings, visits: await visits };
       return adopt(this.#name, args, this.#parent);
     });
-    this.#recovered.resolve(adoption.then((found) => found?.items ?? {}));
-    const recovered = pulumi.output(adoption.then((found) => found?.identity ?? ""));
-    const identity = pulumi.all([recovered, own]).apply(([recovered, own]) => recovered || own);
-    this.seal("identity", identity);
-    return identity;
+    this.#adoption.resolve(adoption);
+    const identities = pulumi.all([own, this.earlierIdentities]);
+    this.seal(
+      "identities",
+      identities.apply((all) => all.join(" ").trim()),
+    );
+    // The snapshot's cluster may still run, so its identity must claim no host and name no folder here.
+    return identities.apply(([identity]) => identity);
   }
 
   #requireTimely(item: string): void {

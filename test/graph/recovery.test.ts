@@ -46,7 +46,7 @@ describe("sealing", () => {
     expect(Object.keys(await itemsIn(first)).sort()).toEqual([
       ...["cluster-ca-g1-certificate", "cluster-ca-g1-key", "encryption-g1-key", "encryption-keys"],
       ...["etcd-ca-g1-certificate", "etcd-ca-g1-key", "front-proxy-ca-g1-certificate"],
-      ...["front-proxy-ca-g1-key", "identity", "rotation", "service-account-g1-key", "settings"],
+      ...["front-proxy-ca-g1-key", "identities", "rotation", "service-account-g1-key", "settings"],
     ]);
     expect(find(first, "cp-1/credentials").inputs.stdin).toContain(sealedIn(first));
     expect(find(first, "worker-1/credentials").inputs.stdin).not.toContain("AGE ENCRYPTED");
@@ -98,14 +98,48 @@ describe("a new stack", async () => {
   const run = await restoring(lost);
   const state = Object.fromEntries(stashesOf(run).map(({ name, inputs }) => [name, inputs.input]));
 
-  test("signs with the snapshot's CA, takes its identity, and founds no etcd", async () => {
+  test("signs with the snapshot's CA, keeps its own identity, and founds no etcd", async () => {
     expect(run.errors).toEqual([]);
     expect(find(run, "identity").inputs.input).toMatch(/^restored-/);
     expect(signerOf(run)).toMatchObject(lostSigner);
-    expect(find(run, "cp-1/restore-data").inputs.create).toContain(`${identity}/cp-1 now`);
+    expect(find(run, "cp-1/restore-data").inputs.create).toContain("restored-own/cp-1 now");
     expect(find(run, "cp-1/etcd-seed").inputs.create).toBe("true");
-    expect(await itemsIn(run)).toEqual(lost);
+    expect(await itemsIn(run)).toEqual({ ...lost, identities: `restored-own ${identity}` });
     expect(JSON.stringify(run.resources.map(({ plain }) => plain))).not.toContain("PRIVATE KEY");
+  });
+
+  test("accepts the snapshots of every stack that it came from", async () => {
+    const next = await restoring(
+      await itemsIn(run),
+      {},
+      { kept: { "cluster/identity": "restored-next" } },
+    );
+    expect(find(next, "cp-1/restore-check").inputs.create).toMatch(
+      new RegExp(`check.sh restored-next/cp-1 \\S+ \\S+ restored-own ${identity}$`),
+    );
+  });
+
+  /** The survey of hosts that `owner` has claimed, after the restore. */
+  function claimedBy(owner) {
+    const claimed = (host) => ({
+      ...host,
+      claim: host.claim.replace(identity, owner),
+      restores: ["now"],
+    });
+    return visiting(surveyOf(specWith(), specWith(), { "*": claimed }));
+  }
+  const complete = {
+    kept: { ...isNew, ...state },
+    remembered: { "cluster/recovered": "complete" },
+  };
+
+  test.each([
+    ["takes no host of the snapshot's cluster later", identity, complete],
+    ["loses no host to that cluster's stack", "restored-own", {}],
+  ])("%s", async (_, owner, stack) => {
+    const slip = await declareCluster(specWith(), { ...stack, visit: claimedBy(owner) });
+    expect(slip.errors).toEqual([expect.stringContaining(`belongs to another cluster (${owner})`)]);
+    expect(find(slip, "cp-1/scripts")).toBeUndefined();
   });
 
   test("has the keys in its state before a host is claimed, and until its teardown", () => {
@@ -119,11 +153,8 @@ describe("a new stack", async () => {
     ["names a file that has gone", { requestedAt: "now", file: "gone.db" }],
   ])("keeps them once the entry %s", async (_, restore) => {
     const later = await declareCluster(specWith({ restore }), {
-      visit: visiting(
-        surveyOf(specWith(), specWith(), { "*": (host) => ({ ...host, restores: ["now"] }) }),
-      ),
-      kept: { ...isNew, ...state },
-      remembered: { "cluster/recovered": "complete" },
+      ...complete,
+      visit: claimedBy("restored-own"),
     });
     expect(later.errors).toEqual([]);
     expect(signerOf(later)).toMatchObject(lostSigner);

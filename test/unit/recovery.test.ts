@@ -94,7 +94,8 @@ describe("a snapshot's sealed texts", () => {
 });
 
 describe("a new stack's bucket", () => {
-  const [one, two] = ["1", "2"].map((end) => `00000000-0000-4000-8000-00000000000${end}`);
+  const one = "00000000-0000-4000-8000-000000000001";
+  const two = "restored-00000000-0000-4000-8000-000000000002";
 
   /** Lists one entry a page. */
   async function read(objects, snapshot, status = 200) {
@@ -129,7 +130,9 @@ describe("a new stack's bucket", () => {
     expect((await read(objects, "b.db")).items).toEqual({ identity: "day 3" });
     expect((await read(objects, "c.db")).message).toContain("The newest are a.db, b.db, b.db.");
     objects[`${one}/b.db`] = snapshotWith(await sealedOn(1));
-    expect((await read(objects, "b.db")).message).toContain("several clusters");
+    expect((await read(objects, "b.db")).message).toContain(`these: ${one}/b.db, ${two}/b.db`);
+    expect((await read(objects, `${one}/b.db`)).items).toEqual({ identity: "day 1" });
+    expect((await read(objects, `${two}/b.db`)).items).toEqual({ identity: "day 3" });
   });
 
   test("says why it has none", async () => {

@@ -3,9 +3,9 @@ import { matching, section, text } from "./fields.ts";
 import { marker } from "./marker.ts";
 
 const snapshotName = matching(
-  /^[A-Za-z\d][-\w.]{0,251}\.db$/,
+  /^(([a-z]+-)?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\/)?[A-Za-z\d][-\w.]{0,251}\.db$/,
   "a snapshot's name",
-  'Give the file name alone: letters, digits, "-", "_" or ".", ending in .db. For a path on this machine, use restore.file.',
+  'Give the file name alone: letters, digits, "-", "_" or ".", ending in .db. For one folder of the bucket, write IDENTITY/NAME. For a path on this machine, use restore.file.',
 );
 
 const localPath = text((written, refuse) => {
@@ -27,7 +27,7 @@ export const restore = section({
   snapshot: snapshotName
     .optional()
     .describe(
-      "The name of a file in `/var/backups/keelson/snapshots` on a control-plane host, or else in `backup.s3`.",
+      "The name of a file in `/var/backups/keelson/snapshots` on a control-plane host, or else in `backup.s3`. `IDENTITY/NAME` says which folder of the bucket.",
     ),
   file: localPath
     .optional()

@@ -1,18 +1,14 @@
-import { globSync } from "node:fs";
 import { basename } from "node:path";
 import { expect, test } from "vitest";
 import { controlPlaneNames, etcdctl } from "../support/cluster.ts";
-import { bucketFolder } from "../support/object-store.ts";
+import { bucketObjects, identityOn } from "../support/object-store.ts";
 
 const scheduled = "/var/backups/keelson/snapshots/*-scheduled.db";
 
 export function backups(stack) {
   const onEach = (script) =>
     Promise.all(controlPlaneNames(stack).map((host) => stack.on(host, script)));
-  const inBucket = () =>
-    globSync(`${bucketFolder(stack)}/lab/one/*/*`)
-      .map((path) => basename(path))
-      .sort();
+  const inBucket = () => bucketObjects(stack).map((path) => basename(path));
 
   test("each host keeps its newest snapshots on a timer, and the bucket one for each period", async () => {
     for (const next of await onEach(
@@ -23,7 +19,7 @@ export function backups(stack) {
     // Whether it leads or not, the first member with a snapshot uploads it.
     await stack.on("cp-3", "systemctl start keelson-backup");
     const uploaded = inBucket();
-    expect(uploaded).toHaveLength(1);
+    expect(bucketObjects(stack)).toEqual([`${await identityOn(stack, "cp-3")}/${uploaded[0]}`]);
     // Names count seconds.
     await onEach("for _ in 1 2 3; do systemctl start keelson-backup; sleep 1; done");
     const kept = await onEach(

@@ -8,6 +8,7 @@ import { recoveryKey } from "../../fixtures/keys.ts";
 import { pkiFile } from "../support/callers.ts";
 import { etcdctl, eventually, expectNodesReady, restartedBy, webPod } from "../support/cluster.ts";
 import { keelson } from "../support/keelson.ts";
+import { bucketObjects, identityOn } from "../support/object-store.ts";
 import { expectOnlyNewCaPublished } from "../support/rotation-checks.ts";
 import { succeeded } from "../support/stack.ts";
 import { backUp, takeOn } from "./restore.ts";
@@ -143,6 +144,9 @@ export function restoreIntoNewStack(stack) {
     });
     await stack.kubectl("rollout", "status", "deployment/survivor");
     old.outputs = await outputsOf(stack);
+    old.identity = await identityOn(stack, "cp-1");
+    // This covers the period in the old folder.
+    await stack.on("cp-1", "systemctl start keelson-backup");
     old.snapshot = await takeOn(stack, "cp-1");
   });
 
@@ -168,12 +172,13 @@ export function restoreIntoNewStack(stack) {
   test("with every host wiped, it brings everything back from the bucket, under other names", async () => {
     const hosts = Object.entries(stack.settings.nodes);
     await Promise.all(hosts.map(([name]) => wipeHost(stack.lab, name)));
+    old.objects = bucketObjects(stack);
     stack.settings.nodes = Object.fromEntries(
       hosts.map(([name, { address, role = "worker" }]) => [`new-${name}`, { address, role }]),
     );
     const backup = { ...stack.settings.backup, recoveryKey: await generateIdentity() };
     expect(await stack.refusalOf({ backup })).toContain("backup.recoveryKey: does not open");
-    expect(await stack.preview()).toContain("takes over the keys and the identity");
+    expect(await stack.preview()).toContain(`takes over the keys of the cluster ${old.identity}`);
 
     await stack.up();
     await expectOldKubeconfigsWork();
@@ -186,6 +191,16 @@ export function restoreIntoNewStack(stack) {
       ]);
     });
     await eventually(() => stack.expectNothingToDo());
+  });
+
+  test("it claims hosts under its own identity, and writes and prunes only its own folder", async () => {
+    const identity = await identityOn(stack, "cp-1");
+    expect(identity).toMatch(/^restored-/);
+    expect(identity).not.toBe(old.identity);
+    await stack.on("cp-1", "systemctl start keelson-backup");
+    const objects = bucketObjects(stack);
+    expect(objects.filter((path) => !path.startsWith(`${identity}/`))).toEqual(old.objects);
+    expect(objects).toContainEqual(expect.stringMatching(`^${identity}/.*-scheduled.db$`));
   });
 
   test("the keys stay without the restore entry, and can be rotated and backed up", async () => {

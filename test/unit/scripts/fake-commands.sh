@@ -60,6 +60,12 @@ fake_systemctl() {
 
 fake_curl() {
   case ${*: -1} in
+    https://bucket.invalid/\?list-type=2*)
+      cat >/dev/null
+      local prefix=${words[-1]#*prefix=}
+      (cd "$ROOT/bucket" && find "${prefix%\%2F}" -type f -printf '<Contents><Key>%p</Key></Contents>' 2>/dev/null) >"$(after --output)" || true
+      if [[ -d $ROOT/bucket ]]; then echo 200; else echo 503; fi
+      ;;
     https://bucket.invalid/*)
       cat >/dev/null
       if cp "$ROOT/bucket/${words[-1]#*.invalid/}" "$(after --output)" 2>/dev/null; then echo 200; else : >"$(after --output)" && echo 404; fi

@@ -17,13 +17,13 @@ const present = database({ revision: 9 });
 const snapshot = database();
 const work = "var/lib/etcd/.restoring";
 
-function check(host: FakeHost, settings: Record<string, string> = {}) {
+function check(host: FakeHost, settings: Record<string, string> = {}, earlier: string[] = []) {
   const input = renderVariables({
     ...{ NODES: "node-1 node-2", HAS_RECOVERY_KEY: "true" },
     ...{ SNAPSHOT: "monday.db", ETCD_URL: "etcd.tar.gz", S3_ORIGIN: "https://bucket.invalid" },
     ...{ S3_ROOT: "/", S3_PREFIX: "", S3_REGION: "here", S3_KEY_ID: "id", ...settings },
   });
-  return host.run("restore/check.sh", [claim, "api", "backup"], input);
+  return host.run("restore/check.sh", [claim, "api", "backup", ...earlier], input);
 }
 const stop = (host: FakeHost) => host.run("restore/stop.sh", [claim]);
 const replace = (host: FakeHost, ...words: string[]) =>
@@ -78,6 +78,38 @@ describe("the check", () => {
       expect(cluster.list("backups")).toEqual(["snapshots"]);
     },
   );
+
+  describe("in a stack that began from a snapshot", () => {
+    const checkOf = (host: FakeHost, SNAPSHOT: string) =>
+      check(host, { SNAPSHOT }, ["parent", "grandparent"]);
+
+    test.for(["cluster-1", "parent", "grandparent"])(
+      "finds one in the folder of %s",
+      async (identity, { host }) => {
+        host.write(`bucket/${identity}/friday.db`, database({ identity }));
+        host.write("bucket/stranger/friday.db", database({ identity: "stranger" }));
+        expect(await checkOf(host, "friday.db")).toEqual(quiet);
+        expect(host.read(`${work}/seeded/member/snap/db`)).toBe(database({ identity }));
+      },
+    );
+
+    test("asks which of two folders is meant", async ({ host }) => {
+      host.write("bucket/cluster-1/friday.db", snapshot);
+      host.write("bucket/parent/friday.db", database({ identity: "parent" }));
+      expect(await checkOf(host, "friday.db")).toEqual(
+        refusal("one of these: cluster-1/friday.db parent/friday.db\n$"),
+      );
+      expect(await checkOf(host, "parent/friday.db")).toEqual(quiet);
+      expect(host.read(`${work}/seeded/member/snap/db`)).toBe(database({ identity: "parent" }));
+    });
+
+    test("says why it takes none", async ({ host }) => {
+      expect(await checkOf(host, "friday.db")).toEqual(refusal("could not be listed.\n$"));
+      host.write("bucket/par/friday.db", database({ identity: "par" }));
+      expect(await checkOf(host, "friday.db")).toEqual(refusal("nor do the bucket's folders"));
+      expect(await checkOf(host, "par/friday.db")).toEqual(refusal("it is another cluster's"));
+    });
+  });
 
   test("knows a snapshot without an identity by its CA", async ({ host }) => {
     host.write("backups/snapshots/monday.db", database({ identity: null, ca: pem("T3Vycw") }));

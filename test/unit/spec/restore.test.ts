@@ -5,6 +5,7 @@ const request = (source: object) => ({ restore: { requestedAt: "first", ...sourc
 
 test.each([
   { snapshot: "20300131T030000Z-before-upgrade.db" },
+  { snapshot: "restored-00000000-0000-4000-8000-000000000002/a.db" },
   { file: "../my backups/etcd.snapshot" },
   { file: "/srv/a.db" },
 ])("restores from %j", (source) => {
