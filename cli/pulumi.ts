@@ -69,7 +69,6 @@ export function specFrom(settings: Settings): Spec {
 export function readDeployment({ stack }: StackChoice): Deployment {
   const state = ask(["stack", "export"], stack) as { deployment?: { resources?: Resource[] } };
   let identity: unknown;
-  let recovered: unknown;
   let isAsleep = false;
   let certificateExpiry: Date | undefined;
   const pinnedKeys = new Map<string, string>();
@@ -77,7 +76,6 @@ export function readDeployment({ stack }: StackChoice): Deployment {
   for (const { urn, type, delete: isOld, outputs = {} } of state.deployment?.resources ?? []) {
     if (isOld) continue;
     if (/:Hosts\$pulumi:index:Stash::[^/]+\/identity$/.test(urn)) identity = outputs.output;
-    if (/:Stash::[^/]+\/recovered\/identity$/.test(urn)) recovered = outputs.output;
     if (/:Hosts\$pulumi:index:Stash::[^/]+\/sleep$/.test(urn)) isAsleep = Boolean(outputs.input);
     const end = type === "pulumi:pulumi:Stack" && outputs.certificateExpiry;
     if (typeof end === "string" && Date.parse(end)) certificateExpiry = new Date(end);
@@ -87,7 +85,6 @@ export function readDeployment({ stack }: StackChoice): Deployment {
     const hostKey = isMap(outputs.connection) && outputs.connection.hostKey;
     if (typeof hostKey === "string" && hostKey !== "") pinnedKeys.set(node, hostKey);
   }
-  if (recovered) identity = recovered;
   if (typeof identity !== "string") {
     throw new NoCluster("The stack has no cluster. Check --stack, or run pulumi up first.");
   }

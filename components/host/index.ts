@@ -30,7 +30,7 @@ export interface HostsArgs {
   readonly keysAccepted: Promise<void>;
   /** @internal A state whose keys are not the hosts' is refused. */
   readonly stateKeys?: Promise<StateKey[]>;
-  /** @internal Gives the identity of the snapshot that the stack began from. */
+  /** @internal Takes in the keys of the snapshot that the stack began from. */
   readonly recovery?: Recovery;
 }
 

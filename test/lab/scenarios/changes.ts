@@ -93,6 +93,15 @@ export function changes(stack) {
 
   test("labels and taints change with no restart, and others' stay", thorough, async () => {
     await stack.kubectl("taint", "node", "worker-1", "theirs=yes:PreferNoSchedule");
+    // As the node's kubelet could.
+    const forged = JSON.stringify({ taints: [{ key: "theirs", effect: "PreferNoSchedule" }] });
+    await stack.kubectl(
+      "annotate",
+      "--overwrite",
+      "node",
+      "worker-1",
+      `keelson.io/managed=${forged}`,
+    );
     const worker = stack.settings.nodes["worker-1"];
     worker.labels = { "node-role.kubernetes.io/worker": "", rack: "010" };
     worker.taints = ["gpu=true:PreferNoSchedule"];

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { globSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { spawnInLab } from "../../../lab/index.ts";
 import { buildItems } from "../../../lab/toolchain/build.ts";
@@ -13,7 +13,13 @@ const minio = condaPrograms("minio", "2025.01.20.14.49.07", ["minio-server"], ["
 const address = "10.77.0.1:9000";
 const login = { accessKeyId: "keelson", secretAccessKey: 'a/secret+"of\\the $lab' };
 
-export const bucketFolder = (stack) => join(stack.folder, "objects/snapshots");
+const bucketFolder = (stack) => join(stack.folder, "objects/snapshots");
+
+/** The bucket's objects, as IDENTITY/NAME. */
+export const bucketObjects = (stack) =>
+  globSync("*/*", { cwd: join(bucketFolder(stack), "lab/one") }).sort();
+
+export const identityOn = (stack, host) => stack.on(host, "cut -d / -f 1 /var/lib/keelson/claim");
 
 /** Gives the stack a bucket on MinIO, which checks every signature. Returns what ends it. */
 export async function startObjectStore(stack) {
