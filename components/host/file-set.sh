@@ -111,7 +111,21 @@ put_in_place() {
     esac
   done <<<"$changed"
   install_files "${first[@]}" "${last[@]}"
-  leftovers "$1" "$2" | while read -r path _; do rm -f "$path"; done
+  delete_unshared "$1" "$(leftovers "$1" "$2")"
+}
+
+# delete_unshared UNIT_FOLDER INDEX_LINES: a file that several Units have goes with the last of them.
+delete_unshared() {
+  local other index path
+  local -A shared
+  [[ -n $2 ]] || return 0
+  for other in "${1%/*}"/*; do
+    index=$other/good/index
+    if [[ -e $other/swapping && -e $other/next/index ]]; then index=$other/next/index; fi
+    [[ $other != "$1" && -e $index ]] || continue
+    while read -r path _; do shared[$path]=true; done <"$index"
+  done
+  while read -r path _; do ${shared[$path]-false} || rm -f "$path"; done <<<"$2"
 }
 
 # record UNIT_FOLDER DIGEST [CREDENTIALS_FINGERPRINT]: makes `next` the last good set. The history

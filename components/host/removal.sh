@@ -11,10 +11,10 @@ use_last_driver() {
 
 # remove_unit NAME: undoes a Unit. The caller holds the locks.
 remove_unit() {
-  local folder=$KEELSON/units/$1 path
+  local folder=$KEELSON/units/$1
   [[ -d $folder ]] || return 0
   (if use_last_driver "$1"; then remove; fi)
   drop_way_back "$folder"
-  installed_files "$folder" | while read -r path _; do rm -f "$path"; done
+  delete_unshared "$folder" "$(installed_files "$folder")"
   rm -rf "$folder"
 }
