@@ -268,7 +268,7 @@ export interface ClusterSettings {
   restore?: {
     /** Each new value restores once. Written like `maintenance.rebootedAt`. */
     requestedAt: Input<string | number>;
-    /** The name of a file in `/var/backups/keelson/snapshots` on a control-plane host, or else in `backup.s3`. */
+    /** The name of a file in `/var/backups/keelson/snapshots` on a control-plane host, or else in `backup.s3`. `IDENTITY/NAME` says which folder of the bucket. */
     snapshot?: Input<string>;
     /** A snapshot's path on the machine that runs Pulumi, relative to `Pulumi.yaml`. */
     file?: Input<string>;
