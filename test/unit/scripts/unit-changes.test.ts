@@ -38,6 +38,20 @@ describe.concurrent("a Unit", () => {
     expect(host.lines("calls")).toEqual(calls);
   });
 
+  test.for([
+    ["has it", { "good/index": true }, true],
+    ["is taking it", { "next/index": true, swapping: true }, true],
+    ["is dropping it too", { "good/index": true, "next/index": false, swapping: true }, false],
+  ])("that drops a file while another %s", async ([, lists, stays], { host, unit, expect }) => {
+    await unit.establish("one", { path: "etc/ca.crt", content: "shared" });
+    for (const [list, hasIt] of Object.entries(lists)) {
+      const path = host.path(hasIt ? "etc/ca.crt" : "etc/other.conf");
+      host.write(`keelson/units/other/${list}`, `${path} 600 restart\n`);
+    }
+    await unit.establish("one");
+    expect(host.has("etc/ca.crt")).toBe(stays);
+  });
+
   test("removes a file that it no longer has", async ({ host, unit, expect }) => {
     await unit.establish("one", { path: "etc/extra", content: "old", effect: "reload" });
     expect(await unit.apply("one")).toEqual(quiet);
