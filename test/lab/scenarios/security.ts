@@ -49,7 +49,9 @@ export function security(stack) {
   });
 
   test("an empty stack aimed at these hosts refuses, and writes nothing", async () => {
-    const files = "find /etc /usr/local /opt /var/lib/keelson -type f ! -name 'pod-network.*'";
+    // The hosts' own jobs write these every few minutes.
+    const routine = "-path /var/lib/keelson/renewal/scratch -prune -o ! -name 'pod-network.*'";
+    const files = `find /etc /usr/local /opt /var/lib/keelson -ignore_readdir_race ${routine} -type f`;
     const snapshot = () =>
       Promise.all(nodeNames(stack).map((host) => stack.on(host, `${files} -printf '%p %C@\\n'`)));
     const stranger = new Stack("stranger", leanSettings());
