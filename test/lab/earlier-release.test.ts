@@ -66,7 +66,9 @@ describe(`a cluster that release ${release} built`, thorough, () => {
     let output;
     const restarted = await restartedBy(stack, async () => (output = await stack.up()));
     expect(restarted.filter((name) => !shown.includes(name.split(" ")[1]))).toEqual([]);
-    expect(output).not.toMatch(/tls:\S+ \S+ (creat|updat|replac|delet)/);
+    // The pod network gives up the certificate that all hosts shared.
+    const changedKeys = new Set(output.match(/(?<=tls:\S+ )\S+ (creat|updat|replac|delet)/g));
+    expect([...changedKeys]).toEqual(["cluster/pod-network delet"]);
     expect(await scripts()).not.toBe(oldScripts);
     await expectNodesReady(stack);
     await stack.expectNothingToDo();
