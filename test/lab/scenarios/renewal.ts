@@ -58,8 +58,11 @@ export function renewal(stack) {
     return Math.max(...ends);
   }
 
-  /** The hosts would renew their leaves. The next up starts the service again. */
-  const stopRenewals = () => fromEachHost("systemctl stop keelson-renewal");
+  /** The hosts would renew their leaves. One that has begun ends first, and the next up starts the service again. */
+  const stopRenewals = () =>
+    fromEachHost(
+      "mkdir -p /var/lib/keelson/renewal; flock /var/lib/keelson/renewal/lock systemctl stop keelson-renewal",
+    );
 
   async function outlive(endInState, lifetime) {
     const held = await certificatesOnHosts({ ca: false });
