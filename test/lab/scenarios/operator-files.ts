@@ -8,6 +8,7 @@ import { succeeded } from "../support/stack.ts";
 const unstamped = (text: string) =>
   text
     .replace(/^( {4}keelson\.io\/digest:| {2}interface) .*$/gm, "$1")
+    .replace(/: \S+ # (sized-on-the-host)$/gm, ": $1")
     .replace(/^ {2}uid: ".*"\n/m, "");
 
 /** For a stack whose last `up` succeeded with its present settings. It changes nothing. */
