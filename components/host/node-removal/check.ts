@@ -58,7 +58,8 @@ export function checkNodeRemovals(
   });
 
   const members = votersOf(facts).map(({ name }) => name);
-  const workers = [...knownIn(facts)].filter((name) => counts(name) && !members.includes(name));
+  // A node that no roster has may be of any role, and taking it out only reverts a run that failed.
+  const workers = [...rostered].filter((name) => counts(name) && !members.includes(name));
   const going = workers.filter((name) => !kept.has(name));
   const unconfirmed = leaving.filter((name) => going.includes(name));
   if (going.length > Math.max(1, workers.length / 2) && unconfirmed.length > 0) {

@@ -119,6 +119,16 @@ test("a Node outside the roster leaves only if Keelson installed it", () => {
   expect(problemsWith({ "keelson.io/mtu": "1500" })).toHaveLength(1);
 });
 
+test("an interrupted join is reverted without a confirmation", () => {
+  const small = specOf({ nodes: nodeMap(1, 1) });
+  const joined = ["cp-2", "cp-3"];
+  const versions = joined.map((name) => [name, "1.34.3"]);
+  const withNodes = (host) => ({ ...host, kubelets: new Map([...host.kubelets, ...versions]) });
+  const facts = surveyOf(small, small, { "cp-1": withNodes });
+  const nodes = joined.map((name) => ({ name, labels: { "keelson.io/mtu": "1500" } }));
+  expect(checkNodeRemovals(small, facts, { nodes, volumes: [], pods: [] })).toEqual([]);
+});
+
 test("a confirmation cannot stay beside its node", () => {
   expect(() => specOf({ confirmNodeRemoval: ["worker-1"] })).toThrow("which nodes still lists");
 });
