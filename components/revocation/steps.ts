@@ -62,14 +62,17 @@ export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
 export function stillNeeded(spec: Spec, { revoked }: Ledger, plan: Pick<Plan, "facts">): string[] {
   const hosts = [...plan.facts.values()];
   const listed = new Set([...spec.nodes, ...spec.lostNodes].map(({ name }) => name));
-  const rostered = new Set(hosts.flatMap(({ rostered }) => rostered));
+  // A node that joined in a run that failed has a Node, but is in no roster.
+  const known = new Set(
+    hosts.flatMap(({ rostered, kubelets }) => [...rostered, ...kubelets.keys()]),
+  );
   const names = revoked.flatMap(({ entry, authority, commonName, reason }) => {
     if (authority !== "cluster" || reason !== "removed") return [];
     const node = nodeOf(entry);
     const isNeeded =
       node === undefined
         ? entry === "pod-network" && hosts.some(({ units }) => units.get(entry)?.fingerprint)
-        : rostered.has(node) && !listed.has(node);
+        : known.has(node) && !listed.has(node);
     return isNeeded ? [commonName] : [];
   });
   return [...new Set(names)];

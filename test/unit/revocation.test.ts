@@ -133,6 +133,14 @@ test("only a living node that is still in the roster is spared at first", () => 
   ]);
 });
 
+test("a node that joined in a run that failed keeps its access for its drain too", () => {
+  const spec = specOf({ nodes: nodeMap(1, 1) });
+  const withNode = (host) => ({ ...host, kubelets: new Map([["worker-2", "1.34.3"]]) });
+  const facts = surveyOf(spec, spec, { "cp-1": withNode });
+  const ledger = after(holding(kubelet("worker-2")), {}, day(2));
+  expect(stillNeeded(spec, ledger, { facts })).toEqual(["system:node:worker-2"]);
+});
+
 test("the summary names each revocation of this run", () => {
   const ann = { "user:ann": client("ann", { group: "admins" }) };
   const member = { ...kubelet("cp-2"), "cp-2/etcd": client("cp-2", { authority: "etcd" }) };
