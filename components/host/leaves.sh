@@ -48,12 +48,19 @@ is_valid_now() {
   validity=$(validity_of "$1") && ((${validity% *} <= now && now < ${validity#* }))
 }
 
-# keep_renewed_leaves UNIT_FOLDER: where the stack's are older.
+# outlives FILE FILE
+outlives() {
+  local one other
+  one=$(validity_of "$1") && other=$(validity_of "$2") && ((${one#* } > ${other#* }))
+}
+
+# keep_renewed_leaves UNIT_FOLDER: where the stack's are older, and end sooner.
 keep_renewed_leaves() {
   local path
   [[ -e $1/good/renewed ]] || return 0
   while read -r path; do
-    if [[ -e $1/next/files$path ]] && succeeds "$1/good/files$path" "$1/next/files$path" && is_valid_now "$1/good/files$path"; then
+    if [[ -e $1/next/files$path ]] && succeeds "$1/good/files$path" "$1/next/files$path" &&
+      outlives "$1/good/files$path" "$1/next/files$path" && is_valid_now "$1/good/files$path"; then
       replace_leaf "$1/next" "$path" "$1/good/files$path"
     fi
   done <"$1/good/renewed"

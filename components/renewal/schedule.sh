@@ -68,6 +68,8 @@ is_late() { ((left <= window / 4)); }
 is_time() {
   ((left <= window)) || return 1
   ! is_recent "$1" "$(clamp $((left / 4)) 0 $((window / 20)))" || return 1
+  # The up that wakes a cluster starts what has expired, in an order that one host cannot keep.
+  if ((left <= 0)) && is_recent "$KEELSON/last-up" "$(clamp $((window / 4)) 0 300)"; then return 1; fi
   is_late || ! is_recent "$KEELSON/last-up" "$(clamp $((window / 4)) 0 3600)"
 }
 

@@ -159,6 +159,27 @@ describe.concurrent("a control-plane host", { timeout: 60_000 }, () => {
     },
   );
 
+  test("takes from an up an older leaf that lasts longer", async ({ join, expect }) => {
+    const { cp, leaf, served } = await controlPlane(join);
+    await cp.look();
+    const longer = { key: leaf.key, left: 700 * day, lifetime: 701 * day };
+    await cp.deliver(
+      "kube-apiserver",
+      pair(`${pki}/apiserver`, newLeaf("/CN=kube-apiserver", longer)),
+    );
+    expect(daysLeft(served())).toBe(700);
+  });
+
+  test("leaves what has expired to an up that is under way", async ({ join, expect }) => {
+    const { cp, served } = await controlPlane(join, { left: -day });
+    cp.write("keelson/last-up", "\n");
+    await cp.look();
+    expect(cp.restarts()).toEqual([]);
+    cp.age("keelson/last-up");
+    await cp.look();
+    expect(daysLeft(served())).toBe(365);
+  });
+
   test("takes from a later up only a newer or another leaf", async ({ join, expect }) => {
     const { cp, leaf, files, served } = await controlPlane(join);
     const deliver = (options) =>
