@@ -14,7 +14,7 @@ function reservedIn(spec: Spec): string[] {
   const { kubeProxy, metricsServer, vpa, metrics, bootstrapTokens, containerd } = spec;
   return [
     "\\w+ (.*/)?keelson:.*",
-    "ConfigMap kube-system/keelson-objects",
+    "ConfigMap kube-system/keelson-(objects|nodes)",
     "Secret kube-system/keelson\\.chart\\..*",
     workload("(kube-dns|coredns)"),
     ...when(kubeProxy.enabled, workload("kube-proxy")),

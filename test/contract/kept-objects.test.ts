@@ -78,11 +78,12 @@ const program =
     );
     const { keeper, objectOptions } = access;
     const opts = { parent, ...objectOptions, ...(isEarlierRelease && { transforms: [] }) };
-    const args = { spec, keeper, contents: readAddons(spec, "."), plan };
-    const dependsOn = new Addons("cluster", args, opts).declareRest([]).then(async (all) => {
+    const args = { spec, keeper, access: access.direct, contents: readAddons(spec, "."), plan };
+    const objects = new Addons("cluster", args, opts).declareRest([]).then(async (all) => {
       if (!isEarlierRelease) await keeper.finish(spec.deleteObjects);
       return all;
     });
+    const dependsOn = isEarlierRelease ? objects : access.withLastStep(objects);
     new pulumi.Stash("last", { input: "last" }, { dependsOn });
   };
 
