@@ -6,5 +6,9 @@ export function refusal(text: string): Error {
   if (process.listenerCount("rejectionHandled") === 0)
     process.on("rejectionHandled", () => undefined);
   const unchangeable = { get: () => text, set: () => undefined };
-  return Object.defineProperty(new RunError(text), "message", unchangeable);
+  // Once the stack has its outputs, the SDK prints an error's stack in place of its message.
+  return Object.defineProperties(new RunError(text), {
+    message: unchangeable,
+    stack: unchangeable,
+  });
 }
