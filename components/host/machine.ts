@@ -1,6 +1,7 @@
 import { remote, type types } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
+import { inProgram } from "./in-program.ts";
 import type { Origin } from "./origins.ts";
 import { paths } from "./paths.ts";
 import type { Pins } from "./pins.ts";
@@ -59,7 +60,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const pinning =
     node.ssh.hostKey === undefined
       ? { ignoreChanges: ["connection.hostKey"] }
-      : { transforms: [keepThePin] };
+      : { transforms: [inProgram(keepThePin)] };
 
   const machine = new remote.Command(
     `${name}/machine`,

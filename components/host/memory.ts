@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { inProgram } from "./in-program.ts";
 import { settle } from "./settle.ts";
 
 export interface MemoryArgs {
@@ -32,7 +33,7 @@ export function declareMemory(name: string, args: MemoryArgs, parent: pulumi.Res
     {
       parent,
       dependsOn,
-      transforms: [keepIfRead],
+      transforms: [inProgram(keepIfRead)],
     },
   );
   return {

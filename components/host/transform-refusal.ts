@@ -1,13 +1,14 @@
 import { log, type ResourceTransform, RunError } from "@pulumi/pulumi";
+import { inProgram } from "./in-program.ts";
 
 /** The engine buries a transform's error under those of each call that led to it. */
 export function reportingRefusals(transform: ResourceTransform): ResourceTransform {
-  return async (args) => {
+  return inProgram(async (args) => {
     try {
       return await transform(args);
     } catch (error) {
       if (RunError.isInstance(error)) await log.error(error.message);
       throw error;
     }
-  };
+  });
 }
