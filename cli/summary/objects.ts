@@ -64,14 +64,17 @@ function isOnlySuspected({ op, before, after, changedKeys }: Step): boolean {
   return op === "update" && changedKeys.length === 0 && textOf(before) === textOf(after);
 }
 
-function describe({ op, name, before, after, isRetained }: Step): ObjectChange {
+function describe({ op, name, before, after, changedPaths, isRetained }: Step): ObjectChange {
   const { kind, metadata } = op === "delete" ? before : after;
   const identity = isMap(metadata) ? [metadata.namespace, metadata.name ?? name] : [name];
   const change = op in changes ? changes[op as keyof typeof changes] : "updated";
   const templateOf = ({ spec }: Inputs): unknown => (isMap(spec) ? spec.template : spec);
   const isWorkload = ["Deployment", "DaemonSet", "StatefulSet"].includes(String(kind));
+  // A chart's checksum of a secret reads the same before and after.
+  const hasHiddenEdit = changedPaths.some((path) => path.startsWith("spec.template"));
   const hasNewPods =
-    change === "updated" && !isDeepStrictEqual(templateOf(before), templateOf(after));
+    change === "updated" &&
+    (hasHiddenEdit || !isDeepStrictEqual(templateOf(before), templateOf(after)));
   return {
     kind: String(kind),
     name: identity.filter((part) => typeof part === "string").join("/"),

@@ -18,8 +18,9 @@ export const stepSchema = z
     oldState: state.optional(),
     newState: state.optional(),
     diffReasons: z.array(z.string()).default([]),
+    detailedDiff: z.record(z.string(), z.unknown()).nullish(),
   })
-  .transform(({ op, urn, oldState, newState, diffReasons }) => ({
+  .transform(({ op, urn, oldState, newState, diffReasons, detailedDiff }) => ({
     op,
     ...parseUrn(urn),
     before: oldState?.inputs ?? {},
@@ -29,6 +30,8 @@ export const stepSchema = z
       .map(parseUrn)
       .flatMap(({ type, name, isOurs }) => (isOurs && type === commandType ? [name] : [])),
     changedKeys: diffReasons,
+    /** As the provider compared them, secret values included. */
+    changedPaths: Object.keys(detailedDiff ?? {}),
     isRetained: oldState?.retainOnDelete ?? false,
   }));
 

@@ -28,6 +28,12 @@ test("nodes share a diff if their changed lines agree, whatever stands around th
   ]);
 });
 
+test("a hidden edit of a pod template counts as new pods", () => {
+  const pods = object("Deployment", { spec: { template: { checksum: "[secret]" } } });
+  const more = { diffReasons: ["spec"], detailedDiff: { "spec.template.checksum": {} } };
+  expect(summaryOf([objectStep(pods, pods, more)]).objects[0].restartsPods).toBe(true);
+});
+
 test("objects show their diff, their deletion and their new pods", () => {
   const pods = (image, replicas) =>
     object("Deployment", { spec: { replicas, template: { image } } });
