@@ -54,8 +54,9 @@ export class ApiAccess extends pulumi.ComponentResource {
     this.#repairs =
       plan && declareObjectRepairs(name, { kubeconfig, plan, restoreRequest, provider }, this);
     const repairs = this.#repairs ? [this.#repairs.transform] : [];
-    const keeper =
-      plan && new ObjectKeeper(name, { kubeconfig, plan }, { parent: this, provider, deletedWith });
+    const past = plan &&
+      this.#repairs && { kubeconfig, plan, isRestoreOpen: this.#repairs.isRestoreOpen };
+    const keeper = past && new ObjectKeeper(name, past, { parent: this, provider, deletedWith });
     this.#keeper = keeper;
     // A repair must send the annotations that the keeper adds.
     const transforms = [...(keeper ? [keeper.transform] : []), ...inSleep, ...repairs];

@@ -1,8 +1,9 @@
 import type { ResourceTransform } from "@pulumi/pulumi";
+import { inProgram } from "../host/in-program.ts";
 
 /** For all that needs the API: while the cluster hibernates, it stays as the state has it. */
 export function waitingForMorning(isAsleep: Promise<boolean>): ResourceTransform {
-  return async ({ custom, type, props, opts }) => {
+  return inProgram(async ({ custom, type, props, opts }) => {
     if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type))
       return undefined;
     if (!(await isAsleep)) return undefined;
@@ -10,5 +11,5 @@ export function waitingForMorning(isAsleep: Promise<boolean>): ResourceTransform
     const stored = "stringData" in props ? ["data"] : [];
     const ignoreChanges = [...(opts.ignoreChanges ?? []), ...Object.keys(props), ...stored];
     return { props, opts: { ...opts, ignoreChanges } };
-  };
+  });
 }

@@ -1,12 +1,11 @@
 // What add-ons delete and keep, with the real engine, provider, API server and etcd.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { Addons, readAddons } from "../../components/addons/index.ts";
-import { ApiAccess } from "../../components/api/index.ts";
-import { specWith } from "../unit/spec/stacks.ts";
+import { changesIn, programFor } from "./addon-program.ts";
 import { startBareApi } from "./bare-api.ts";
 import { createStack } from "./stack.ts";
 
@@ -58,34 +57,7 @@ function shop(objects, charted) {
   return { addons: { kinds, shop: { ...addon, objects: [namespace, ...objects] } } };
 }
 
-const program =
-  (settings, { isEarlierRelease = false, isAsleep = false } = {}) =>
-  () => {
-    const spec = specWith(settings);
-    const parent = new pulumi.ComponentResource("keelson:index:Cluster", "cluster");
-    const host = { units: new Map([["kube-apiserver", {}]]), has: new Set(), restores: [] };
-    const facts = new Map(spec.nodes.map(({ name }) => [name, host]));
-    const plan = Promise.resolve({ facts, isAsleep, isFounded: !isEarlierRelease });
-    const access = new ApiAccess(
-      "cluster",
-      {
-        ...{ identity: pulumi.output("identity"), kubeconfig: pulumi.secret(api.kubeconfig), plan },
-        after: Promise.resolve([]),
-        isAsleep: Promise.resolve(isAsleep),
-        subjects: { adminGroup: "admins", kubeletClient: "client" },
-      },
-      { parent },
-    );
-    const { keeper, objectOptions } = access;
-    const opts = { parent, ...objectOptions, ...(isEarlierRelease && { transforms: [] }) };
-    const args = { spec, keeper, access: access.direct, contents: readAddons(spec, "."), plan };
-    const objects = new Addons("cluster", args, opts).declareRest([]).then(async (all) => {
-      if (!isEarlierRelease) await keeper.finish(spec.deleteObjects);
-      return all;
-    });
-    const dependsOn = isEarlierRelease ? objects : access.withLastStep(objects);
-    new pulumi.Stash("last", { input: "last" }, { dependsOn });
-  };
+const program = programFor(api);
 
 async function uids() {
   const kinds = "namespaces,crds,configmaps,secrets,pvc,rolebindings";
@@ -97,8 +69,6 @@ async function uids() {
 }
 const without = (map, ...keys) =>
   Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
-const changesIn = ({ steps }) =>
-  Object.keys(steps).filter((name) => steps[name].some((op) => op !== "same"));
 
 test("the first run after an earlier release removes an add-on, and keeps all data", async () => {
   await api.kubectl("create namespace shop");
@@ -164,4 +134,37 @@ test("deleteObjects deletes in the same edit or a later one, and only once", asy
   await api.kubectl("annotate configmap found -n shop keelson.io/on-removal=keep");
   expect(changesIn(await stack.up(program({ deleteObjects })))).toEqual([]);
   expect(await uids()).toHaveProperty("found");
+});
+
+test("an immutable edit of Keelson's own object leaves it there, also under a user's transform", async () => {
+  const transforms = [({ props, opts }) => ({ props, opts })];
+  for (const role of ["view", "edit"]) {
+    const { metadata, roleRef } = binding(role);
+    const declare = (opts) => {
+      const parent = new pulumi.ComponentResource("keelson:index:Dns", "cluster", {}, opts);
+      return [new rbac.v1.RoleBinding("cluster-reader", { metadata, roleRef }, { parent })];
+    };
+    await stack.up(program({}, { transforms, declare }));
+    expect(await api.kubectl("get rolebinding reader")).toContain(`ClusterRole/${role}`);
+  }
+});
+
+test("the provider and a repair wait for a Deployment until the add-on's timeout", async () => {
+  const labels = { app: "web" };
+  const template = { metadata: { labels }, spec: { containers: [{ name: "web", image: "web" }] } };
+  const web = (name, more = {}) => {
+    const spec = { selector: { matchLabels: labels }, template };
+    const metadata = { annotations: { ...annotations, ...more } };
+    const objects = [object("apps/v1", "Deployment", name, { spec }, metadata)];
+    return program({ addons: { web: { timeout: "3s", objects } } });
+  };
+  await expect(stack.up(web("slow"))).rejects.toThrow("'slow' timed out waiting to be Ready");
+
+  // The provider takes this one for ready.
+  const made = web("made", { "pulumi.com/waitFor": "jsonpath={.metadata.name}" });
+  await stack.up(made);
+  await api.kubectl("delete deployment made");
+  await stack.preview(made);
+  expect(await api.kubectl("get deployment made --ignore-not-found")).toBe("");
+  await expect(stack.up(made)).rejects.toThrow("after 3 seconds, it was put back");
 });

@@ -16,6 +16,8 @@ export interface Applied {
   readonly declared: ApiObject;
   /** What the API made of that. */
   readonly accepted: ApiObject;
+  /** Where `declared` has secrets, as the keys that lead there. */
+  readonly secretPaths?: readonly (readonly string[])[];
 }
 
 export interface StateResource {
@@ -77,7 +79,9 @@ export function appliedIn(resources: readonly StateResource[], cluster?: string)
     const accepted = Object.fromEntries(
       Object.entries(state).filter(([key]) => !key.startsWith("__")),
     ) as ApiObject;
-    return [{ resource, manager, declared: sendable(declared), accepted }];
+    const secretPaths = secretPathsIn(isMap(outputs) ? outputs.__inputs : undefined);
+    const secrets = secretPaths.length > 0 && { secretPaths };
+    return [{ resource, manager, declared: sendable(declared), accepted, ...secrets }];
   });
 }
 
@@ -96,6 +100,14 @@ export function isApiObject(value: unknown): value is ApiObject {
 }
 
 export const holdsSecret = (value: unknown): boolean => JSON.stringify(value).includes(signature);
+
+function secretPathsIn(value: unknown): string[][] {
+  if (!isMap(value)) return [];
+  if (signature in value) return [[]];
+  return Object.entries(value).flatMap(([key, item]) =>
+    secretPathsIn(item).map((path) => [key, ...path]),
+  );
+}
 
 /** Undoes Pulumi's marks on secrets and its spelling of CRDs' extensions. The provider drops nulls. */
 export function plain(value: unknown): unknown {

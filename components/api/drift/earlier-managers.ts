@@ -3,11 +3,16 @@
 import { isKept } from "../keeping/policy.ts";
 import type { ApiObject } from "./applied.ts";
 import { type Client, Rejection } from "./client.ts";
-import { fieldsOf, type Owner, ownersOf, treeOf, valueAt } from "./fields.ts";
+import {
+  fieldsOf,
+  isReleased,
+  type Owner,
+  ownersOf,
+  placeholder,
+  treeOf,
+  valueAt,
+} from "./fields.ts";
 import { untilGone } from "./patience.ts";
-
-/** Owns a field that is never set. Without any owner, the next apply would invent one for all fields. */
-const placeholder = "keelson-restore";
 
 const isApplied = ({ operation, subresource }: Owner): boolean =>
   operation === "Apply" && subresource === undefined;
@@ -68,9 +73,6 @@ export async function release(
   };
   await setOwners(live, [standIn, ...others], client);
 }
-
-export const isReleased = (live: ApiObject): boolean =>
-  ownersOf(live).some(({ manager }) => manager === placeholder);
 
 /** Once the provider has created the object. */
 export async function dropPlaceholder(live: ApiObject, client: Client): Promise<void> {

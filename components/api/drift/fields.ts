@@ -15,6 +15,13 @@ export interface Owner extends JsonObject {
 export const ownersOf = ({ metadata }: ApiObject): readonly Owner[] =>
   (metadata.managedFields ?? []) as readonly Owner[];
 
+/** Owns a field that is never set. Without any owner, the next apply would invent one for all fields. */
+export const placeholder = "keelson-restore";
+
+/** A restore has taken the object from its earlier manager, and its run has yet to end. */
+export const isReleased = (live: ApiObject): boolean =>
+  ownersOf(live).some(({ manager }) => manager === placeholder);
+
 export const fieldsOf = (owners: readonly Owner[]): Field[] =>
   owners.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1));
 

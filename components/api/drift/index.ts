@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { refusal } from "../../host/refusal.ts";
 import { settle } from "../../host/settle.ts";
+import { reportingRefusals } from "../../host/transform-refusal.ts";
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, holdsSecret, isApiObject, plain, sendable } from "./applied.ts";
 import { ApiError, Rejection } from "./client.ts";
@@ -18,6 +19,7 @@ export interface ObjectRepairs {
   /** Both are for every API object. */
   readonly transform: pulumi.ResourceTransform;
   readonly transformation: pulumi.ResourceTransformation;
+  readonly isRestoreOpen: () => Promise<boolean>;
   /** Takes what stands for all objects, and returns what stands for the end of the work on them. */
   readonly declareLastStep: (after: Promise<pulumi.Resource[]>) => pulumi.Resource;
 }
@@ -87,7 +89,7 @@ export function declareObjectRepairs(
       }));
     await reconciler?.announce(manifest).catch(leaveToLastStep);
     if (finding && wanted && (isDue || isReclaimed) && (await mayChange())) {
-      await repairObject(finding.applied, wanted, send).catch((error: unknown) =>
+      await repairObject(finding.applied, wanted, send, timeoutIn(opts)).catch((error: unknown) =>
         report(error, { finding, wanted, isSecret }, parent),
       );
     }
@@ -96,14 +98,21 @@ export function declareObjectRepairs(
 
   const objects: pulumi.Resource[] = [];
   return {
-    transform,
+    transform: reportingRefusals(transform),
     transformation: ({ type, resource }) => {
       if (type.startsWith("kubernetes:")) objects.push(resource);
       return undefined;
     },
+    isRestoreOpen: async () => (await survey).reconciler?.isRestoreOpen === true,
     declareLastStep: (after) =>
       declareLastStep(cluster, { survey, after, objects, mayChange }, parent),
   };
+}
+
+/** An add-on gives its `timeout` as this option, in seconds. */
+function timeoutIn({ customTimeouts }: pulumi.ResourceOptions): number | undefined {
+  const seconds = /^(\d+)s$/.exec(customTimeouts?.update ?? "")?.[1];
+  return seconds === undefined ? undefined : Number(seconds);
 }
 
 /** That step writes the whole inventory again, and reports it if it cannot. */

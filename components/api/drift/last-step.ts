@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { refusal } from "../../host/refusal.ts";
 import { settle } from "../../host/settle.ts";
+import { reportingRefusals } from "../../host/transform-refusal.ts";
 import { ApiError } from "./client.ts";
 import type { Reconciler } from "./reconciler.ts";
 import { earlierObjectsName, type Survey } from "./survey-cluster.ts";
@@ -37,7 +38,7 @@ export function declareLastStep(
   return new pulumi.Stash(
     earlierObjectsName(cluster),
     { input: survey.then(({ earlier: objects }) => (objects ? { objects } : {})) },
-    { parent, dependsOn: after, transforms: [transform] },
+    { parent, dependsOn: after, transforms: [reportingRefusals(transform)] },
   );
 }
 

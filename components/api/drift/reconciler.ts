@@ -3,9 +3,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ApiObject, Applied } from "./applied.ts";
 import { Client, type Send } from "./client.ts";
-import { deleteIfImmutable, dropPlaceholder, handOver, isReleased } from "./earlier-managers.ts";
+import { deleteIfImmutable, dropPlaceholder, handOver } from "./earlier-managers.ts";
 import { likeliestManager, pulumiOwners, release } from "./earlier-managers.ts";
-import { valueAt } from "./fields.ts";
+import { isReleased, valueAt } from "./fields.ts";
 import { keyOf, keysOf, titleOf } from "./identity.ts";
 import { type Content, type Entry, entryOf, type Inventory } from "./inventory.ts";
 import { asksForAllocation, clashes, deleteLeftovers, type Deletions } from "./leftovers.ts";

@@ -12,8 +12,13 @@ import { examine, isTerminating } from "./survey.ts";
 const replaceable =
   /^(rbac\.authorization\.k8s\.io\/\w+ \w*RoleBinding|apps\/\w+ (Deployment|DaemonSet)|node\.k8s\.io\/\w+ RuntimeClass)$/;
 
-/** `wanted` is what the stack declares now. Fails with an `ApiError`. */
-export async function repairObject(applied: Applied, wanted: ApiObject, send: Send): Promise<void> {
+/** `wanted` is what the stack declares now, and `timeout` is in seconds. Fails with an `ApiError`. */
+export async function repairObject(
+  applied: Applied,
+  wanted: ApiObject,
+  send: Send,
+  timeout?: number,
+): Promise<void> {
   const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
   await retrying(async () => {
     const client = new Client(send);
@@ -22,7 +27,7 @@ export async function repairObject(applied: Applied, wanted: ApiObject, send: Se
     if (unknown !== undefined) throw new NoAnswer(unknown);
     if (!drift) return;
     await putBack({ applied, live, wanted, hasEdit }, client);
-    await untilReady(wanted, client);
+    await untilReady(wanted, client, timeout);
   });
 }
 
@@ -83,13 +88,13 @@ interface Status {
 }
 
 /** Later objects may need the kind that a CRD defines, or the DNS or webhook that a Deployment runs. */
-async function untilReady(wanted: ApiObject, client: Client): Promise<void> {
+async function untilReady(wanted: ApiObject, client: Client, timeout = 600): Promise<void> {
   const note = (key: string): unknown =>
     valueAt(wanted, ["f:metadata", "f:annotations", `f:pulumi.com/${key}`]);
   if (!["CustomResourceDefinition", "Deployment"].includes(wanted.kind)) return;
   if (note("skipAwait") === "true") return;
   const unready = "it was put back, but is not ready. kubectl describe gives the reason";
-  await until(Number(note("timeoutSeconds")) || 600, unready, async () => {
+  await until(Number(note("timeoutSeconds")) || timeout, unready, async () => {
     const live = await client.get(wanted);
     const status = (live?.status ?? {}) as Status;
     if (wanted.kind !== "Deployment") {

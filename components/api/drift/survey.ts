@@ -82,8 +82,7 @@ export function nameOf({ accepted: { metadata } }: Applied): string {
 
 function driftOf(applied: Applied, change: Drift["change"], fields: readonly Field[] = []): Drift {
   const { kind } = applied.accepted;
-  const shown = fields.map((field) => describeField(kind === "Secret" ? field.slice(0, 1) : field));
-  const names = [...new Set(shown)];
+  const names = [...new Set(fields.map((field) => describeField(openPartOf(field, applied))))];
   const isWorkload = ["Deployment", "DaemonSet", "StatefulSet"].includes(kind);
   return {
     kind,
@@ -93,6 +92,14 @@ function driftOf(applied: Applied, change: Drift["change"], fields: readonly Fie
     fields: names.filter(
       (name) => !names.some((other) => [".", "["].some((to) => name.startsWith(other + to))),
     ),
-    restartsPods: isWorkload && names.some((name) => name.startsWith("spec.template")),
+    restartsPods:
+      isWorkload && fields.some((field) => describeField(field).startsWith("spec.template")),
   };
+}
+
+/** The keys within a secret are secret too. */
+function openPartOf(field: Field, { accepted, secretPaths = [] }: Applied): Field {
+  const secret = secretPaths.find((path) => path.every((key, at) => field[at] === `f:${key}`));
+  if (accepted.kind === "Secret") return field.slice(0, 1);
+  return secret ? field.slice(0, Math.max(1, secret.length)) : field;
 }

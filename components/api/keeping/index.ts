@@ -51,6 +51,13 @@ export class ObjectKeeper {
     return (await settle(this.#kubeconfig)) !== undefined;
   }
 
+  /** With Pulumi's marks on the secret ones. Undefined if the state lacks the object. */
+  async storedOutputs(object: ApiObject): Promise<unknown> {
+    const { state, stored } = await this.#run;
+    const { urn } = stored.find(({ accepted }) => isSameObject(accepted, object)) ?? {};
+    return state.find((resource) => resource.urn === urn)?.outputs;
+  }
+
   /** In place of a chart that cannot be rendered, whose objects Pulumi would otherwise delete. */
   async keepChart(name: string, opts: pulumi.ComponentResourceOptions): Promise<pulumi.Resource[]> {
     if (!chartsIn((await this.#run).state, this.#cluster).includes(name)) return [];

@@ -11,6 +11,8 @@ import { type Stored, storedIn } from "./stored.ts";
 export interface PastArgs {
   readonly kubeconfig: pulumi.Output<string>;
   readonly plan: Promise<Pick<Plan, "facts" | "isAsleep" | "isFounded" | "restoration">>;
+  /** Also in the run that follows an interrupted restore. */
+  readonly isRestoreOpen: () => Promise<boolean>;
 }
 
 export interface Past {
@@ -18,12 +20,14 @@ export interface Past {
   readonly stored: readonly Stored[];
   readonly isAsleep: boolean;
   readonly isRestoring: boolean;
-  readonly isWaking: boolean;
+  /** Whether the cluster may hold objects of this stack's that the state lacks. */
+  readonly isReturning: () => Promise<boolean>;
   /** For use once the provider exists. It gives nothing in sleep, or to a preview without the API. */
   readonly reach: () => Promise<Send | undefined>;
 }
 
-export async function readPast(cluster: string, { kubeconfig, plan }: PastArgs): Promise<Past> {
+export async function readPast(cluster: string, args: PastArgs): Promise<Past> {
+  const { kubeconfig, plan, isRestoreOpen } = args;
   const { facts, isAsleep, isFounded, restoration } = await plan;
   const isPreview = pulumi.runtime.isDryRun();
   const isRestoring = restoration !== undefined;
@@ -40,13 +44,14 @@ export async function readPast(cluster: string, { kubeconfig, plan }: PastArgs):
     const answer = await send({ method: "GET", path: "/version" }).catch(() => undefined);
     return answer?.status === 200 ? send : undefined;
   };
+  const isWaking = [...facts.values()].some(({ claim, sleep }) => claim && sleep !== "awake");
   let opened: Promise<Send | undefined> | undefined;
   return {
     state,
     stored: storedIn(state, cluster),
     isAsleep,
     isRestoring,
-    isWaking: [...facts.values()].some(({ claim, sleep }) => claim && sleep !== "awake"),
+    isReturning: async () => isRestoring || isWaking || (await isRestoreOpen()),
     reach: () => (opened ??= open()),
   };
 }

@@ -1,7 +1,7 @@
 // Which objects stay in the cluster when the stack file no longer declares them.
 import { isMap } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
-import { except, fieldsOf, type Owner, ownersOf } from "../drift/fields.ts";
+import { except, fieldsOf, isReleased, type Owner, ownersOf } from "../drift/fields.ts";
 
 /** Its value is `keep` or `delete`. It is on the object, so it outlasts the state. */
 export const onRemoval = "keelson.io/on-removal";
@@ -82,6 +82,9 @@ export function earlierManagerOf(live: ApiObject): string | undefined {
  * hold objects of this stack's without the annotation, as after a restore.
  */
 export function isKeptOnceAdopted(live: ApiObject, isReturning: boolean): boolean {
-  const isOurs = markerOf(live) !== undefined || (isReturning && ownersOf(live).some(isProvider));
+  const isOurs =
+    markerOf(live) !== undefined ||
+    isReleased(live) ||
+    (isReturning && ownersOf(live).some(isProvider));
   return !isOurs || isKept(live);
 }

@@ -30,14 +30,14 @@ export function keepingObjects(run: Promise<Past & { claims: Claims }>): pulumi.
     // Under a new URN, the object would be adopted and then deleted as the old resource.
     const aliases = claim.earlier && claim.hasMoved ? [claim.earlier.urn] : [];
     const isAnnotated = Object.keys(annotations).length > 0;
-    if (aliases.length === 0 && !isAnnotated && !isInAddon(types)) return undefined;
+    if (!claim.earlier && !isAnnotated && !isInAddon(types)) return undefined;
     return {
       props: isAnnotated ? annotated(props, annotations) : props,
       opts: {
         ...opts,
         aliases: [...(opts.aliases ?? []), ...aliases],
-        // The SDK turns an unset option into false. The provider would then apply the new object
-        // over the old one, and delete that. One that is retained skips the deletion either way.
+        // Any transform that returns options, a user's too, turns an unset one into false. The provider
+        // would then apply the new object over the old one, and delete that, unless it is retained.
         deleteBeforeReplace: !(claim.earlier && isRetained(claim.earlier)),
         ...(annotations[onRemoval] === "keep" && { retainOnDelete: true }),
       },
@@ -59,7 +59,7 @@ async function annotationsFor(
     isAddons &&
     (isKept(object) ||
       stored.some(({ accepted }) => isKept(accepted)) ||
-      (live !== undefined && isKeptOnceAdopted(live, past.isRestoring || past.isWaking)));
+      (live !== undefined && isKeptOnceAdopted(live, await past.isReturning())));
 
   // A create under a new field manager would conflict with the fields of the old one.
   let manager = earlier
