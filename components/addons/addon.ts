@@ -7,12 +7,15 @@ import type { KubernetesObject } from "./manifest.ts";
 import { AddonObject } from "./object.ts";
 import { inWaves } from "./order.ts";
 import type { AddonContent } from "./read.ts";
+import { concealing } from "./secrecy/conceal.ts";
+import { renderingsOf } from "./secrecy/renderings.ts";
 import { waitingAtMost } from "./timeout.ts";
 
 export interface ChartKeeper {
   canRenderCharts(): Promise<boolean>;
   /** Keeps a chart that cannot be rendered, and its objects, as the state has them. */
   keepChart(name: string, opts: pulumi.ComponentResourceOptions): Promise<pulumi.Resource[]>;
+  storedOutputs(object: KubernetesObject): Promise<unknown>;
 }
 
 export interface AddonArgs {
@@ -64,7 +67,16 @@ export class Addon extends pulumi.ComponentResource {
         await pulumi.log.warn(`addons.${content.name}.chart: ${chartNotPreviewed}`, this);
         return unchanged();
       }
-      const transforms = [refusingReserved(content.name, spec)];
+      const hiding = concealing({
+        addon: content.name,
+        render: () => renderingsOf({ ...content, chart }, this),
+        storedOutputs: (object) => keeper.storedOutputs(object),
+      });
+      // Through `lookup`, a chart may read the secrets of any add-on.
+      const hasSecrets = Object.values(spec.addonSecrets).some(
+        ({ values, objects }) => Object.keys(values).length + objects.length > 0,
+      );
+      const transforms = [refusingReserved(content.name, spec), ...(hasSecrets ? [hiding] : [])];
       return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn, transforms })];
     });
     const hooked = charted.then((all) => around?.after(all) ?? all);

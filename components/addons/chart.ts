@@ -1,8 +1,8 @@
 import { helm } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { inProgram } from "../host/in-program.ts";
 import { combineOverrides } from "../spec/index.ts";
 import { leavingAggregatedRules } from "./aggregated-role.ts";
-import { concealing } from "./conceal.ts";
 import type { AddonContent } from "./read.ts";
 
 export type ChartContent = AddonContent & { readonly chart: NonNullable<AddonContent["chart"]> };
@@ -29,11 +29,7 @@ export function declareChart(
     },
     {
       ...opts,
-      transforms: [
-        ...(opts.transforms ?? []),
-        leavingAggregatedRules,
-        ...(hasSecrets ? [concealing(secrets.values)] : []),
-      ],
+      transforms: [inProgram(leavingAggregatedRules), ...(opts.transforms ?? [])],
     },
   );
 }

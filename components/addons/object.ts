@@ -18,7 +18,9 @@ export class AddonObject extends pulumi.CustomResource {
     const { object } = args;
     const version = object.apiVersion.replace(/.*\//, "");
     const type = `kubernetes:${groupOf(object)}/${version}:${object.kind}`;
-    super(type, `${cluster}:${qualifiedName(object)}`, inputsOf(args), opts);
+    // A controller may quote the object in its status.
+    const hidden = args.isSecret ? { additionalSecretOutputs: ["status"] } : {};
+    super(type, `${cluster}:${qualifiedName(object)}`, inputsOf(args), { ...opts, ...hidden });
   }
 }
 

@@ -1,15 +1,18 @@
 import type { ResourceTransform } from "@pulumi/pulumi";
+import { inProgram } from "../host/in-program.ts";
 import { isMap } from "../spec/index.ts";
+import { revealed } from "./revealed.ts";
 
 /** As an option and not an annotation, so that a new timeout changes no object. */
 export function waitingAtMost(seconds: number): ResourceTransform {
   const time = `${seconds}s`;
-  return ({ custom, type, props, opts }) => {
-    const { annotations } = isMap(props.metadata) ? props.metadata : {};
+  return inProgram(async ({ custom, type, props, opts }) => {
+    if (!custom || !type.startsWith("kubernetes:")) return undefined;
+    const metadata = await revealed(props.metadata);
+    const { annotations } = isMap(metadata) ? metadata : {};
     // The option would override the object's own annotation.
-    const hasOwn = isMap(annotations) && "pulumi.com/timeoutSeconds" in annotations;
-    if (!custom || !type.startsWith("kubernetes:") || hasOwn) return undefined;
+    if (isMap(annotations) && "pulumi.com/timeoutSeconds" in annotations) return undefined;
     const customTimeouts = { create: time, update: time, delete: time };
     return { props, opts: { ...opts, customTimeouts } };
-  };
+  });
 }

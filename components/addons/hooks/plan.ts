@@ -5,7 +5,7 @@ import { type Action, describe, describeAll, type Hook, type HookEvent } from ".
 import { hooksFor, isCrd } from "./hook.ts";
 import { isInstalled } from "./installed.ts";
 import { deleteRecord, readRecord, type ReleaseRecord, writeRecord } from "./record.ts";
-import { valuesOfSecrets } from "./redact.ts";
+import { valuesOfSecrets, wordsFromSecrets } from "./redact.ts";
 import { digestOf, filesOf, type Release } from "./release.ts";
 import { type RunArgs, runHooks } from "./run.ts";
 import type { Template } from "./template.ts";
@@ -52,17 +52,18 @@ export async function planHooks(release: Release, args: PlanArgs): Promise<Plan>
     ] as const;
     await refuseUnknownKinds(template, { files, action, revision, values: release.values });
   }
-  if (record && isKnown) return planFrom(record, { ...args, release, digest, render });
+  const change = { ...args, release, files, digest, render };
+  if (record && isKnown) return planFrom(record, change);
 
   // A record that the state does not know may have come back with a restore, without its objects.
   const asNew = await render("install", 1);
   const exists = (await isInstalled(api, release.release, asNew)) ?? record !== undefined;
-  if (!exists) return planFrom(undefined, { ...args, release, digest, render }, asNew);
-  if (record) return isDone ? {} : planFrom(record, { ...args, release, digest, render });
+  if (!exists) return planFrom(undefined, change, asNew);
+  if (record) return isDone ? {} : planFrom(record, change);
 
   // Install hooks take it that there is no data yet. Upgrade hooks are made for a chart in use.
   const unrecorded = { digest: "", revision: 1, deleteHooks: [], secrets: [] };
-  const plan = await planFrom(unrecorded, { ...args, release, digest, render });
+  const plan = await planFrom(unrecorded, change);
   const missed = (["pre", "post"] as const).flatMap((when) => {
     const upgrading = hooksFor(`${when}-upgrade`, asNew);
     return hooksFor(`${when}-install`, asNew).filter((hook) => !upgrading.includes(hook));
@@ -78,13 +79,14 @@ const mayHaveHooks = (files: ChartFiles, { values }: Release): boolean =>
 
 interface Change extends PlanArgs {
   readonly release: Release;
+  readonly files: ChartFiles;
   readonly digest: string;
   readonly render: Render;
 }
 
 async function planFrom(
   previous: ReleaseRecord | undefined,
-  { release, digest, render, api, say }: Change,
+  { release, files, digest, render, api, say }: Change,
   asNew?: Hook[],
 ): Promise<Plan> {
   const { timeout, skipHooks } = release;
@@ -106,7 +108,12 @@ async function planFrom(
     const all = (["pre-delete", "post-delete"] as const).flatMap((it) =>
       hooksFor(it, rendered.pre),
     );
-    const secrets = all.length > 0 ? [...release.secrets, ...valuesOfSecrets(rendered.pre)] : [];
+    const secretsOf = (objects: Hook[]): string[] => [
+      ...release.secrets,
+      ...valuesOfSecrets(objects),
+      ...wordsFromSecrets(objects, files, release),
+    ];
+    const secrets = all.length > 0 ? secretsOf(rendered.pre) : [];
     const deleteHooks = [...new Set(all)];
     return writeRecord(api, release, { digest, revision, pending, deleteHooks, secrets });
   };

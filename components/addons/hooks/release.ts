@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { combineOverrides, compareText, type JsonObject, sortKeys } from "../../spec/index.ts";
 import type { ChartContent } from "../chart.ts";
-import { textsIn } from "../conceal.ts";
+import { textsIn } from "../secrecy/texts.ts";
 import { type ChartFiles, filesInArchive, filesInFolder } from "./chart-files.ts";
 import { withSubchartsUnpacked } from "./chart-files.ts";
 import { type ChartAddress, downloadChart } from "./download.ts";
@@ -21,6 +21,8 @@ export interface Release extends HookSettings {
   readonly source: ChartAddress | { readonly folder: string };
   readonly values: JsonObject;
   readonly secrets: readonly string[];
+  /** What its templates get that is no secret. */
+  readonly openSettings: JsonObject;
 }
 
 export function settingsOf({ name, namespace, timeout, chart }: ChartContent): HookSettings {
@@ -37,8 +39,10 @@ export function settingsOf({ name, namespace, timeout, chart }: ChartContent): H
 export function releaseOf(addon: ChartContent): Release {
   const { folder, repository = "", name = "", version = "", values } = addon.chart;
   const { username, password, values: secretValues } = addon.secrets;
+  const settings = settingsOf(addon);
   return {
-    ...settingsOf(addon),
+    ...settings,
+    openSettings: { values, names: [settings.release, settings.namespace, "Helm"] },
     source: folder === undefined ? { repository, name, version, username, password } : { folder },
     values: combineOverrides(values, secretValues),
     secrets: [

@@ -23,9 +23,7 @@ export class Reporter {
       return await work();
     } catch (error) {
       if (!(error instanceof HookError)) throw error;
-      const text = this.#line(error.message);
-      // Once the stack has its outputs, the SDK prints an error's stack in place of its message.
-      throw Object.assign(refusal(text), { stack: text });
+      throw refusal(this.#line(error.message));
     }
   }
 
@@ -36,7 +34,9 @@ export class Reporter {
     if (pulumi.runtime.isDryRun() && step.hooks.length > 0) {
       await this.say(["pulumi up runs these hooks, in order:", ...step.hooks].join("\n  "));
     }
-    return { ...step, run: () => this.guard(step.run) };
+    // The state keeps their names.
+    const hooks = step.hooks.map((hook) => redact(hook, [...this.secrets]));
+    return { ...step, hooks, run: () => this.guard(step.run) };
   }
 
   #line(text: string): string {

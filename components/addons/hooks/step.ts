@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { inProgram } from "../../host/in-program.ts";
 import { settle } from "../../host/settle.ts";
 import { isMap } from "../../spec/index.ts";
 import type { Step } from "./plan.ts";
@@ -40,7 +41,11 @@ export async function declareStep(
       return writing({}, ["input"]);
     }
   };
-  const stash = new pulumi.Stash(name, { input: {} }, { ...opts, transforms: [planning] });
+  const stash = new pulumi.Stash(
+    name,
+    { input: {} },
+    { ...opts, transforms: [inProgram(planning)] },
+  );
   const writtenAt = await settle(
     stash.input.apply((input: unknown) => isMap(input) && isMap(input.due) && input.due.plannedAt),
   );

@@ -8,7 +8,7 @@ import type { Api } from "./api.ts";
 import type { ChartFiles } from "./chart-files.ts";
 import { HookError } from "./error.ts";
 import type { Action, Hook } from "./hook.ts";
-import { valuesOfSecrets } from "./redact.ts";
+import { valuesOfSecrets, wordsFromSecrets } from "./redact.ts";
 import type { Release } from "./release.ts";
 import { missingLookup, withContext } from "./template-context.ts";
 
@@ -27,7 +27,7 @@ export type Template = (args: TemplateArgs) => Promise<Hook[]>;
 /** Each takes a rendering, and a template that looks up random names would never end. */
 const mostLookups = 200;
 
-/** The values of the Secrets that it meets are added to `secrets`. */
+/** The values of the Secrets that it meets, and what it makes of secrets, are added to `secrets`. */
 export function templateFor(
   release: Release,
   { api, secrets, parent }: { api: Api; secrets: Set<string>; parent: pulumi.Resource },
@@ -56,6 +56,7 @@ export function templateFor(
         const copy = withContext(files, { action, revision, lookups });
         const objects = await helmTemplate(copy, { ...release, values }, withCrds, parent);
         remember(objects);
+        for (const word of wordsFromSecrets(objects, files, release)) secrets.add(word);
         return objects;
       } catch (error) {
         const { message } = error as Error;
@@ -82,7 +83,7 @@ function withItemKinds(found: object, apiVersion: string, kind: string): object 
   return { ...found, items: found.items.map((item: object) => ({ apiVersion, kind, ...item })) };
 }
 
-async function helmTemplate(
+export async function helmTemplate(
   files: ChartFiles,
   { release, namespace, values }: Release,
   withCrds: boolean,

@@ -38,7 +38,10 @@ const template = `
 apiVersion: v1
 kind: ConfigMap
 metadata: { name: {{ .Release.Name }} }
-data: { greeting: {{ .Values.greeting | quote }}, url: "db://{{ .Values.token }}" }
+data:
+  greeting: {{ .Values.greeting | quote }}
+  url: "db://{{ .Values.token }}"
+  loud: {{ upper .Values.token }}
 ---
 apiVersion: v1
 kind: Pod
@@ -117,7 +120,8 @@ export function addons(stack) {
 
     // The transcript takes in the exported state too.
     const state = succeeded(await stack.pulumi("stack", "export"));
-    for (const secret of Object.values(secrets).flatMap((text) => [text, btoa(text)])) {
+    const formsOf = (text) => [text, btoa(text), text.toUpperCase()];
+    for (const secret of Object.values(secrets).flatMap(formsOf)) {
       expect(stack.transcript.includes(secret), secret).toBe(false);
     }
     const { resources } = JSON.parse(state).deployment;

@@ -1,7 +1,12 @@
+import { hash } from "node:crypto";
 import { beforeEach, expect, test } from "vitest";
 import { Api } from "../../../../components/addons/hooks/api.ts";
 import { describe, hooksFor } from "../../../../components/addons/hooks/hook.ts";
-import { redact, valuesOfSecrets } from "../../../../components/addons/hooks/redact.ts";
+import {
+  redact,
+  valuesOfSecrets,
+  wordsFromSecrets,
+} from "../../../../components/addons/hooks/redact.ts";
 import { runHooks } from "../../../../components/addons/hooks/run.ts";
 import { hookApi, hookOf, objectOf } from "../../../fixtures/hook-api.ts";
 
@@ -112,4 +117,20 @@ test("secrets are hidden as they are, quoted, in base64 and in a URL", () => {
   const secrets = ["secret", ...valuesOfSecrets([secret])];
   const log = `1 p@ss"word p@ss\\"word ${btoa('p@ss"word')} db://p%40ss%22word@x \u001b[1msecret`;
   expect(redact(log, secrets)).toBe("1 [secret] [secret] [secret] db://[secret]@x [secret]");
+});
+
+test("a secret is hidden in another case, as a checksum, and inside a longer base64", () => {
+  const secret = "open sesame!";
+  for (const form of [secret.toUpperCase(), hash("sha256", secret), "open+sesame%21"])
+    expect(redact(`a ${form} b`, [secret])).toBe("a [secret] b");
+  for (const user of ["a", "ab", "abc"])
+    expect(redact(btoa(`${user}:${secret}@db`), [secret])).toMatch(/^\w{2,6}\[secret\][\w=]{4,8}$/);
+});
+
+test("the words that a template has made up count as secrets, if the add-on has any", () => {
+  const files = new Map([["job", Buffer.from("migrate --url=db://{{ rot13 .Values.key }}@")]]);
+  const objects = [{ args: ["migrate --url=db://frfnzr@shop-primary"] }];
+  const wordsFor = (secrets) =>
+    wordsFromSecrets(objects, files, { secrets, openSettings: { hosts: ["shop", "primary"] } });
+  expect([wordsFor(["sesame"]), wordsFor([])]).toEqual([["frfnzr"], []]);
 });
