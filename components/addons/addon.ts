@@ -7,8 +7,8 @@ import type { KubernetesObject } from "./manifest.ts";
 import { AddonObject } from "./object.ts";
 import { inWaves } from "./order.ts";
 import type { AddonContent } from "./read.ts";
+import { renderingsOf } from "./secrecy/comparison.ts";
 import { concealing } from "./secrecy/conceal.ts";
-import { renderingsOf } from "./secrecy/renderings.ts";
 import { waitingAtMost } from "./timeout.ts";
 
 export interface ChartKeeper {

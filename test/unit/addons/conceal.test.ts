@@ -34,7 +34,7 @@ test.each([
     object("ConfigMap", "a", { data: { made: derive(a.b[0]), open: "1" } }),
   ];
   const { props, opts } = await conceal(chart, { a: { b: [value] } });
-  expect(props.data.made).toMatchObject({ secret: true });
+  expect(pulumi.runtime.isRpcSecret(props.data.made)).toBe(true);
   expect([props.data.open, opts.additionalSecretOutputs]).toEqual(["1", []]);
 });
 
