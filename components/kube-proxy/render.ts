@@ -124,8 +124,15 @@ function daemonSet(
     ],
   };
   return {
-    // The provider would wait for dead nodes too; await-rollout.sh does not.
-    metadata: { ...metadata, annotations: { "pulumi.com/skipAwait": "true" } },
+    metadata: {
+      ...metadata,
+      annotations: {
+        // The provider would wait for dead nodes too; await-rollout.sh does not.
+        "pulumi.com/skipAwait": "true",
+        // An add-on that replaces it must not meet the dying object.
+        "pulumi.com/deletionPropagationPolicy": "background",
+      },
+    },
     spec: {
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 1 } },

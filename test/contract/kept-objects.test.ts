@@ -149,6 +149,18 @@ test("an immutable edit of Keelson's own object leaves it there, also under a us
   }
 });
 
+test("a workload that is not waited for is there after its replacement", async () => {
+  for (const app of ["one", "two"]) {
+    const labels = { app };
+    const template = { metadata: { labels }, spec: { containers: [{ name: app, image: app }] } };
+    const spec = { selector: { matchLabels: labels }, template };
+    const objects = [object("apps/v1", "Deployment", "web", { spec }, { annotations: {} })];
+    await stack.up(program({ addons: { web: { wait: false, objects } } }));
+    const { metadata } = JSON.parse(await api.kubectl("get deployment web -o json"));
+    expect(metadata.deletionTimestamp).toBeUndefined();
+  }
+});
+
 test("the provider and a repair wait for a Deployment until the add-on's timeout", async () => {
   const labels = { app: "web" };
   const template = { metadata: { labels }, spec: { containers: [{ name: "web", image: "web" }] } };

@@ -3,8 +3,23 @@ import { isDeepStrictEqual } from "node:util";
 import { refusal } from "../../host/refusal.ts";
 import { type ApiObject, sendable } from "../drift/applied.ts";
 import { ApiError, Client, Rejection, type Send } from "../drift/client.ts";
-import { isDefinition, isNamespace, isVolume } from "./policy.ts";
+import { annotationOf, isDefinition, isNamespace, isVolume } from "./policy.ts";
 import { describe, entryFor, isRetained, type Stored } from "./stored.ts";
+
+const propagation = "pulumi.com/deletionPropagationPolicy";
+const workloads = ["Deployment", "DaemonSet", "StatefulSet", "ReplicationController", "Job"];
+
+/**
+ * With skipAwait the provider does not wait for a workload's deletion. In the foreground, that lasts until its
+ * pods are gone, so a replacement would be applied to the dying object, and fail or go with it.
+ */
+export function deletionAnnotations(object: ApiObject): Record<string, string> {
+  const isUnawaited =
+    workloads.includes(object.kind) && annotationOf(object, "pulumi.com/skipAwait") === "true";
+  return isUnawaited && annotationOf(object, propagation) === undefined
+    ? { [propagation]: "background" }
+    : {};
+}
 
 /** The provider replaces no Namespace and no CRD, and nothing for its labels or annotations. */
 export function mayBeReplaced({ declared }: Stored, wanted: ApiObject): boolean {

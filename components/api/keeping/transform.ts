@@ -8,7 +8,7 @@ import type { Claim, Claims } from "./claims.ts";
 import { findLive } from "./live.ts";
 import type { Past } from "./past.ts";
 import { annotationOf, earlierManagerOf, isKept, isKeptOnceAdopted, onRemoval } from "./policy.ts";
-import { mayBeReplaced, refuseReplacement } from "./replacement.ts";
+import { deletionAnnotations, mayBeReplaced, refuseReplacement } from "./replacement.ts";
 import { isInAddon, isRetained, typesIn } from "./stored.ts";
 
 const fieldManager = "pulumi.com/patchFieldManager";
@@ -74,6 +74,8 @@ async function annotationsFor(
   const isMarked = !earlier || hasMoved || annotationOf(earlier.declared, onRemoval) !== undefined;
   const hasOwnManager = annotationOf(object, fieldManager) !== undefined;
   return {
+    // An update of a Job that has ended and gone would run it again.
+    ...((isMarked || object.kind !== "Job") && deletionAnnotations(object)),
     ...(isAddons && (stays || isMarked) && { [onRemoval]: stays ? "keep" : "delete" }),
     ...(manager !== undefined && !hasOwnManager && { [fieldManager]: manager }),
   };
