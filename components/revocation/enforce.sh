@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: enforce.sh CLAIM DIGEST [LOST_ADDRESS...]
+# Usage: enforce.sh CLAIM DIGEST
 # Puts the whole list in force, and ends only once this host's API server and the kubelets go by it.
 # shellcheck source=components/host/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
@@ -26,6 +26,4 @@ with_revocation_lock spare_nobody
 wait_for "$reload_seconds" has_read_rules ||
   fail "The API server on $NODE_NAME still accepts revoked certificates. Look for \"authorization config\" in its log, then run pulumi up again."
 
-# A watch is checked only when it begins, and nothing has stopped a lost node's kubelet.
-for address in "${@:3}"; do ss --kill --tcp dst "$address" sport = :6443 >/dev/null || true; done
 wait_for "$kubelet_memory" kubelets_have_forgotten || true

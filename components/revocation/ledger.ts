@@ -35,7 +35,7 @@ export interface Ledger {
   /** By entry. */
   readonly holders: Readonly<Record<string, Holder>>;
   readonly revoked: readonly Revoked[];
-  /** When an entry of the stack file last lost its access. Servers restart for it, which ends open watches. */
+  /** When an entry or a lost node last had its access taken away. Servers restart for it, which ends open watches. */
   readonly restarts: Readonly<Partial<Record<AuthorityName, string>>>;
   /** Set in a stack that began from a snapshot, which knows nothing of later certificates. */
   readonly recovery?: { readonly since: string; readonly until: string } | undefined;
@@ -89,8 +89,11 @@ export function nextLedger(previous: Ledger, { holders, lostNodes, now }: Presen
     const goesOn = before !== undefined && isSame(before, holder);
     return [entry, goesOn ? { ...before, hours: Math.max(before.hours, holder.hours) } : holder];
   });
+  // No teardown ends a lost node's watches. etcd may have no member to spare, and is left alone.
   const restarts = added
-    .filter(({ entry }) => isListedEntry(entry))
+    .filter(({ entry, authority, reason }) =>
+      reason === "lost" ? authority === "cluster" : isListedEntry(entry),
+    )
     .map(({ authority, since }) => [authority, since] as const);
   return {
     holders: Object.fromEntries(continued),

@@ -36,13 +36,10 @@ export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
     // Its words follow the survey, and would show as a diff in the next run.
     needsReason: true,
   };
-  const lostAddresses = spec.lostNodes
-    .map(({ address }) => address)
-    .filter((address) => spec.nodes.every((node) => node.address !== address));
   const enforce: Step = {
     name: "revocations-enforce",
     script: "revocation/enforce.sh",
-    words: [digest, ...lostAddresses],
+    words: [digest],
     reason,
   };
 

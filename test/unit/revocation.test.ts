@@ -71,12 +71,19 @@ test("what has expired leaves with the next revocation, and not in an unchanged 
   expect(reasons(after(ledger, {}, day(9)))).toEqual(["user:ann removed", "user:bo removed"]);
 });
 
-test("users and entries restart the server that they could watch, and nodes restart nothing", () => {
+test("users and entries restart the server that they could watch, and nodes that are torn down restart nothing", () => {
   const etcd = { authority: "etcd" };
   const restartsFor = (holders) => Object.keys(after(holding(holders), {}).restarts);
   expect(restartsFor({ ...kubelet("a"), "a/etcd": client("a", etcd) })).toEqual([]);
   expect(restartsFor({ "user:ann": client("ann") })).toEqual(["cluster"]);
   expect(restartsFor({ "certificate:backup": client("backup", etcd) })).toEqual(["etcd"]);
+});
+
+test("a lost node restarts the API servers, and not etcd, which may have no member to spare", () => {
+  const node = { ...kubelet("a"), "a/etcd": client("a", { authority: "etcd" }) };
+  const lost = after(holding(node), {}, day(2), ["a"]);
+  expect(lost.restarts).toEqual({ cluster: day(2).toISOString() });
+  expect(after(lost, {}, day(3), ["a"])).toEqual(lost);
 });
 
 test("a holder keeps its earlier certificates until they have expired and another comes", () => {

@@ -83,10 +83,8 @@ test("a leaving node keeps what it had until the second step, which needs proof"
   const digest = await receive(host, { names: [revoked("back"), revoked("new")] }, "back", "new");
   expect(["back", "second", "new"].map((text) => lists(host, text))).toEqual([true, true, false]);
 
-  host.spy("ss");
-  expect(await host.run("revocation/enforce.sh", [claim, digest, "192.0.2.9"])).toEqual(ok);
+  expect(await host.run("revocation/enforce.sh", [claim, digest])).toEqual(ok);
   expect(["back", "second", "new"].map((text) => lists(host, text))).toEqual([true, false, true]);
-  expect(host.lines("calls")).toEqual(["ss --kill --tcp dst 192.0.2.9 sport = :6443"]);
 
   host.write("denied", '{ "status": { "allowed": false } }');
   expect(await host.run("revocation/enforce.sh", [claim, digest])).toEqual({
