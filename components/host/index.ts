@@ -101,7 +101,7 @@ export class Hosts extends pulumi.ComponentResource {
     for (const node of spec.lostNodes) declareDisarmed(`${name}/${node.name}/machine`, node, this);
     const surveyed = Promise.all([Promise.all(verdicts), visits, args.keysAccepted]).then(
       async ([all, visited]) =>
-        withNodeRemovals(spec, await withBlockedPorts(spec, new Map(all), visited), visited),
+        withNodeRemovals(spec, await withBlockedPorts(spec, new Map(all), visited), visited, pins),
     );
     const facts = surveyed.then(factsOf);
     const pastArgs = { spec, digests, facts, approval: plan, bedtime: this.#bedtime.promise };

@@ -56,6 +56,14 @@ export class Pins {
     if (!stored || (stored !== key && ssh.hostKey === key)) await this.#announce(name, key);
   }
 
+  /** The nodes whose hosts a removal would tear down. */
+  async installedNodes(): Promise<string[]> {
+    const { machines } = await this.#state();
+    return [...machines].flatMap(([name, machine]) =>
+      isMap(machine) && machine.delete ? name : [],
+    );
+  }
+
   /** Read when first needed, since a run that reaches no host needs none. */
   #state(): Promise<{ machines: Machines; bastions: BastionKeys }> {
     return (this.#stored ??= this.#read().then((machines) => ({

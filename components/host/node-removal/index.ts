@@ -1,6 +1,8 @@
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
-import { isDown } from "../facts.ts";
+import { type FactsByNode, isDown } from "../facts.ts";
+import type { Pins } from "../pins.ts";
 import { factsOf, type Verdicts } from "../plan.ts";
+import { restorationOf } from "../restoration.ts";
 import type { Visit } from "../survey.ts";
 import { checkNodeRemovals, nodesInQuestion } from "./check.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
@@ -10,8 +12,9 @@ export async function withNodeRemovals(
   spec: Spec,
   verdicts: Verdicts,
   visits: ReadonlyMap<string, Visit>,
+  pins: Pins,
 ): Promise<Verdicts> {
-  const facts = factsOf(verdicts);
+  const facts = await withRoster(spec, factsOf(verdicts), pins);
   const names = nodesInQuestion(spec, facts);
   const [first] = verdicts;
   if (names.length === 0 || first === undefined) return verdicts;
@@ -26,4 +29,12 @@ export async function withNodeRemovals(
   const [name, verdict] = first;
   const refusals = [...verdict.refusals, ...checkNodeRemovals(spec, facts, inventory)];
   return new Map(verdicts).set(name, { ...verdict, refusals });
+}
+
+/** A restore may begin on blank control-plane hosts. Only the state then knows the earlier nodes. */
+async function withRoster(spec: Spec, facts: FactsByNode, pins: Pins): Promise<FactsByNode> {
+  const hasRoster = [...facts.values()].some(({ rostered }) => rostered.length > 0);
+  if (hasRoster || restorationOf(spec, facts) === undefined) return facts;
+  const rostered = await pins.installedNodes();
+  return new Map([...facts].map(([name, host]) => [name, { ...host, rostered }]));
 }
