@@ -1,4 +1,5 @@
 # A small cluster that gets each change first. Pulumi.yaml, beside this file, has the rest.
+# Once the stack exists, run: keelson recovery-key
 config:
   # One minor ahead of production, until the upgrade has proved itself here.
   keelson:kubernetesVersion: "1.35.0"
