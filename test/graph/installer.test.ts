@@ -40,7 +40,7 @@ test("a refused run sends nothing", async () => {
 });
 
 test("no command runs on a host that did not take it", async () => {
-  vi.mocked(sendInstaller).mockRejectedValue(new Error("The disk is full."));
+  vi.mocked(sendInstaller).mockRejectedValue(refusal("The disk is full."));
   const { errors, commands } = await declareCluster(spec, { visit, pinned });
   expect(errors).toEqual(["The disk is full."]);
   const onHost = commands.map(({ id }) => id).filter((id) => id.startsWith("worker-1/"));

@@ -17,6 +17,12 @@ vi.mock("../../components/host/transfer.ts", () => ({
   runPinned: vi.fn(),
 }));
 
+// The mocks' certificates are no PEM, so hosts get the ledger as it is.
+vi.mock("../../components/revocation/render.ts", async (importOriginal) => ({
+  ...(await importOriginal()),
+  renderRevocations: (_spec, ledger) => JSON.stringify(ledger),
+}));
+
 const folder = mkdtempSync(join(tmpdir(), "keelson-recovery-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -46,7 +52,8 @@ describe("sealing", () => {
     expect(Object.keys(await itemsIn(first)).sort()).toEqual([
       ...["cluster-ca-g1-certificate", "cluster-ca-g1-key", "encryption-g1-key", "encryption-keys"],
       ...["etcd-ca-g1-certificate", "etcd-ca-g1-key", "front-proxy-ca-g1-certificate"],
-      ...["front-proxy-ca-g1-key", "identities", "rotation", "service-account-g1-key", "settings"],
+      ...["front-proxy-ca-g1-key", "identities", "revocations", "rotation"],
+      ...["service-account-g1-key", "settings"],
     ]);
     expect(find(first, "cp-1/credentials").inputs.stdin).toContain(sealedIn(first));
     expect(find(first, "worker-1/credentials").inputs.stdin).not.toContain("AGE ENCRYPTED");
@@ -104,7 +111,14 @@ describe("a new stack", async () => {
     expect(signerOf(run)).toMatchObject(lostSigner);
     expect(find(run, "cp-1/restore-data").inputs.create).toContain("restored-own/cp-1 now");
     expect(find(run, "cp-1/etcd-seed").inputs.create).toBe("true");
-    expect(await itemsIn(run)).toEqual({ ...lost, identities: `restored-own ${identity}` });
+    const { revocations, ...keys } = await itemsIn(run);
+    expect({ ...keys, revocations: lost.revocations }).toEqual({
+      ...lost,
+      identities: `restored-own ${identity}`,
+    });
+    expect(JSON.parse(revocations).revoked).toContainEqual(
+      expect.objectContaining({ commonName: "system:node:worker-1", reason: "lost" }),
+    );
     expect(JSON.stringify(run.resources.map(({ plain }) => plain))).not.toContain("PRIVATE KEY");
   });
 

@@ -19,7 +19,9 @@ const features = ["kube-proxy", "dns", "metrics-server", "vpa"];
 const featureOf = ({ id }) => features.find((feature) => id.startsWith(`cluster-${feature}`));
 
 test("whatever an edit changes waits for its feature's trial", () => {
-  const edited = objects(living, /^(DaemonSet|Deployment|ConfigMap|PodDisruptionBudget)$/);
+  const edited = objects(living, /^(DaemonSet|Deployment|ConfigMap|PodDisruptionBudget)$/)
+    // The pod network's Units read this one, and have gates of their own.
+    .filter(({ id }) => id !== "cluster-node-addresses");
   expect(living.errors).toEqual([]);
   expect(new Set(edited.map(featureOf))).toEqual(new Set(features));
   for (const object of edited) {

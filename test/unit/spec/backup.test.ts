@@ -30,7 +30,9 @@ test("retention keeps at least one snapshot", () => {
 });
 
 test("no default budget deletes snapshots that the stack file asks for by number", () => {
-  const { backup } = specWith({ backup: { keep: 500, s3: { ...s3, keep: 9, maxSize: "1Gi" } } });
+  const { backup } = specWith({
+    backup: { keep: 500, recoveryKey, s3: { ...s3, keep: 9, maxSize: "1Gi" } },
+  });
   expect(backup).toMatchObject({ keep: 500, maxSize: 0, s3: { keep: 9, maxSize: 2 ** 30 } });
 });
 
