@@ -17,6 +17,7 @@ function unregisteredHook(name: string): pulumi.ResourceHook {
     callback: () => Promise.reject(new Error(name)),
     __pulumiResourceHook: true,
   };
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- See above.
   return hook;
 }
 

@@ -117,15 +117,15 @@ put_in_place() {
 # delete_unshared UNIT_FOLDER INDEX_LINES: a file that several Units have goes with the last of them.
 delete_unshared() {
   local other index path
-  local -A shared
+  local -A in_other_unit
   [[ -n $2 ]] || return 0
   for other in "${1%/*}"/*; do
     index=$other/good/index
     if [[ -e $other/swapping && -e $other/next/index ]]; then index=$other/next/index; fi
     [[ $other != "$1" && -e $index ]] || continue
-    while read -r path _; do shared[$path]=true; done <"$index"
+    while read -r path _; do in_other_unit[$path]=true; done <"$index"
   done
-  while read -r path _; do ${shared[$path]-false} || rm -f "$path"; done <<<"$2"
+  while read -r path _; do ${in_other_unit[$path]-false} || rm -f "$path"; done <<<"$2"
 }
 
 # record UNIT_FOLDER DIGEST [CREDENTIALS_FINGERPRINT]: makes `next` the last good set. The history

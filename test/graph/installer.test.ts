@@ -1,6 +1,7 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { installerFor } from "../../components/host/installer.ts";
 import { paths } from "../../components/host/paths.ts";
+import { refusal } from "../../components/host/refusal.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
