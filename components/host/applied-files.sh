@@ -8,6 +8,8 @@ survey_applied_files() {
     runtime) paths=(/etc/containerd/config.toml) ;;
     kubelet) paths=(/var/lib/kubelet/config.yaml /etc/systemd/system/kubelet.service) ;;
     kube-apiserver) paths=("/etc/kubernetes/manifests/$1.yaml") ;;
+    # The state may know of fewer revocations than the host.
+    revocations) paths=("$KEELSON/revocations.json") ;;
   esac
   for path in "${paths[@]}"; do
     [[ -e $KEELSON/units/$1/good/files$path ]] || continue

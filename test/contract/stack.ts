@@ -42,7 +42,13 @@ export async function createStack() {
     folder,
     env: stack.workspace.envVars,
     preview: (program: Program) => record(program, (options) => stack.preview(options)),
-    up: (program: Program) => record(program, (options) => stack.up(options)),
+    up: (program: Program, replace?: string[]) =>
+      record(program, (options) => stack.up({ ...options, replace })),
+    /** Copies the state, and returns what puts that copy back. */
+    async copyState() {
+      const copy = await stack.exportStack();
+      return () => stack.importStack(copy);
+    },
     /** Attempts every resource, and expects some to fail. */
     failingUp: (program: Program) =>
       record(program, (options) =>
