@@ -2,7 +2,10 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Credential, HostCredentials } from "../host/credentials.ts";
 import type { Hosts } from "../host/index.ts";
 import { paths } from "../host/paths.ts";
+import { refusal } from "../host/refusal.ts";
+import { settle } from "../host/settle.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
+import { isRevoked, listsOnHosts, revokedByHosts, withList } from "./host-lists.ts";
 import {
   afterRecovery,
   type AuthorityName,
@@ -46,7 +49,9 @@ export class Revocation extends pulumi.ComponentResource {
   readonly #name: string;
   readonly #args: RevocationArgs;
   readonly #now = new Date();
-  /** Without the certificates that this run issues. */
+  readonly #present: Present;
+  readonly #stored: Promise<Ledger>;
+  /** Without what only the hosts know, and the certificates that this run issues. */
   readonly #ledger: Promise<Ledger>;
 
   constructor(name: string, args: RevocationArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -62,7 +67,9 @@ export class Revocation extends pulumi.ComponentResource {
     };
     this.#name = name;
     this.#args = args;
-    this.#ledger = this.#previous(present).then((previous) => nextLedger(previous, present));
+    this.#present = present;
+    this.#stored = this.#previous(present);
+    this.#ledger = this.#stored.then((previous) => nextLedger(previous, present));
     this.hasReadState = this.#ledger;
     this.registerOutputs();
   }
@@ -97,9 +104,15 @@ export class Revocation extends pulumi.ComponentResource {
   /** Call it right after `new Hosts`. */
   enforceOn(hosts: Hosts): void {
     const { spec, recovery } = this.#args;
-    const ledger = this.#ledger;
-    const approved = Promise.all([ledger, hosts.plan]).then(async ([{ revoked }]) => {
-      const added = revoked.filter(({ since }) => since === this.#now.toISOString());
+    const present = this.#present;
+    const ledger = Promise.all([this.#stored, hosts.plan]).then(([stored, { facts }]) => {
+      const lists = listsOnHosts(spec, facts);
+      const previous = lists.reduce((all, list) => withList(spec, all, list, present), stored);
+      return nextLedger(previous, present);
+    });
+    const approved = ledger.then(async (all) => {
+      await this.#refuseRevoked(all);
+      const added = all.revoked.filter(({ since }) => since === this.#now.toISOString());
       const warnings = revocationWarnings(spec, added);
       if (warnings.length > 0) await pulumi.log.warn(new SpecError(warnings).message, this);
       return [];
@@ -120,6 +133,21 @@ export class Revocation extends pulumi.ComponentResource {
     });
     const bundle = pulumi.output(listed).apply((all) => renderRevocations(spec, all));
     declareSteps({ spec, hosts, ledger, record, bundle }, this);
+  }
+
+  /** To accept such a certificate would undo its revocation, and to deliver it would lock its node out. */
+  async #refuseRevoked(ledger: Ledger): Promise<void> {
+    const entries = [];
+    for (const [entry, client] of Object.entries(this.#args.pki.clients)) {
+      const revoked = revokedByHosts(ledger, client);
+      const pem = revoked.length > 0 ? await settle(client.pem) : undefined;
+      if (pem !== undefined && isRevoked(pem, revoked)) entries.push(entry);
+    }
+    if (entries.length === 0) return;
+    const flags = entries.map((entry) => `--replace '**PrivateKey::${this.#name}/${entry}'`);
+    throw refusal(
+      `This stack's state is older than the cluster, which has since revoked its certificates for ${entries.join(", ")}. Import a newer copy of the state, or give them new keys:\n  pulumi up ${flags.join(" ")}`,
+    );
   }
 
   #withCertificates(ledger: Ledger, isWanted: (holder: Holder) => boolean): PendingLedger {

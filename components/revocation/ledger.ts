@@ -29,6 +29,10 @@ export interface Revoked {
   readonly until: string;
   /** For etcd, which refuses by serial number. */
   readonly certificates?: readonly Certificate[] | undefined;
+  /** From a host's list: the digests of the name's certificates that were issued since. */
+  readonly accepted?: readonly string[];
+  /** From a host's list, which has no more of etcd's certificates than this. */
+  readonly serials?: Readonly<Record<"client" | "peer", readonly string[]>>;
 }
 
 export interface Ledger {

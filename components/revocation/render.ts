@@ -5,16 +5,35 @@ import { paths } from "../host/paths.ts";
 import { compareText, type Spec } from "../spec/index.ts";
 import { type Certificate, type Holder, type Ledger, nodeOf, type Revoked } from "./ledger.ts";
 
-const seconds = (time: string): number => Math.ceil(Date.parse(time) / 1000);
+/** Its times are in seconds. */
+export interface List {
+  readonly names: readonly { name: string; since: number; until: number; accepted: string[] }[];
+  readonly strangers:
+    { since: number; until: number; known: string[]; knownPrefixes: string[] } | undefined;
+  readonly clientSerials: readonly string[];
+  readonly peerSerials: readonly string[];
+  readonly usersRevokedAt: string | undefined;
+}
+
+export const listPath = `${paths.keelson}/revocations.json`;
+
+export const seconds = (time: string): number => Math.ceil(Date.parse(time) / 1000);
 const distinct = (texts: string[]): string[] => [...new Set(texts)].sort(compareText);
 
 /** What Kubernetes puts into a certificate's credential ID. */
-const digestOf = ({ pem }: Certificate): string =>
+export const digestOf = ({ pem }: Pick<Certificate, "pem">): string =>
   new X509Certificate(pem).fingerprint256.replaceAll(":", "").toLowerCase();
 
 export function renderRevocations(spec: Spec, ledger: Ledger): string {
+  const content = JSON.stringify(listOf(spec, ledger), undefined, 2);
+  return renderBundle([{ path: listPath, content, effect: "none" }]);
+}
+
+export function listOf(spec: Spec, ledger: Ledger): List {
   const { recovery, restarts } = ledger;
-  const list = {
+  // An entry that comes back before its removal has ended still has its certificate.
+  const held = new Set(certificatesOf(holdersOf(ledger, "etcd")).map(({ pem }) => pem));
+  return {
     names: revokedNames(ledger),
     strangers: recovery && {
       since: seconds(recovery.since),
@@ -25,13 +44,10 @@ export function renderRevocations(spec: Spec, ledger: Ledger): string {
         ...(Object.keys(spec.bootstrapTokens).length > 0 ? ["system:node:"] : []),
       ],
     },
-    clientSerials: revokedSerials(ledger, () => true),
-    // A member that is removed must talk to its peers until its teardown, which comes last.
-    peerSerials: revokedSerials(ledger, ({ entry, reason }) => !nodeOf(entry) || reason === "lost"),
+    clientSerials: serialsOf(ledger, "client", held),
+    peerSerials: serialsOf(ledger, "peer", held),
     usersRevokedAt: restarts.cluster,
   };
-  const content = JSON.stringify(list, undefined, 2);
-  return renderBundle([{ path: `${paths.keelson}/revocations.json`, content, effect: "none" }]);
 }
 
 function holdersOf({ holders }: Ledger, authority: Holder["authority"]): Holder[] {
@@ -42,25 +58,41 @@ function holdersOf({ holders }: Ledger, authority: Holder["authority"]): Holder[
  * A name is refused, with exceptions. A list of bad credential IDs would not do: earlier certificates
  * are unknown, and the ID covers the signature, which has more than one valid form.
  */
-function revokedNames(ledger: Ledger): object[] {
+function revokedNames(ledger: Ledger): List["names"] {
   const holders = Map.groupBy(holdersOf(ledger, "cluster"), ({ commonName }) => commonName);
   const revoked = ledger.revoked.filter(({ authority }) => authority === "cluster");
   return [...Map.groupBy(revoked, ({ commonName }) => commonName)]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([name, all]) => ({
-      name,
-      since: Math.max(...all.map(({ since }) => seconds(since))),
-      until: Math.max(...all.map(({ until }) => seconds(until))),
-      accepted: distinct(certificatesOf(holders.get(name) ?? []).map(digestOf)),
-    }));
+    .map(([name, all]) => {
+      const since = Math.max(...all.map((each) => seconds(each.since)));
+      const latest = all.filter((each) => seconds(each.since) === since);
+      return {
+        name,
+        since,
+        until: Math.max(...all.map(({ until }) => seconds(until))),
+        accepted: distinct([
+          ...certificatesOf(holders.get(name) ?? []).map(digestOf),
+          ...latest.flatMap(({ accepted = [] }) => accepted),
+        ]),
+      };
+    });
 }
 
 const certificatesOf = (all: readonly Pick<Holder, "certificates">[]): Certificate[] =>
   all.flatMap(({ certificates = [] }) => certificates);
 
-/** An entry that comes back before its removal has ended still has its certificate. */
-function revokedSerials(ledger: Ledger, isWanted: (revoked: Revoked) => boolean): string[] {
-  const held = new Set(certificatesOf(holdersOf(ledger, "etcd")).map(({ pem }) => pem));
-  const gone = certificatesOf(ledger.revoked.filter(isWanted)).filter(({ pem }) => !held.has(pem));
-  return distinct(gone.map(({ pem }) => new X509Certificate(pem).serialNumber));
+/** The serial numbers that etcd refuses, without those of the `held` certificates. */
+export function serialsOf(
+  { revoked }: Ledger,
+  use: "client" | "peer",
+  held: ReadonlySet<string> = new Set(),
+): string[] {
+  // A member that is removed must talk to its peers until its teardown, which comes last.
+  const isWanted = ({ entry, reason }: Revoked): boolean =>
+    use === "client" || !nodeOf(entry) || reason === "lost";
+  const gone = certificatesOf(revoked.filter(isWanted)).filter(({ pem }) => !held.has(pem));
+  return distinct([
+    ...gone.map(({ pem }) => new X509Certificate(pem).serialNumber),
+    ...revoked.flatMap(({ serials }) => serials?.[use] ?? []),
+  ]);
 }

@@ -5,14 +5,16 @@ import { afterAll, expect, test } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
 import { Pki } from "../../components/pki/index.ts";
 import { Revocation } from "../../components/revocation/index.ts";
+import { blankHost } from "../fixtures/facts.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 import { createStack, UNKNOWN } from "./stack.ts";
 
 const stack = await createStack();
 const fresh = await createStack();
-afterAll(() => Promise.all([stack.remove(), fresh.remove()]));
+const copied = await createStack();
+afterAll(() => Promise.all([stack.remove(), fresh.remove(), copied.remove()]));
 
-function program(pki, { workers = {}, hasLedger = true } = {}) {
+function program(pki, { workers = {}, hasLedger = true, facts = new Map() } = {}) {
   return (watch) => {
     const spec = specOf({ nodes: { ...nodeMap(1, 0), ...workers }, pki });
     const approval = Promise.withResolvers();
@@ -23,7 +25,7 @@ function program(pki, { workers = {}, hasLedger = true } = {}) {
     const revocation = new Revocation("cluster", { spec, pki: keys });
     approval.resolve(revocation.hasReadState);
     revocation.enforceOn({
-      plan: Promise.resolve({ facts: new Map() }),
+      plan: Promise.resolve({ facts }),
       of: () => ({ declareStep: ({ stdin }) => stdin && watch({ bundle: stdin }) }),
       startServersAfter: () => undefined,
       units: () => Promise.resolve([]),
@@ -76,4 +78,33 @@ test("a name that comes back keeps each certificate since then, until its group 
   const nodes = { workers: { other: worker } };
   expect((await stack.preview(program(ann("b"), nodes))).seen.bundle).toBe(moved.seen.bundle);
   expect((await stack.secretOutputs())["cluster/revocations"]).toEqual([]);
+});
+
+test("an older copy of the state keeps the hosts' revocations, and replaces a key that is among them", async () => {
+  const after = ({ seen }) => {
+    const files = [...filesIn(seen.bundle)].map(([path, { content }]) => [path, content]);
+    return {
+      facts: new Map([["cp-1", { ...blankHost(specOf().nodes[0]), appliedFiles: new Map(files) }]]),
+    };
+  };
+  const backup = { authority: "etcdCa", usages: ["client"] };
+  let run = await copied.up(program(ann("a")));
+  const importCopy = await copied.copyState();
+  run = await copied.up(program({ users: { bo: {} }, certificates: { backup } }, after(run)));
+  run = await copied.up(program(ann("a"), after(run)));
+  await importCopy();
+
+  await expect(copied.preview(program(ann("a"), after(run)))).rejects.toThrow(
+    "pulumi up --replace '**PrivateKey::cluster/user:ann'",
+  );
+  const next = await copied.up(program(ann("a"), after(run)), ["**PrivateKey::cluster/user:ann"]);
+  const accepted = [run, next].map(({ seen }) => digestOf(seen.ann)).sort();
+  const [annBefore, bo] = listIn(run).names;
+  expect(listIn(next).names).toEqual([{ ...annBefore, accepted }, bo]);
+  expect(listIn(next).peerSerials).toEqual([expect.any(String)]);
+  expect(listIn(next).clientSerials).toEqual(listIn(run).clientSerials);
+  for (const survey of [after(next), {}]) {
+    const preview = await copied.preview(program(ann("a"), survey));
+    expect([changesIn(preview), preview.seen.bundle]).toEqual([[], next.seen.bundle]);
+  }
 });

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { filesIn } from "../../cli/summary/host-commands.ts";
 import { emptyLedger } from "../../components/revocation/ledger.ts";
 import { readLedger } from "../../components/revocation/stored-ledger.ts";
 import { surveyOf } from "../fixtures/facts.ts";
@@ -15,9 +16,9 @@ const pki = { users: { ann: {} } };
 const built = specOf({ nodes: nodeMap(3, 2), pki });
 const commandOf = ({ commands }, id) => commands.find((each) => each.id === id);
 
-async function run(spec, ledger) {
+async function run(spec, ledger, hosts = {}) {
   vi.mocked(readLedger).mockResolvedValue(ledger);
-  const result = await declareCluster(spec, { visit: visiting(surveyOf(built, spec)) });
+  const result = await declareCluster(spec, { visit: visiting(surveyOf(built, spec, hosts)) });
   expect(result.errors).toEqual([]);
   return result;
 }
@@ -48,4 +49,16 @@ test("a removed worker restarts nothing, and is refused after its drain", async 
   expect(restartedUnits(later)).toEqual([]);
   expect(commandOf(later, "cp-1/revocations").inputs.create).toMatch(/ system:node:worker-2$/);
   expect(before(later, "cp-1/revocations-enforce")).toContain("cp-3/roster");
+});
+
+test("a revocation that one control-plane host alone holds reaches all, and a worker has no say", async () => {
+  const holding = (name) => (host) => {
+    const names = [{ name, since: 1, until: 9e9, accepted: [] }];
+    const list = JSON.stringify({ names, clientSerials: [], peerSerials: [] });
+    return { ...host, appliedFiles: new Map([["/var/lib/keelson/revocations.json", list]]) };
+  };
+  const later = await run(built, ledger, { "cp-3": holding("bo"), "worker-1": holding("cy") });
+  const [{ content }] = filesIn(commandOf(later, "cp-1/revocations").inputs.stdin).values();
+  expect(JSON.parse(content).names).toMatchObject([{ name: "bo" }]);
+  expect(restartedUnits(later)).toEqual([]);
 });

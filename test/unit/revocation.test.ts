@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
+import { isRevoked, revokedByHosts, withList } from "../../components/revocation/host-lists.ts";
 import {
   afterRecovery,
   emptyLedger,
@@ -162,4 +163,47 @@ test("the summary names each revocation of this run", () => {
   expect(text).toContain("1 node, `cp-2`: lost");
   expect(text).toContain("`cp-2` also held the CA's key");
   expect(text).not.toContain("`earlier`");
+});
+
+const merged = (ledger, list, holders, now = day(9)) =>
+  after(withList(specOf(), ledger, list, { holders, lostNodes: [], now }), holders, now);
+const withHeld = (ledger, entry, ...certificates) => ({
+  ...ledger,
+  holders: { ...ledger.holders, [entry]: { ...ledger.holders[entry], certificates } },
+});
+
+test("a state without the ledger takes over a host's whole list, once", () => {
+  const ann = { "user:ann": client("ann") };
+  const etcd = (name) => client(name, { authority: "etcd", certificates: [certificate(name)] });
+  const all = { ...ann, ...kubelet("a"), "a/etcd": etcd("a"), "certificate:job": etcd("job") };
+  const back = after(after(holding(all), {}, day(2)), ann, day(3));
+  const recovery = { since: day(1).toISOString(), until: day(400).toISOString() };
+  const full = { ...withHeld(back, "user:ann", certificate("ann")), recovery };
+  const list = listOf(full);
+  expect(merged(full, list, ann)).toEqual(full);
+
+  const taken = merged(emptyLedger, list, ann);
+  expect(listOf(taken)).toEqual({ ...list, usersRevokedAt: undefined });
+  expect(merged(taken, list, ann)).toEqual(taken);
+  expect(listOf(merged(emptyLedger, list, ann, day(999)))).toMatchObject({ names: [] });
+
+  for (const removed of [after(taken, {}, day(9)), merged(emptyLedger, list, {})]) {
+    const [entry] = listOf(after(removed, ann, day(10))).names;
+    expect(entry).toMatchObject({ name: "ann", since: day(9) / 1000, accepted: [] });
+  }
+});
+
+test("certificates of an older copy that the hosts have revoked since stay revoked", () => {
+  const holders = { "user:ann": client("ann"), "cp-2/etcd": client("cp-2", { authority: "etcd" }) };
+  const [first, second, member] = ["ann", "ann", "cp-2"].map(certificate);
+  const copy = withHeld(withHeld(holding(holders), "user:ann", first), "cp-2/etcd", member);
+  const back = after(after(copy, {}, day(2), ["cp-2"]), holders, day(3));
+  const list = listOf(withHeld(back, "user:ann", second));
+  const taken = merged(copy, list, holders);
+  expect(listOf(taken)).toEqual({ ...list, usersRevokedAt: undefined });
+  const refuses = (entry, { pem }) => isRevoked(pem, revokedByHosts(taken, holders[entry]));
+  expect([first, second].map((each) => refuses("user:ann", each))).toEqual([true, false]);
+  expect([member, second].map((each) => refuses("cp-2/etcd", each))).toEqual([true, false]);
+  // The copy takes the lost member for one that leaves alive.
+  expect(listOf(merged(copy, list, {})).peerSerials).toEqual([serialOf(member)]);
 });

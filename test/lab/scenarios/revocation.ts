@@ -116,6 +116,28 @@ export function revocation(stack) {
     for (const name of ["ann", "node"]) await expectAnswer(old[name], 403);
   });
 
+  test("a state that lacks the revocations takes them from the hosts", async () => {
+    const state = JSON.parse(succeeded(await stack.pulumi("stack", "export")));
+    const { inputs, outputs } = state.deployment.resources.find(
+      ({ type, urn }) => type === "pulumi:index:Stash" && urn.endsWith("/revocations"),
+    );
+    // `restarts` stays, so that no API server restarts.
+    for (const { input } of [inputs, outputs]) input.revoked = [];
+    const file = join(stack.folder, "forgetful.state.json");
+    writeFileSync(file, JSON.stringify(state));
+    succeeded(await stack.pulumi("stack", "import", "--file", file));
+
+    const restarted = await restartedBy(stack, () => stack.up(), controlPlaneNames(stack));
+    expect(restarted.filter((name) => /kube-apiserver|etcd/.test(name))).toEqual([]);
+    for (const name of ["ann", "bo", "node"]) await expectAnswer(old[name], 403);
+    await expectAnswer(await userNamed("ann"), 200);
+    await expectAnswer(await kubeletOf("worker-2"), 200);
+    for (const answer of await etcdAnswers(stack, old.backup)) {
+      expect(answer).toMatch(refusedHandshake);
+    }
+    await stack.expectNothingToDo();
+  });
+
   test("the certificate API can issue to a name that was revoked", async () => {
     const file = join(stack.folder, "bo.key");
     const request = succeeded(

@@ -3,6 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { expect } from "vitest";
 import { renderBundle } from "../../../components/host/bundle.ts";
 import { digestOf } from "../../../components/host/credentials.ts";
+import { parseFacts } from "../../../components/host/facts.ts";
 import { newAuthority } from "../../fixtures/authorities.ts";
 import { claim, test } from "./fake-host.ts";
 
@@ -161,4 +162,14 @@ test("what the host signs itself is accepted without the API", async ({ host }) 
   for (const pem of [ours, other])
     expect(await host.run("revocation/accept.sh", [], pem)).toEqual(ok);
   expect([lists(host, idOf(ours)), lists(host, idOf(other))]).toEqual([true, false]);
+});
+
+test("the survey reports the list that the host holds", async ({ host }) => {
+  await prepare(host);
+  const list = { names: [revoked("ann")] };
+  await receive(host, list);
+  const source = 'source "$KEELSON/bin/host/applied-files.sh"; survey_applied_files revocations';
+  const { output } = await host.call("host/base.sh", source);
+  const text = parseFacts(output, new Date()).appliedFiles.get(`${host.keelson}/revocations.json`);
+  expect(JSON.parse(text)).toEqual(list);
 });
