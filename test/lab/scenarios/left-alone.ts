@@ -13,7 +13,7 @@ import { keelson } from "../support/keelson.ts";
 import { hasSubstitute, issueLeavesFor } from "./renewal.ts";
 
 /** Seconds. All nodes and Secrets must take their turns in half of it, and two nodes need four minutes. */
-const lifetime = 720;
+const lifetime = 600;
 
 /** Needs a healthy cluster, and leaves it with ordinary leaves. Takes two ups and three lifetimes. */
 export function leftAlone(stack) {
