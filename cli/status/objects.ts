@@ -1,5 +1,5 @@
-import { type Answer, NoAnswer, type Request } from "../../components/api/drift/client.ts";
-import type { Send } from "../../components/api/drift/client.ts";
+import type { Answer, Request, Send } from "../../components/host/api-request.ts";
+import { NoAnswer } from "../../components/api/drift/client.ts";
 import { describeDrift, describeUnknown } from "../../components/api/drift/describe.ts";
 import { surveyObjects } from "../../components/api/drift/survey.ts";
 import { shellWord } from "../../components/host/bundle.ts";

@@ -1,6 +1,6 @@
 import type { Output, ProviderResource } from "@pulumi/pulumi";
+import type { Send } from "../host/api-request.ts";
 import { settle } from "../host/settle.ts";
-import type { Send } from "./drift/client.ts";
 import { connect } from "./drift/connect.ts";
 import { readState } from "./drift/read-state.ts";
 

@@ -6,9 +6,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, vi } from "vitest";
+import { parse } from "yaml";
 import { Client } from "../../components/api/drift/client.ts";
 import { connect } from "../../components/api/drift/connect.ts";
 import { toYaml } from "../../components/spec/index.ts";
+import { devStackFile } from "../../lab/paths.ts";
 import { buildItems } from "../../lab/toolchain/build.ts";
 import { folderOf, missingItems } from "../../lab/toolchain/item.ts";
 import { etcd, kubernetes } from "../../lab/toolchain/programs.ts";
@@ -22,8 +24,13 @@ async function freePorts(count: number) {
 }
 
 /** etcd and an API server on loopback, with no controller and no node. */
-export async function startBareApi(versions: { etcd: string; kubernetes: string }) {
-  const items = [etcd(versions.etcd), kubernetes(versions.kubernetes)];
+export async function startBareApi() {
+  // The lab's versions are built already.
+  const { config } = parse(readFileSync(devStackFile, "utf8"));
+  const items = [
+    etcd(config["keelson:versions"].etcd),
+    kubernetes(config["keelson:kubernetesVersion"]),
+  ];
   await buildItems(missingItems(items));
   const cwd = mkdtempSync(join(tmpdir(), "keelson-api-"));
   const options = { cwd, env: { PATH: [...items.map(folderOf), process.env.PATH].join(":") } };

@@ -3,17 +3,11 @@ import { hash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { parse } from "yaml";
 import { changesIn, programFor } from "./addon-program.ts";
 import { startBareApi } from "./bare-api.ts";
 import { createStack } from "./stack.ts";
 
-// The lab's versions are built already.
-const { config } = parse(readFileSync(join(import.meta.dirname, "../../Pulumi.dev.yaml"), "utf8"));
-const api = await startBareApi({
-  etcd: config["keelson:versions"].etcd,
-  kubernetes: config["keelson:kubernetesVersion"],
-});
+const api = await startBareApi();
 const stack = await createStack();
 afterAll(() => Promise.all([api.remove(), stack.remove()]));
 

@@ -1,20 +1,14 @@
 // What add-ons delete and keep, with the real engine, provider, API server and etcd.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterAll, expect, test } from "vitest";
-import { parse } from "yaml";
 import { changesIn, programFor } from "./addon-program.ts";
 import { startBareApi } from "./bare-api.ts";
 import { createStack } from "./stack.ts";
 
-// The lab's versions are built already.
-const { config } = parse(readFileSync(join(import.meta.dirname, "../../Pulumi.dev.yaml"), "utf8"));
-const api = await startBareApi({
-  etcd: config["keelson:versions"].etcd,
-  kubernetes: config["keelson:kubernetesVersion"],
-});
+const api = await startBareApi();
 const stack = await createStack();
 afterAll(() => Promise.all([api.remove(), stack.remove()]));
 

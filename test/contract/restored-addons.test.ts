@@ -1,18 +1,12 @@
 // Add-ons, their hooks and their kept objects after a restore, with the real engine, provider and API.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { parse } from "yaml";
 import { changesIn, programFor } from "./addon-program.ts";
 import { startBareApi } from "./bare-api.ts";
 import { createStack } from "./stack.ts";
 
-// The lab's versions are built already.
-const { config } = parse(readFileSync(join(import.meta.dirname, "../../Pulumi.dev.yaml"), "utf8"));
-const api = await startBareApi({
-  etcd: config["keelson:versions"].etcd,
-  kubernetes: config["keelson:kubernetesVersion"],
-});
+const api = await startBareApi();
 const [first, second] = [await createStack(), await createStack()];
 afterAll(() => Promise.all([api.remove(), first.remove(), second.remove()]));
 const program = programFor(api);

@@ -1,21 +1,15 @@
 // API objects after a restore, with the real engine, provider, API server and etcd.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { helm, Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterAll, expect, test } from "vitest";
-import { parse } from "yaml";
 import { ApiAccess } from "../../components/api/index.ts";
 import { toYaml } from "../../components/spec/index.ts";
 import { startBareApi } from "./bare-api.ts";
 import { createStack } from "./stack.ts";
 
-// The lab's versions are built already.
-const { config } = parse(readFileSync(join(import.meta.dirname, "../../Pulumi.dev.yaml"), "utf8"));
-const api = await startBareApi({
-  etcd: config["keelson:versions"].etcd,
-  kubernetes: config["keelson:kubernetesVersion"],
-});
+const api = await startBareApi();
 const [first, second] = [await createStack(), await createStack()];
 afterAll(() => Promise.all([api.remove(), first.remove(), second.remove()]));
 

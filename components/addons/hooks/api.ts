@@ -1,23 +1,9 @@
 // The calls to the API that hooks need.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Answer, Request, Send } from "../../host/api-request.ts";
 import { fromJsonText, isMap } from "../../spec/index.ts";
 import { HookError } from "./error.ts";
 import { describe, type Hook } from "./hook.ts";
-
-export interface Request {
-  readonly method: "GET" | "POST" | "PATCH" | "DELETE";
-  readonly path: string;
-  readonly contentType?: string;
-  readonly body?: string;
-}
-
-export interface Answer {
-  readonly status: number;
-  readonly text: string;
-}
-
-/** Fails if the API was not reached. */
-export type Send = (request: Request) => Promise<Answer>;
 
 export interface LiveObject extends Hook {
   readonly metadata: Hook["metadata"] & {

@@ -1,10 +1,11 @@
 // Runs charts' hooks, which the provider's Chart drops. docs/helm-hooks.md says when.
 import * as pulumi from "@pulumi/pulumi";
+import type { Send } from "../../host/api-request.ts";
 import type { Plan as HostPlan } from "../../host/plan.ts";
 import { isMap } from "../../spec/index.ts";
 import type { ChartContent } from "../chart.ts";
 import type { AddonContent } from "../read.ts";
-import { Api, type Send } from "./api.ts";
+import { Api } from "./api.ts";
 import { type Plan, planHooks, type Step } from "./plan.ts";
 import type { ReleaseName } from "./record.ts";
 import { type HookSettings, releaseOf, settingsOf } from "./release.ts";

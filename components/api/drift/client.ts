@@ -1,25 +1,12 @@
 // The few calls to the API that the survey and the repair make.
+import type { Answer, Request, Send } from "../../host/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, plain } from "./applied.ts";
 import { groupOf } from "./identity.ts";
 
-export interface Request {
-  readonly method: "GET" | "POST" | "PATCH" | "DELETE";
-  readonly path: string;
-  readonly contentType?: string;
-  readonly body?: string;
-}
-
-export interface Answer {
-  readonly status: number;
-  readonly text: string;
-}
-
-/** Fails with `NoAnswer` if the API was not reached. */
-export type Send = (request: Request) => Promise<Answer>;
-
 /** Its message quotes nothing of an object. */
 export class ApiError extends Error {}
+/** What a `Send` fails with if the API was not reached. */
 export class NoAnswer extends ApiError {}
 
 export class Rejection extends ApiError {

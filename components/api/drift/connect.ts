@@ -2,7 +2,8 @@ import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { parse } from "yaml";
-import { NoAnswer, type Send } from "./client.ts";
+import type { Send } from "../../host/api-request.ts";
+import { NoAnswer } from "./client.ts";
 
 interface Kubeconfig {
   readonly clusters: [{ cluster: Record<"server" | "certificate-authority-data", string> }];

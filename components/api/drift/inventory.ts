@@ -3,9 +3,10 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { z } from "zod";
+import type { Send } from "../../host/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import type { ApiObject } from "./applied.ts";
-import { Client, type Send } from "./client.ts";
+import { Client } from "./client.ts";
 import { keyOf } from "./identity.ts";
 
 const entry = z.object({

@@ -1,8 +1,9 @@
 // Deletes what a snapshot has brought back, and the stack no longer declares.
+import type { Send } from "../../host/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import { isKept } from "../keeping/policy.ts";
 import type { ApiObject } from "./applied.ts";
-import { ApiError, Client, type Send } from "./client.ts";
+import { ApiError, Client } from "./client.ts";
 import { pulumiOwners } from "./earlier-managers.ts";
 import { isReleased, ownersOf, valueAt } from "./fields.ts";
 import { groupOf, titleOf } from "./identity.ts";

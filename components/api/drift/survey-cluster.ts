@@ -1,12 +1,13 @@
 // Reads the state and the inventory, and compares the cluster's objects with them.
 import * as pulumi from "@pulumi/pulumi";
+import type { Send } from "../../host/api-request.ts";
 import type { Plan } from "../../host/plan.ts";
 import { refusal } from "../../host/refusal.ts";
 import { settle } from "../../host/settle.ts";
 import { isMap } from "../../spec/index.ts";
 import { appliedIn, foreignIn, stashedIn, type StateResource } from "./applied.ts";
 import { storedKubeconfig } from "./applied.ts";
-import { ApiError, type Send } from "./client.ts";
+import { ApiError } from "./client.ts";
 import { connect } from "./connect.ts";
 import { describeDrift, describeUnknown } from "./describe.ts";
 import { entries, type Entry, entryOf, Inventory } from "./inventory.ts";

@@ -1,7 +1,8 @@
 // Compares the cluster's objects with the state's, so that a pending edit of the stack is no drift.
 import { isDeepStrictEqual } from "node:util";
+import type { Send } from "../../host/api-request.ts";
 import { type ApiObject, type Applied, sendable } from "./applied.ts";
-import { ApiError, Client, Rejection, type Send } from "./client.ts";
+import { ApiError, Client, Rejection } from "./client.ts";
 import { describeField, differsAt, type Field, valueAt } from "./fields.ts";
 import { fieldsSetByHand, providersFields, withoutOthersFields } from "./ownership.ts";
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Send } from "../../host/api-request.ts";
 import { refusal } from "../../host/refusal.ts";
 import type { ApiObject } from "../drift/applied.ts";
-import { Client, type Send } from "../drift/client.ts";
+import { Client } from "../drift/client.ts";
 import { findLive, insisting } from "./live.ts";
 import { isDefinition, isKept, isNamespace } from "./policy.ts";
 import { describe, type Stored } from "./stored.ts";

@@ -1,10 +1,11 @@
 // Looks objects up in the cluster.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+import type { Send } from "../../host/api-request.ts";
 import { refusal } from "../../host/refusal.ts";
 import { isNamedBy, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
-import { ApiError, Client, NoAnswer, Rejection, type Send } from "../drift/client.ts";
+import { ApiError, Client, NoAnswer, Rejection } from "../drift/client.ts";
 import { describe } from "./stored.ts";
 
 const attempts = 6;

@@ -1,9 +1,9 @@
 // What a run knows of the objects before it changes any: the state, and a way to ask the API.
 import * as pulumi from "@pulumi/pulumi";
+import type { Send } from "../../host/api-request.ts";
 import type { Plan } from "../../host/plan.ts";
 import { settle } from "../../host/settle.ts";
 import { type StateResource, storedKubeconfig } from "../drift/applied.ts";
-import type { Send } from "../drift/client.ts";
 import { connect } from "../drift/connect.ts";
 import { readState } from "../drift/read-state.ts";
 import { type Stored, storedIn } from "./stored.ts";
