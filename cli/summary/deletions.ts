@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Revocation } from "./certificates.ts";
 import type { Event } from "./events.ts";
 import type { ObjectChange } from "./objects.ts";
 import type { Step } from "./preview.ts";
@@ -40,13 +41,13 @@ export function objectsDeletedByName(steps: readonly Step[], events: readonly Ev
 }
 
 interface Changes {
-  readonly steps: readonly Step[];
+  readonly revocations: readonly Revocation[];
   readonly goneNodes: readonly string[];
   readonly objects: readonly ObjectChange[];
   readonly others: readonly Step[];
 }
 
-export function deletionsOf({ steps, goneNodes, objects, others }: Changes): Deletions {
+export function deletionsOf({ revocations, goneNodes, objects, others }: Changes): Deletions {
   const holdsData = ({ kind }: Named): boolean => holdingData.includes(kind);
   // What such an object held does not come back with its successor.
   const deleted = objects
@@ -56,17 +57,15 @@ export function deletionsOf({ steps, goneNodes, objects, others }: Changes): Del
   return {
     nodes: goneNodes,
     objects: deleted,
-    access: [...steps.flatMap(removedHolder), ...deleted.flatMap(removedToken)],
+    access: [...revocations.flatMap(removedHolder), ...deleted.flatMap(removedToken)],
     others: others
       .filter(({ op, isRetained }) => op === "delete" && !isRetained)
       .map(({ type, name }) => ({ kind: type, name })),
   };
 }
 
-function removedHolder({ op, isOurs, type, name: resource }: Step): Named[] {
-  const [, kind, name = ""] = /\/(user|certificate):(.+)$/.exec(resource) ?? [];
-  const isRemoved = op === "delete" && isOurs && type.endsWith(":LocallySignedCert");
-  return isRemoved && kind ? [{ kind, name }] : [];
+function removedHolder({ kind, name, reason }: Revocation): Named[] {
+  return reason === "removed" && kind !== "node" ? [{ kind, name }] : [];
 }
 
 function removedToken({ kind, name }: Named): Named[] {

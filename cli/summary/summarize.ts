@@ -74,6 +74,7 @@ export function summarize(preview: Preview): Summary {
     needsDrain(command) && !isAlone(command.cluster);
   const isDestroyed = events.some(({ kind }) => kind === "destroy");
   const objects = objectChangesOf(steps, objectsDeletedByName(steps, events), isDestroyed);
+  const revocations = revocationsOf(steps);
   const others = steps.filter(
     (step) => !step.isOurs && !isObject(step) && !/^pulumi:(pulumi|providers):/.test(step.type),
   );
@@ -81,7 +82,7 @@ export function summarize(preview: Preview): Summary {
   return {
     stack: preview.steps[0]?.stack,
     outcome: failure ?? (steps.length > 0 ? "changes" : "unchanged"),
-    deletions: deletionsOf({ steps, goneNodes: gone, objects, others }),
+    deletions: deletionsOf({ revocations, goneNodes: gone, objects, others }),
     ...messages,
     events,
     release: releaseStagesOf(staying),
@@ -98,7 +99,7 @@ export function summarize(preview: Preview): Summary {
     },
     certificates: certificatesOf(steps),
     hooks: chartHooksOf(steps),
-    revocations: revocationsOf(steps),
+    revocations,
     drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason = "" }) => reason)].flatMap(
       ([reason, same]) => byUnit(same).map((each) => ({ ...each, reason: redactMessage(reason) })),
     ),

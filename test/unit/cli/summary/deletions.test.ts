@@ -19,11 +19,11 @@ test("whatever is deleted leads the headline, the body and the JSON", () => {
     removal("Namespace", "shop", true),
     removal("Namespace", "blog", true),
     stash("object-deletions", {}, { objects: [{ kind: "Namespace", name: "shop" }] }),
-    stepOf("tls:index/locallySignedCert:LocallySignedCert", "cluster/user:ann", {}),
+    stash("revocations", {}, { revoked: [{ entry: "user:ann", since: "now", reason: "removed" }] }),
   ];
   const lines = linesOf(steps);
   expect(lines.slice(1, 7)).toEqual([
-    "**Deletes 2 Kubernetes objects** · **Removes 1 node, 1 user** · **Restarts on 1 node** · **1 drain** · 1 file · 1 Kubernetes object kept",
+    "**Deletes 2 Kubernetes objects** · **Removes 1 node, 1 user** · **Restarts on 1 node** · **1 drain** · 1 revocation · 1 file · 1 Kubernetes object kept",
     "#### Deleted",
     "- 1 node: `worker-2`",
     "- The access of the user `ann`",
