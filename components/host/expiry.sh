@@ -1,10 +1,9 @@
 # shellcheck shell=bash
 # When a Unit's certificates end.
 
-# holds_certificate PATH: a file of the PKI, or a kubeconfig of Keelson's. Staged ones are not in use, and no host renews them.
+# holds_certificate PATH: a file of the PKI, or a kubeconfig of Keelson's.
 holds_certificate() {
-  [[ $1 != "$KEELSON"/credentials/* ]] || return 1
-  [[ $1 == /etc/kubernetes/pki/*.crt || $1 == */.kube/config || ($1 == *.conf && ${1%/*} == /etc/kubernetes) ]]
+  [[ $1 == /etc/kubernetes/pki/*.crt || $1 == /root/.kube/config || ($1 == *.conf && ${1%/*} == /etc/kubernetes) ]]
 }
 
 # kubeconfig_data FILE FIELD
