@@ -5,6 +5,7 @@ import { compareRotation } from "../host/rotation.ts";
 import { settle } from "../host/settle.ts";
 import type { Visit } from "../host/survey.ts";
 import { type Problem, type Spec, SpecError } from "../spec/index.ts";
+import { addressesInUse } from "./living-cluster.ts";
 import { readKeys } from "./read-keys.ts";
 import type { Items } from "./sealing.ts";
 
@@ -81,6 +82,8 @@ async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> 
   if (spec.restore === undefined) return {};
   const obstacles = [...visits].flatMap(([node, visit]) => obstacleOn(node, visit));
   if (obstacles.length > 0) return { problems: obstacles };
+  const inUse = await addressesInUse(spec);
+  if (inUse.length > 0) return { problems: inUse };
   const opened = await readKeys(spec.restore, spec.backup);
   if (!("items" in opened)) return { problems: [opened] };
 

@@ -1,10 +1,14 @@
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
 import { generateIdentity } from "age-encryption";
-import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { download, runPinned, upload } from "../../components/host/transfer.ts";
 import { openNewest, seal } from "../../components/restore/sealing.ts";
+import { newAuthority } from "../fixtures/authorities.ts";
 import { identity, surveyOf } from "../fixtures/facts.ts";
 import { keyFrom, recoveryKey } from "../fixtures/keys.ts";
 import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
@@ -205,6 +209,40 @@ describe("a new stack", async () => {
     expect([stashesOf(refused), refused.commands]).toEqual([[], []]);
     expect(find(refused, "recovered").inputs.input).toBe("");
   });
+
+  async function listening(server) {
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    return server.address().port;
+  }
+
+  test.each([
+    ["api.endpoint", (port) => ({ api: { endpoint: `localhost:${port}` } })],
+    [
+      "api.tunnelPort",
+      (port) => ({ api: { tunnelPort: port }, ssh: { bastion: { host: "192.0.2.1" } } }),
+    ],
+  ])("is refused while another cluster answers at %s", async (path, settingsFor) => {
+    const { certificate: cert, privateKey: key } = newAuthority("the original");
+    const refused = await restoring(
+      lost,
+      settingsFor(await listening(createTlsServer({ cert, key }))),
+    );
+    expect(refused.errors).toEqual([expect.stringMatching(`${path}: .*another cluster`)]);
+    expect([stashesOf(refused), refused.commands]).toEqual([[], []]);
+  });
+
+  test.each([
+    ["closes", (socket) => socket.end()],
+    ["resets", (socket) => socket.resetAndDestroy()],
+    ["holds", (socket) => socket.resume()],
+  ])(
+    "goes ahead behind a balancer that has no backend, and %s each connection",
+    async (_, serve) => {
+      const api = { endpoint: `localhost:${await listening(createServer(serve))}` };
+      expect((await restoring(lost, { api })).errors).toEqual([]);
+    },
+  );
 });
 
 describe("a snapshot of the stack's own", () => {
