@@ -12,11 +12,11 @@ import {
 import { keelson } from "../support/keelson.ts";
 import { hasSubstitute, issueLeavesFor } from "./renewal.ts";
 
-/** Seconds. All nodes and Secrets must take their turns in half of it, and two nodes need four minutes. */
-const lifetime = 600;
-
-/** Needs a healthy cluster, and leaves it with ordinary leaves. Takes two ups and three lifetimes. */
-export function leftAlone(stack) {
+/**
+ * Needs a healthy cluster, and leaves it with ordinary leaves. All nodes and Secrets must take their
+ * turns in half of `lifetime`, which is in seconds.
+ */
+export function leftAlone(stack, { lifetime, lifetimes }) {
   beforeEach(({ skip }) => skip(!hasSubstitute(stack), "Only the tls substitute counts seconds."));
 
   /** The kubeconfig in the outputs expires, so this asks as root on a control-plane host. */
@@ -32,15 +32,13 @@ export function leftAlone(stack) {
     for (const host of nodeNames(stack)) {
       lines.push(...(await stack.on(host, script)).split("\n").map((line) => `${host}:${line}`));
     }
-    let secrets;
-    // With one control-plane node, a renewal takes the API away for a moment.
-    await eventually(async () => {
-      secrets = JSON.parse(
-        await asRoot(
-          "get secrets -n kube-system -l keelson.io/feature --field-selector type=kubernetes.io/tls -o json",
-        ),
+    const read = () =>
+      asRoot(
+        "get secrets -n kube-system -l keelson.io/feature --field-selector type=kubernetes.io/tls -o json",
       );
-    }, 90);
+    // With one control-plane node, a renewal takes the API away for about two minutes.
+    const isAlone = controlPlaneNames(stack).length === 1;
+    const secrets = JSON.parse(await (isAlone ? eventually(read, 180) : read()));
     lines.push(...secrets.items.map(({ metadata, data }) => `${metadata.name} ${data["tls.crt"]}`));
     const entries = lines.map((line) => line.split(" "));
     return new Map(entries.map(([name, data]) => [name, new X509Certificate(atob(data))]));
@@ -58,9 +56,25 @@ export function leftAlone(stack) {
       nodeNames(stack).map((host) => stack.on(host, "journalctl -u keelson-renewal -n 80")),
     );
 
+  /** No other host starts or ends a renewal between a process's restart and its last gate. */
+  async function expectOneNodeAtATime(since) {
+    const units = "-u keelson-renewal -u kubelet -u containerd";
+    const command = `journalctl ${units} -o short-unix --since @${Math.floor(since / 1000)}`;
+    const event =
+      /^(\S+) .*(?:Started kubelet|RunPodSandbox for name:\W+(?:etcd|kube-(?!proxy))|Renewed the certificates of (\S+)\.$)/gm;
+    const perHost = nodeNames(stack).map(async (host) => {
+      const lines = [...(await stack.on(host, command)).matchAll(event)];
+      return lines.map(([, at, renewed]) => ({ at: Number(at), host, renewed }));
+    });
+    const events = (await Promise.all(perHost)).flat().sort((one, other) => one.at - other.at);
+    const ends = events.filter(({ renewed }) => renewed && renewed !== "kubectl");
+    expect(new Set(ends.map(({ host }) => host))).toEqual(new Set(nodeNames(stack)));
+    expect(ends.filter((end) => events[events.indexOf(end) - 1]?.host !== end.host)).toEqual([]);
+  }
+
   test(
-    "with no up for three lifetimes, no leaf expires, and the next up works",
-    { timeout: (3 * lifetime + 1200) * 1000 },
+    `with no up for ${lifetimes * lifetime} s, no leaf of ${lifetime} s expires, and the next up works`,
+    { timeout: (lifetimes * lifetime + 1200) * 1000 },
     async () => {
       const { settings } = stack;
       try {
@@ -72,7 +86,7 @@ export function leftAlone(stack) {
         const start = Math.max(...[...first.values()].map(({ validFromDate }) => +validFromDate));
 
         let least = Infinity;
-        while (Date.now() < start + 3 * lifetime * 1000) {
+        while (Date.now() < start + lifetimes * lifetime * 1000) {
           await sleep(20_000);
           const now = Date.now();
           for (const [name, { validToDate }] of await leaves()) {
@@ -83,6 +97,7 @@ export function leftAlone(stack) {
         console.log(`Leaves of ${lifetime} s: at least ${least.toFixed(0)} s to spare`);
         expect(least, "KEELSON_LAB_LEAF_SECONDS had no effect").toBeLessThan(lifetime);
         expect(identities(await leaves()).sort(byName)).toEqual(identities(first).sort(byName));
+        await expectOneNodeAtATime(start);
         for (const worker of nodeNames(stack).filter(
           (it) => !controlPlaneNames(stack).includes(it),
         )) {
