@@ -11,8 +11,6 @@ export interface FileDiff {
   readonly diff: readonly string[];
 }
 
-const isScript = ({ path }: FileChange): boolean => path.startsWith(`${paths.scripts}/`);
-
 /** Most telling first: edits, the settings that echo them, whole new Units. */
 function rankOf(file: FileChange, isNewUnit: boolean): number {
   if (isNewUnit) return 2;
@@ -24,12 +22,7 @@ function rankOf(file: FileChange, isNewUnit: boolean): number {
 
 export function fileDiffsOf(commands: readonly HostCommand[]): FileDiff[] {
   const changes = commands.flatMap(({ step, node, files }) =>
-    files.flatMap((file) => {
-      const isNewUnit = step.before.stdin === undefined;
-      // States of earlier releases hold the scripts, which would look removed.
-      if (isScript(file)) return [];
-      return [{ ...file, node, rank: rankOf(file, isNewUnit) }];
-    }),
+    files.map((file) => ({ ...file, node, rank: rankOf(file, step.before.stdin === undefined) })),
   );
   const byNode = Map.groupBy(changes, ({ node }) => node);
   const diffOf = rememberingLast();

@@ -59,8 +59,6 @@ restart() {
 
 reload() {
   apply_timers "${defragmentation_jobs[@]}"
-  # The last good files may be older than the service.
-  [[ -e $systemd_units/$hold_service.service ]] || return 0
   systemctl --quiet is-enabled "$hold_service" || enable_units "$hold_service"
   systemctl restart "$hold_service"
 }

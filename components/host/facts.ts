@@ -19,7 +19,7 @@ export interface UnitFacts {
 export interface EtcdMember {
   readonly name?: string;
   readonly address: string;
-  /** Unknown if only the host's settings list it, or if the host's scripts do not check. */
+  /** Unknown if only the host's settings list it. */
   readonly health?: "ready" | "down";
 }
 

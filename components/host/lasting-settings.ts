@@ -6,8 +6,6 @@ export interface LastingSetting {
   /** The key in the stack file. */
   readonly path: string;
   readonly value: string;
-  /** What holds on a node whose `node.env` is older than the setting. */
-  readonly implied?: string;
 }
 
 /** What a node keeps for life. */
@@ -17,7 +15,6 @@ export function lastingSettings({ network, cloud }: Spec, node: NodeSpec): Lasti
     name,
     path,
     value: String(value ?? ""),
-    implied: "",
   });
   return [
     { name: "NODE_NAME", path: `nodes.${node.name}`, value: node.name },
@@ -27,9 +24,9 @@ export function lastingSettings({ network, cloud }: Spec, node: NodeSpec): Lasti
     { name: "NODE_MASK_SIZE", path: "network.nodeMaskSize", value: String(network.nodeMaskSize) },
     { name: "SERVICE_CIDR", path: "network.serviceCidr", value: network.serviceCidr },
     { name: "CLUSTER_DOMAIN", path: "network.clusterDomain", value: network.clusterDomain },
-    { name: "POD_NETWORK", path: "network.cni", value: network.cni, implied: "builtin" },
-    { name: "ROUTING", path: "network.routing", value: network.routing, implied: "vxlan" },
-    { name: "CLOUD_PROVIDER", path: "cloud.provider", value: cloud.provider, implied: "none" },
+    { name: "POD_NETWORK", path: "network.cni", value: network.cni },
+    { name: "ROUTING", path: "network.routing", value: network.routing },
+    { name: "CLOUD_PROVIDER", path: "cloud.provider", value: cloud.provider },
     optional("PROVIDER_ID", `nodes.${node.name}.providerId`, node.providerId),
     optional("NODE_IPV6_ADDRESS", `nodes.${node.name}.ipv6Address`, node.ipv6Address),
     optional("POD_IPV6_CIDR", "network.ipv6.podCidr", ipv6?.podCidr),

@@ -31,9 +31,9 @@ function* checkLastingSettings(spec: Spec, facts: FactsByNode): Iterable<Problem
   const addresses = new Map([...facts.values()].flatMap(({ nodes }) => [...nodes]));
   for (const node of spec.nodes) {
     const settings = facts.get(node.name)?.settings ?? new Map<string, string>();
-    for (const { name, path, value, implied } of lastingSettings(spec, node)) {
+    for (const { name, path, value } of lastingSettings(spec, node)) {
       const remembered = name === "NODE_ADDRESS" ? addresses.get(node.name) : undefined;
-      const live = (settings.size > 0 ? (settings.get(name) ?? implied) : remembered) ?? value;
+      const live = settings.get(name) ?? remembered ?? value;
       if (live === value) continue;
       const fix = path.startsWith("nodes.")
         ? howToReplaceANode

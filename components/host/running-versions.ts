@@ -11,7 +11,7 @@ export interface Running {
 
 function versionOn({ versions, units }: Facts, program: Program): string | undefined {
   if (!units.has(program)) return undefined;
-  // Scripts that report only the kubelet's setting never changed a minor version.
+  // A health check that fails and then times out reports no version, so the kubelet's setting stands in.
   return versions.get(program) ?? (program === "etcd" ? undefined : versions.get("kubernetes"));
 }
 

@@ -52,14 +52,14 @@ forward_to_pods() {
 
 translate() {
   local kind subject ports zone zones=("$device_zone")
-  if [[ ${1-} != wide && $node_zone != "$device_zone" ]]; then zones+=("$node_zone"); fi
+  if [[ $node_zone != "$device_zone" ]]; then zones+=("$node_zone"); fi
   while read -r kind subject ports; do
     case $kind in
       open) for zone in "${zones[@]}"; do echo "$zone port $subject"; done ;;
       allow) for zone in "${zones[@]}"; do rich_rules "$zone" "$subject" "$ports" accept; done ;;
       deny) rich_rules trusted "$subject" "$ports" drop ;;
       trust) echo "trusted source $subject" ;;
-      forward) if [[ ${1-} != wide ]]; then forward_to_pods; fi ;;
+      forward) forward_to_pods ;;
     esac
   done
 }

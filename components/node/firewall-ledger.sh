@@ -3,7 +3,7 @@
 # the rules that Keelson added, so that it never removes the operator's, even one that it would add.
 # A store's file defines these, which pass rules as lines in the store's own words:
 #   read_store   sets $present, and $settled: the rules that are present or that the operator overrode
-#   translate    turns the lines of firewall-rules.sh into those; `translate wide` as older releases did
+#   translate    turns the lines of firewall-rules.sh into those
 #   change       add|remove
 
 ledger_of() { echo "$KEELSON/firewall/$1.ledger"; }
@@ -44,11 +44,10 @@ write_ledger() {
 
 # reconcile STORE RULES: adds before it removes, so that no packet falls between two sets of rules.
 reconcile() {
-  local ledger ours wanted missing stale
+  local ledger ours='' wanted missing stale
   ledger=$(ledger_of "$1")
   load_store "$1"
-  if [[ -e $ledger ]]; then ours=$(<"$ledger"); else ours=$(wide_rules | translate wide); fi
-  ours=$(among "$ours" "$present")
+  if [[ -e $ledger ]]; then ours=$(among "$(<"$ledger")" "$present"); fi
   wanted=$(translate <<<"$2")
   missing=$(without "$wanted" "$settled")
   stale=$(without "$ours" "$wanted")

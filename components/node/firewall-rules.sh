@@ -38,20 +38,3 @@ wanted_rules() {
   allow "$(member_addresses)" "${PORTS_FOR_MEMBERS-}"
   allow "$(node_sources)" "$PORTS_FOR_NODES"
 }
-
-# is_wide SETTINGS_FILE: whether it comes from a release that opened every port to all.
-is_wide() { grep -qs ^OPEN_PORTS= "$1"; }
-
-# What such a release added, if it was the last to set this host up.
-wide_rules() (
-  local set=good port range
-  is_applied runtime || set=next
-  local settings=$KEELSON/units/runtime/$set/files$KEELSON/settings/runtime.env
-  is_wide "$settings" || return 0
-  # shellcheck source=/dev/null
-  source "$settings"
-  for port in $OPEN_PORTS; do echo "open $port"; done
-  allow "${VRRP_PEERS-}" vrrp
-  for range in $(pod_ranges) $SERVICE_CIDR ${SERVICE_IPV6_CIDR-}; do echo "trust $range"; done
-  for range in $(pod_ranges); do echo "forward $range"; done
-)

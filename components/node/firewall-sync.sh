@@ -29,7 +29,6 @@ follow() {
 }
 
 open() {
-  if is_wide "$1"; then return; fi
   install_file "$1" "$state/settings"
   follow
 }
@@ -50,7 +49,7 @@ is_intact() {
 }
 
 report() {
-  if is_wide "$1" || [[ -z $(active_stores) ]]; then return; fi
+  if [[ -z $(active_stores) ]]; then return; fi
   if [[ -e $state/lock ]]; then
     exec {lock_descriptor}<"$state/lock"
     # Whoever holds it is bringing the rules up to date.

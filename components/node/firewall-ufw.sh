@@ -8,7 +8,7 @@ read_store() {
   settled=$(sed -E "s/ comment '.*//; s/(allow|deny|limit|reject)( log(-all)?)?/allow/; p; s/allow/deny/" <<<"$present")
 }
 
-# Older releases cannot name this protocol, and so allow all that the peer sends.
+# Older versions of ufw cannot name this protocol, and so allow all that the peer sends.
 vrrp_from() { if ufw --dry-run allow from "$1" proto vrrp &>/dev/null; then echo "from $1 proto vrrp"; else echo "from $1"; fi; }
 
 translate() {

@@ -4,7 +4,13 @@ import {
   departingMembers,
   votersOf,
 } from "../../../components/host/membership.ts";
-import { ailing, seeingDead, surveyOf, wiped, withEarlierScripts } from "../../fixtures/facts.ts";
+import {
+  ailing,
+  seeingDead,
+  surveyOf,
+  wiped,
+  reportingSettingsOnly,
+} from "../../fixtures/facts.ts";
 import { editNode, losing, nodeMap, specOf, without } from "../../fixtures/specs.ts";
 
 /** An edit to `nodes` on a cluster of `size` members, after its hosts' `changes`. */
@@ -72,17 +78,17 @@ describe("without quorum", () => {
   });
 });
 
-describe("with the earlier release's scripts, which report no health", () => {
-  const earlier = { "*": withEarlierScripts };
+describe("when no member's health is reported", () => {
+  const unreported = { "*": reportingSettingsOnly };
 
   test("a member cannot be removed yet", () => {
-    expect(judge(3, without(nodeMap(4, 1), "cp-1"), earlier).refusals).toEqual([
+    expect(judge(3, without(nodeMap(4, 1), "cp-1"), unreported).refusals).toEqual([
       "nodes.cp-1: 192.0.2.11 is a member of etcd, and the other members do not report its health. Put its entry back, run pulumi up, and remove it then. If its host is dead, mark it lost: true.",
     ]);
   });
 
   test("a lost one can be replaced", () => {
-    expect(judge(3, replaced, earlier)).toEqual({ departing: ["cp-1"], refusals: [] });
+    expect(judge(3, replaced, unreported)).toEqual({ departing: ["cp-1"], refusals: [] });
   });
 });
 
@@ -91,7 +97,7 @@ describe("the voters", () => {
 
   test("are each as healthy as the best report says", () => {
     const changes = {
-      "cp-1": withEarlierScripts,
+      "cp-1": reportingSettingsOnly,
       "cp-2": seeingDead("cp-1", "cp-3"),
       "cp-3": seeingDead("cp-1"),
     };

@@ -67,15 +67,6 @@ test.each([
   expect(refusals(built, edited)).toContain(message);
 });
 
-test("a node that is older than a setting has its default", () => {
-  const older = (facts: Facts) => ({
-    ...facts,
-    settings: new Map([...facts.settings].slice(0, 7)),
-  });
-  expect(refusals({}, {}, older)).toBe("");
-  expect(refusals({}, direct, older)).toContain("from vxlan to direct");
-});
-
 test("a cluster without Keelson's pod network is not founded twice either", () => {
   const wipeControlPlane = (facts: Facts) =>
     facts.units.has("etcd")

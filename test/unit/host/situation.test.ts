@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { orderUnits } from "../../../components/host/order.ts";
 import { situationOf } from "../../../components/host/situation.ts";
-import { ailing, away, running, surveyOf, withEarlierScripts } from "../../fixtures/facts.ts";
+import { ailing, away, running, surveyOf, reportingSettingsOnly } from "../../fixtures/facts.ts";
 import { predecessorsIn } from "../../fixtures/order.ts";
 import { editNode, nodeMap, specOf } from "../../fixtures/specs.ts";
 
@@ -33,16 +33,16 @@ describe("every balancer", () => {
 });
 
 describe.each([
-  ["this release's scripts", {}],
-  ["the earlier release's scripts", { "*": withEarlierScripts }],
-])("with %s", (_, scripts) => {
+  ["every version reported", {}],
+  ["only settings reported", { "*": reportingSettingsOnly }],
+])("with %s", (_, reports) => {
   test.each(["cp-1/kube-controller-manager", "cp-1/kube-scheduler", "worker-1/kubelet"])(
     "%s starts first if it is down, unless it would be newer than an API server",
     (id) => {
       const [node, unit] = id.split("/");
       const down = { [node]: ailing(unit) };
-      expect(orderOf({}, { kubernetesVersion: "1.34.4" }, scripts, down)(lastServer)).toContain(id);
-      expect(orderOf({}, upgrade, scripts, down)(id)).toContain(lastServer);
+      expect(orderOf({}, { kubernetesVersion: "1.34.4" }, reports, down)(lastServer)).toContain(id);
+      expect(orderOf({}, upgrade, reports, down)(id)).toContain(lastServer);
     },
   );
 });

@@ -6,7 +6,7 @@ import {
   running,
   surveyOf,
   wiped,
-  withEarlierScripts,
+  reportingSettingsOnly,
 } from "../../fixtures/facts.ts";
 import { editNode, losing, nodeMap, specOf } from "../../fixtures/specs.ts";
 
@@ -200,8 +200,8 @@ describe.each([
   });
 });
 
-test("hosts with the earlier release's scripts are judged by their settings", () => {
-  const changes = { "*": withEarlierScripts };
+test("hosts that report no running versions are judged by their settings", () => {
+  const changes = { "*": reportingSettingsOnly };
   expect(refusals({}, { ...on("1.35.0"), ...etcd("3.7.0") }, changes)).toEqual([]);
   expect(refusals(etcd("3.7.0"), { ...on("1.33.5"), ...etcd("3.6.13") }, changes)).toEqual([
     "kubernetesVersion: the cluster runs 1.34.3, and cannot go back to 1.33. Stay on 1.34.",

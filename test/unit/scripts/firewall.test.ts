@@ -113,17 +113,6 @@ describe.concurrent("with ufw", () => {
     expect(host.lines("rules")).toEqual(theirs);
   });
 
-  test("wide rules go once the narrow ones are in", async ({ host, expect }) => {
-    const wide = ["allow 10250/tcp", "allow 4789/udp", "allow from 10.96.0.0/12"];
-    withUfw(host, worker, ["allow 22/tcp", ...wide, ...forPods]);
-    host.settle("runtime", { OPEN_PORTS: "10250/tcp 4789/udp" });
-    listNodes(host, "192.0.2.12");
-    await sync(host, "repair");
-    expect(host.lines("calls").slice(3)).toEqual(wide.map((rule) => `delete ${rule}`));
-    await sync(host, "close");
-    expect(host.lines("rules")).toEqual(["allow 22/tcp"]);
-  });
-
   test("a lost rule is drift, which a repair mends", async ({ host, expect }) => {
     withUfw(host, worker);
     await sync(host, "open");
