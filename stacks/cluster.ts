@@ -1,8 +1,8 @@
 import { Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { waitingForMorning } from "../components/api/sleep.ts";
+import { awaitOutput } from "../components/host/pulumi-internals.ts";
 import { refusal } from "../components/host/refusal.ts";
-import { settle } from "../components/host/settle.ts";
 import type { CertificateOutput } from "../components/pki/index.ts";
 import { type ClusterParts, declareCluster, type ResolvedSettings } from "./declare.ts";
 import { declareDeletionProtection } from "./deletion-protection.ts";
@@ -54,7 +54,7 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
     this.#parts =
       "spec" in args
         ? declare(args, stack)
-        : Promise.all([resolveSettings(args, opts?.dependsOn), settle(this.urn)]).then(
+        : Promise.all([resolveSettings(args, opts?.dependsOn), awaitOutput(this.urn)]).then(
             ([settings]) => declare(settings, `${stack}-${name}`),
           );
 

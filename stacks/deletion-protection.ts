@@ -1,24 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import { settle } from "../components/host/settle.ts";
+import { awaitOutput, unregisteredHook } from "../components/host/pulumi-internals.ts";
 
 interface ProtectionArgs {
   readonly isOn: boolean;
   /** Settles once all of the cluster is declared. */
   readonly after: Promise<unknown>;
-}
-
-/**
- * A hook by name alone, as the SDK makes them for transforms. A step fails at it. The SDK's constructor would
- * register it, which never ends under Pulumi's mocks, and `keelson render` and users' tests run on those.
- */
-function unregisteredHook(name: string): pulumi.ResourceHook {
-  const hook = {
-    name,
-    callback: () => Promise.reject(new Error(name)),
-    __pulumiResourceHook: true,
-  };
-  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- See above.
-  return hook;
 }
 
 /**
@@ -39,7 +25,7 @@ export async function declareDeletionProtection(
     new pulumi.Stash(name, { input: false }, { parent: cluster, protect: false });
     return;
   }
-  const urn = await settle(pulumi.createUrn(name, "pulumi:index:Stash", cluster));
+  const urn = await awaitOutput(pulumi.createUrn(name, "pulumi:index:Stash", cluster));
   const advice = `deletionProtection is on, so the cluster is not deleted, also not with --run-program. Set deletionProtection to false and run pulumi up first. If pulumi up cannot run, use: pulumi state delete --force '${urn ?? name}'`;
   new pulumi.Stash(
     name,

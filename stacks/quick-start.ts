@@ -2,16 +2,9 @@
 import { enableCompileCache } from "node:module";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { quietSdk } from "./quiet-sdk.ts";
 
 // Otherwise every run strips the types of some two hundred files again.
 enableCompileCache(join(import.meta.dirname, "../node_modules/.cache/keelson"));
-
-// Pulumi takes a stack trace for each resource, and looks up every frame in source maps.
-// Stripped types move no line, so Node's own traces are right.
-Reflect.deleteProperty(Error, "prepareStackTrace");
-
-if (!process.env.KEELSON_DEBUG) quietSdk();
 
 // On a large machine, V8 lets the heap grow fourfold between collections.
 setFlagsFromString("--heap-growing-percent=40");

@@ -3,6 +3,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/addons/index.ts";
 import { digestOf } from "../components/host/credentials.ts";
 import type { Origin } from "../components/host/origins.ts";
+import {
+  isWrappedSecret,
+  serialize,
+  unknownValue,
+  unwrapSecret,
+} from "../components/host/pulumi-internals.ts";
 import { refusal } from "../components/host/refusal.ts";
 import type { Digests } from "../components/host/sleep.ts";
 import {
@@ -29,7 +35,7 @@ export async function resolveSettings(
 ): Promise<ResolvedSettings> {
   const { nodes, ...rest } = settings;
   const [whole, shared, own] = await Promise.all([
-    pulumi.runtime.serializeProperty("settings", settings) as Promise<unknown>,
+    serialize(settings),
     resourcesBehind([rest, dependsOn]),
     Promise.all(Object.entries(isMap(nodes) ? nodes : {}).map(withResources)),
   ]);
@@ -54,7 +60,7 @@ export async function resolveSettings(
 
 async function resourcesBehind(input: unknown): Promise<pulumi.Resource[]> {
   const resources = new Set<pulumi.Resource>();
-  await pulumi.runtime.serializeProperty("settings", input, resources);
+  await serialize(input, resources);
   return [...resources];
 }
 
@@ -70,12 +76,12 @@ interface Notes {
 }
 
 function toPlain(value: unknown, path: Path, notes: Notes): unknown {
-  if (value === pulumi.runtime.unknownValue) return standInFor(path, notes.unknown.push(path));
-  if (pulumi.runtime.isRpcSecret(value)) {
+  if (value === unknownValue) return standInFor(path, notes.unknown.push(path));
+  if (isWrappedSecret(value)) {
     const message =
       "is a secret, which previews and the state would show. Pass it through pulumi.unsecret if that is fine; docs/configuration.md lists the keys that stay secret.";
     if (!staysSecret(path)) notes.problems.push(problemAt(path, message));
-    return toPlain(pulumi.runtime.unwrapRpcSecret(value), path, notes);
+    return toPlain(unwrapSecret(value), path, notes);
   }
   if (Array.isArray(value)) return value.map((item, at) => toPlain(item, [...path, at], notes));
   if (!isMap(value)) return value;

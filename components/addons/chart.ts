@@ -1,6 +1,6 @@
 import { helm } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { inProgram } from "../host/in-program.ts";
+import { withRunSettings } from "../host/pulumi-internals.ts";
 import { combineOverrides } from "../spec/index.ts";
 import { leavingAggregatedRules } from "./aggregated-role.ts";
 import type { AddonContent } from "./read.ts";
@@ -29,7 +29,7 @@ export function declareChart(
     },
     {
       ...opts,
-      transforms: [inProgram(leavingAggregatedRules), ...(opts.transforms ?? [])],
+      transforms: [withRunSettings(leavingAggregatedRules), ...(opts.transforms ?? [])],
     },
   );
 }

@@ -1,6 +1,6 @@
 import type { Output, ProviderResource } from "@pulumi/pulumi";
 import type { Send } from "../host/api-request.ts";
-import { settle } from "../host/settle.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { connect } from "./drift/connect.ts";
 import { readState } from "./drift/read-state.ts";
 
@@ -13,7 +13,7 @@ export interface DirectAccess {
 
 export function directAccess(provider: ProviderResource, kubeconfig: Output<string>): DirectAccess {
   const connectIfKnown = async (): Promise<Send | undefined> => {
-    const text = await settle(kubeconfig);
+    const text = await awaitOutput(kubeconfig);
     return text === undefined ? undefined : connect(text);
   };
   return { provider, connect: connectIfKnown, readState };

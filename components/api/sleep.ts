@@ -1,9 +1,9 @@
 import type { ResourceTransform } from "@pulumi/pulumi";
-import { inProgram } from "../host/in-program.ts";
+import { withRunSettings } from "../host/pulumi-internals.ts";
 
 /** For all that needs the API: while the cluster hibernates, it stays as the state has it. */
 export function waitingForMorning(isAsleep: Promise<boolean>): ResourceTransform {
-  return inProgram(async ({ custom, type, props, opts }) => {
+  return withRunSettings(async ({ custom, type, props, opts }) => {
     if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type))
       return undefined;
     if (!(await isAsleep)) return undefined;

@@ -2,7 +2,7 @@ import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../spec/index.ts";
 import { CommandGate } from "./command-gate.ts";
-import { settle } from "./settle.ts";
+import { awaitOutput, currentRun } from "./pulumi-internals.ts";
 
 /** One for each run: a failed run never frees its slots, and one process may make many runs. */
 const gates = new WeakMap<object, CommandGate>();
@@ -24,7 +24,7 @@ export function declareGatedCommand(
   const waitForTurn: pulumi.ResourceTransform = async ({ props }) => {
     if (props.create !== undefined) {
       const leave = await gate.enter(node);
-      void settle(command.urn).then(leave, leave);
+      void awaitOutput(command.urn).then(leave, leave);
     }
     return undefined;
   };
@@ -33,8 +33,8 @@ export function declareGatedCommand(
   return command;
 }
 
-function gateOfThisRun(): CommandGate | undefined {
-  const run = pulumi.runtime.getMonitor();
-  if (run && !gates.has(run)) gates.set(run, new CommandGate());
-  return run && gates.get(run);
+function gateOfThisRun(): CommandGate {
+  const gate = gates.get(currentRun()) ?? new CommandGate();
+  gates.set(currentRun(), gate);
+  return gate;
 }

@@ -4,7 +4,7 @@ import type { Spec } from "../spec/index.ts";
 import { firstEnd } from "./expiry.ts";
 import { declareMemory } from "./memory.ts";
 import type { Plan } from "./plan.ts";
-import { settle } from "./settle.ts";
+import { awaitOutput } from "./pulumi-internals.ts";
 
 export interface HeldExpiryArgs {
   readonly spec: Spec;
@@ -44,7 +44,7 @@ export function declareHeldExpiry(
     // A run that fails before this leaves the stack's outputs as they were. Only a run that replaces
     // credentials waits, since one that founds the cluster should give its kubeconfig even if it fails.
     // With --continue-on-error, the write is skipped and has no value.
-    return (await settle(memory.resource.input)) ?? surveyed;
+    return (await awaitOutput(memory.resource.input)) ?? surveyed;
   });
   return pulumi.all([issued, held]).apply(([one, other]) => earlier(one, other));
 }

@@ -17,11 +17,11 @@ import { nodeSettings } from "./node-settings.ts";
 import { type StepName, type UnitId, unitId } from "./order.ts";
 import { paths } from "./paths.ts";
 import type { Plan } from "./plan.ts";
+import { awaitOutput } from "./pulumi-internals.ts";
 import { repairReason, restagingReason } from "./repair.ts";
 import { rotationSettings } from "./rotation.ts";
 import { asRoot } from "./scripts.ts";
 import { sendInstaller } from "./send-installer.ts";
-import { settle } from "./settle.ts";
 import { declareSurveyedCommand, type Occasion, type Reason } from "./surveyed-command.ts";
 
 export interface HostArgs extends MachineArgs {
@@ -69,7 +69,9 @@ export class Host {
 
     this.scripts = this.#declareScripts({ parent, dependsOn: args.beforeScripts });
     const reason: Reason = async (facts) => {
-      const known = await Promise.all(Object.values(credentials).map(fingerprintOf).map(settle));
+      const known = await Promise.all(
+        Object.values(credentials).map(fingerprintOf).map(awaitOutput),
+      );
       return restagingReason(
         facts,
         known.filter((each) => each !== undefined),
@@ -104,7 +106,7 @@ export class Host {
       const applied = units.get(unit);
       const wanted = applied && this.fingerprintOf(unit);
       const hasNewCredentials =
-        wanted !== undefined && (await settle(wanted)) !== applied?.fingerprint;
+        wanted !== undefined && (await awaitOutput(wanted)) !== applied?.fingerprint;
       return [unitId(this.node, unit), { digest, hasNewCredentials }];
     });
   }
@@ -121,7 +123,7 @@ export class Host {
       duties.get(unitId(this.node, name)) ??
       repairReason(facts, name, {
         digest,
-        fingerprint: fingerprint && (await settle(fingerprint)),
+        fingerprint: fingerprint && (await awaitOutput(fingerprint)),
       });
     return this.#declare(
       { name, reason },
@@ -149,7 +151,7 @@ export class Host {
     const sent = this.#plan.then(async ({ facts, isAsleep }) => {
       const isMissing = facts.get(node.name)?.installers.includes(installer.digest) === false;
       if (isMissing && !isAsleep && !pulumi.runtime.isDryRun()) {
-        await sendInstaller(node, (await settle(machine.hostKey)) ?? "");
+        await sendInstaller(node, (await awaitOutput(machine.hostKey)) ?? "");
       }
       return dependsOn;
     });

@@ -1,14 +1,13 @@
 import { remote, type types } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
-import { inProgram } from "./in-program.ts";
 import type { Origin } from "./origins.ts";
 import { paths } from "./paths.ts";
 import type { Pins } from "./pins.ts";
 import { isSound, type Plan, type Verdict } from "./plan.ts";
 import { checkHostKey, preflight } from "./preflight.ts";
+import { awaitOutput, unwrapSecret, withRunSettings } from "./pulumi-internals.ts";
 import { asRoot } from "./scripts.ts";
-import { settle } from "./settle.ts";
 import type { Visit } from "./survey.ts";
 
 export type Connection = types.input.remote.ConnectionArgs;
@@ -60,7 +59,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const pinning =
     node.ssh.hostKey === undefined
       ? { ignoreChanges: ["connection.hostKey"] }
-      : { transforms: [inProgram(keepThePin)] };
+      : { transforms: [withRunSettings(keepThePin)] };
 
   const machine = new remote.Command(
     `${name}/machine`,
@@ -83,7 +82,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   const verdict = firstLook.then(async (verdict): Promise<Verdict> => {
     if (!isSound(verdict)) return verdict;
     const seen = await seenKey;
-    const faults = checkHostKey(node, seen, (await settle(pinnedKey)) ?? seen);
+    const faults = checkHostKey(node, seen, (await awaitOutput(pinnedKey)) ?? seen);
     return faults.length > 0 ? { refusals: [], faults } : verdict;
   });
   const connection = connectionTo(node, pinnedKey, bastionKey);
@@ -92,7 +91,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
 
 function hostKeyOf(connection: types.output.remote.Connection): string {
   // The SDK leaves a secret's wrapper on a connection that holds another secret.
-  const { hostKey = "" } = pulumi.runtime.unwrapRpcSecret(connection) as typeof connection;
+  const { hostKey = "" } = unwrapSecret(connection) as typeof connection;
   // Without a key, the plugin would accept any server.
   if (hostKey === "" && !pulumi.runtime.isDryRun()) throw new Error("No host key was pinned.");
   return hostKey;
@@ -109,7 +108,7 @@ async function judge({ spec, node, identity, visit }: MachineArgs): Promise<Verd
   const { facts, hostKey } = result;
   const impostor = checkHostKey(node, hostKey, node.ssh.hostKey ?? hostKey);
   if (impostor.length > 0) return { refusals: [], faults: impostor };
-  const clusterIdentity = await settle(identity);
+  const clusterIdentity = await awaitOutput(identity);
   const faults = preflight({ spec, node, facts }, clusterIdentity);
   const [owner, claimedName] = facts.claim?.split("/") ?? [];
   if (owner !== undefined && owner !== clusterIdentity) return { refusals: [], faults };

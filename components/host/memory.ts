@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { inProgram } from "./in-program.ts";
-import { settle } from "./settle.ts";
+import { awaitOutput, withRunSettings } from "./pulumi-internals.ts";
 
 export interface MemoryArgs {
   /** A run either reads or writes, since Pulumi tells no program what an update replaces. */
@@ -33,14 +32,14 @@ export function declareMemory(name: string, args: MemoryArgs, parent: pulumi.Res
     {
       parent,
       dependsOn,
-      transforms: [inProgram(keepIfRead)],
+      transforms: [withRunSettings(keepIfRead)],
     },
   );
   return {
     resource,
     text: isRead.then(
       async (reads) =>
-        (reads ? await settle(resource.input) : undefined) ?? (await settle(text)) ?? "",
+        (reads ? await awaitOutput(resource.input) : undefined) ?? (await awaitOutput(text)) ?? "",
     ),
   };
 }

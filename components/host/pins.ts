@@ -9,8 +9,8 @@ import {
   storedBastionKeys,
 } from "./bastion-pins.ts";
 import { keyFingerprint } from "./known-hosts.ts";
+import { awaitOutput, unwrapSecrets } from "./pulumi-internals.ts";
 import { refusal } from "./refusal.ts";
-import { settle } from "./settle.ts";
 import { readStackState } from "./stack-state.ts";
 
 /** Their outputs, by node name. */
@@ -27,7 +27,7 @@ export class Pins {
   /** A Stash has an ID only once it is stored, so `witness` tells whether there is a state to read. */
   constructor(cluster: string, spec: Spec, witness: pulumi.Stash, reporter: pulumi.Resource) {
     this.#reporter = reporter;
-    this.#read = async () => ((await settle(witness.id)) ? readMachines(cluster) : new Map());
+    this.#read = async () => ((await awaitOutput(witness.id)) ? readMachines(cluster) : new Map());
     const needsState = spec.nodes.some(({ ssh }) => ssh.bastion && !ssh.bastion.hostKey);
     this.bastionsPinned = needsState
       ? this.#state().then(({ bastions }) => {
@@ -88,11 +88,5 @@ async function readMachines(cluster: string): Promise<Machines> {
       throw refusal(`The pinned SSH keys could not be read from the state: ${String(error)}`);
     },
   );
-  return new Map(machines.map(({ urn, outputs }) => [nodeIn(urn) ?? "", revealed(outputs)]));
-}
-
-function revealed(value: unknown): unknown {
-  if (pulumi.runtime.isRpcSecret(value)) return revealed(pulumi.runtime.unwrapRpcSecret(value));
-  if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revealed(item)]));
+  return new Map(machines.map(({ urn, outputs }) => [nodeIn(urn) ?? "", unwrapSecrets(outputs)]));
 }

@@ -1,14 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { extname, join } from "node:path";
-import * as pulumi from "@pulumi/pulumi";
 import { bastionKeyOf } from "./bastion-pins.ts";
 import type { Destination } from "./dial.ts";
+import { engineAddress } from "./pulumi-internals.ts";
 import type { TunnelOrders } from "./tunnel-process.ts";
-
-interface GrpcClient {
-  getChannel(): { getTarget(): string };
-}
 
 // The package holds it as JavaScript.
 const program = join(import.meta.dirname, `tunnel-process${extname(import.meta.filename)}`);
@@ -18,11 +14,7 @@ export async function startTunnel(
   port: number,
   destinations: readonly Destination[],
 ): Promise<string> {
-  const client = pulumi.runtime.getEngine() as GrpcClient | undefined;
-  const engine = client
-    ?.getChannel()
-    .getTarget()
-    .replace(/^dns:\/*/, "");
+  const engine = engineAddress();
   // Under Pulumi's mocks, no provider needs it.
   if (engine === undefined) return "open";
 

@@ -3,8 +3,8 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../spec/index.ts";
 import type { Facts } from "./facts.ts";
 import { declareGatedCommand } from "./gated-command.ts";
-import { inProgram } from "./in-program.ts";
 import type { Plan } from "./plan.ts";
+import { withRunSettings } from "./pulumi-internals.ts";
 
 /** Why a command must run although its inputs may be unchanged, if it must. */
 export type Reason = (facts: Facts, plan: Plan) => string | undefined | Promise<string | undefined>;
@@ -57,6 +57,6 @@ export function declareSurveyedCommand(
     node,
     // A failure quotes the output anyway, so logging it would show it twice.
     { ...inputs, triggers, logging: "none", addPreviousOutputInEnv: false },
-    { ...options, transforms: [inProgram(followTheSurvey)] },
+    { ...options, transforms: [withRunSettings(followTheSurvey)] },
   );
 }

@@ -1,9 +1,9 @@
 import { log, type ResourceTransform, RunError } from "@pulumi/pulumi";
-import { inProgram } from "./in-program.ts";
+import { withRunSettings } from "./pulumi-internals.ts";
 
 /** The engine buries a transform's error under those of each call that led to it. */
 export function reportingRefusals(transform: ResourceTransform): ResourceTransform {
-  return inProgram(async (args) => {
+  return withRunSettings(async (args) => {
     try {
       return await transform(args);
     } catch (error) {

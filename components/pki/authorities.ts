@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { refusal } from "../host/refusal.ts";
-import { settle } from "../host/settle.ts";
 import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
 import { type Carrier, carry, carryCertificate, carryKey } from "./carry.ts";
@@ -48,7 +48,7 @@ export function declareAuthorities(
     const input = identityOf(ownAuthorityOf(spec, key));
     carrier?.sealSetting(`pki.${authorityKeys[key]}`, `the CA ${input}`);
     const stash = new pulumi.Stash(nameOf(key, 1), { input }, { parent, ignoreChanges: ["input"] });
-    const change = settle(stash.output).then((first) => changeOf(key, first ?? input, input));
+    const change = awaitOutput(stash.output).then((first) => changeOf(key, first ?? input, input));
     return { stash, change };
   });
   const accepted = Promise.all(records.map(({ change }) => change)).then((changes) => {

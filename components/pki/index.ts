@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { HostCredentials } from "../host/credentials.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { encryptionKeysItem } from "../host/recovery.ts";
 import type { StateKey } from "../host/trusted-keys.ts";
-import { settle } from "../host/settle.ts";
 import type { ServingCertificate } from "../workload/index.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
@@ -126,7 +126,7 @@ export class Pki extends pulumi.ComponentResource {
     this.accepted = accepted;
     // A preview knows a key only from the state, and a run has stored it by the time it is known.
     const { publicKeyPem } = this.#keyring.certificates.admin.key;
-    this.hasState = settle(publicKeyPem).then((pem) => pem !== undefined);
+    this.hasState = awaitOutput(publicKeyPem).then((pem) => pem !== undefined);
     this.lastingKeys = resources;
     this.stateKeys = stateKeysOf({ authorities, keyPairs });
     this.caCertificate = authorities.cluster.bundle;

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { settle } from "../host/settle.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { publicFingerprint, secretFingerprint, type StateKey } from "../host/trusted-keys.ts";
 import { authorityKeys, type RotatingKey } from "../spec/index.ts";
 import { type AuthorityName, type KeyPairName, keyPairs } from "./catalog.ts";
@@ -29,7 +29,7 @@ async function stateKey(key: RotatingKey, generation: number, pair: KeyPair): Pr
     key === "encryptionKey"
       ? pair.privateKeyPem.apply((pem) => secretFingerprint(deriveEncryptionKey(pem)))
       : pair.publicKeyPem.apply(publicFingerprint);
-  return { key, generation, fingerprint: await settle(fingerprint) };
+  return { key, generation, fingerprint: await awaitOutput(fingerprint) };
 }
 
 /** The value of `encryptionKeysItem`. */

@@ -1,8 +1,8 @@
 // Takes a snapshot's keys into the state of a new stack, and reads them back ever after.
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { refusal } from "../host/refusal.ts";
 import { compareRotation } from "../host/rotation.ts";
-import { settle } from "../host/settle.ts";
 import type { Visit } from "../host/survey.ts";
 import { type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { addressesInUse } from "./living-cluster.ts";
@@ -48,7 +48,7 @@ export async function adopt(
   let record: pulumi.Stash | undefined;
   if (problems.length > 0) {
     record = new pulumi.Stash(`${name}/recovered`, { input: "" }, kept);
-    if (!(await settle(record.input))) {
+    if (!(await awaitOutput(record.input))) {
       throw refusal(`Refused; no host was changed.\n${new SpecError(problems).message}`);
     }
   } else if (warnings.length > 0) {
@@ -70,7 +70,7 @@ export async function adopt(
     { parent, dependsOn: identities },
   );
   const stored = stashes.map(
-    async ([item, { output }]) => [item, (await settle(output)) ?? ""] as const,
+    async ([item, { output }]) => [item, (await awaitOutput(output)) ?? ""] as const,
   );
   return {
     items: Object.fromEntries(await Promise.all(stored)),

@@ -3,8 +3,8 @@ import { downloadSettings, renderVariables } from "../host/bundle.ts";
 import type { Host, Step } from "../host/host.ts";
 import type { Hosts } from "../host/index.ts";
 import type { Plan } from "../host/plan.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { type EncryptionKey, encryptionKeysItem } from "../host/recovery.ts";
-import { settle } from "../host/settle.ts";
 import { unitId } from "../host/unit-id.ts";
 import { controlPlaneNodes, downloadsOf, type NodeSpec, type Spec } from "../spec/index.ts";
 import type { SnapshotKeys } from "./recovery.ts";
@@ -107,7 +107,7 @@ async function openKeys({ spec, hosts, keys }: RestoreArgs): Promise<pulumi.Reso
   const seed = isDue(plan) ? plan.restoration?.seed : undefined;
   if (seed === undefined || recoveryKey === undefined || pulumi.runtime.isDryRun()) return [];
   const checks = await hosts.units([unitId(seed, "restore-check")]);
-  await Promise.all(checks.map(({ urn }) => settle(urn)));
+  await Promise.all(checks.map(({ urn }) => awaitOutput(urn)));
   const present = JSON.parse((await keys.present(encryptionKeysItem)) ?? "[]") as EncryptionKey[];
   await applySealedKeys(hosts.of(seed), spec, present);
   return [];

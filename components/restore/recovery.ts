@@ -3,10 +3,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { digestOf, type HostCredentials } from "../host/credentials.ts";
 import { lastingSettings } from "../host/lasting-settings.ts";
 import { paths } from "../host/paths.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import type { Recovery } from "../host/recovery.ts";
 import { refusal } from "../host/refusal.ts";
 import { rotationText } from "../host/rotation.ts";
-import { settle } from "../host/settle.ts";
 import type { Visit } from "../host/survey.ts";
 import { howToMakeRecoveryKey, recoveryKeysIn, type Spec, SpecError } from "../spec/index.ts";
 import { adopt, type Adoption } from "./adoption.ts";
@@ -82,7 +82,7 @@ export class SnapshotKeys implements Recovery {
   /** The value that an item has in this run. */
   async present(item: string): Promise<string | undefined> {
     await this.#declared;
-    return settle(pulumi.output(this.#items.get(item)));
+    return awaitOutput(pulumi.output(this.#items.get(item)));
   }
 
   identityOf(
@@ -90,7 +90,7 @@ export class SnapshotKeys implements Recovery {
     visits: Promise<ReadonlyMap<string, Visit>>,
   ): pulumi.Output<string> {
     // Only such a stack has the Stashes of a recovery, so they are declared once that is known.
-    const adoption = Promise.all([settle(own), this.#declared]).then(async ([first]) => {
+    const adoption = Promise.all([awaitOutput(own), this.#declared]).then(async ([first]) => {
       if (!(first ?? this.firstIdentity).startsWith(beganWithRestore)) return undefined;
       const [wanted, settings] = [[...this.#wanted], Object.fromEntries(this.#settings)];
       const args = { spec: this.#spec, wanted, settings, visits: await visits };

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import type { Host } from "../host/host.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { type EncryptionKey, encryptionKeysItem } from "../host/recovery.ts";
 import { refusal } from "../host/refusal.ts";
 import { checkSnapshotRotation } from "../host/rotation.ts";
-import { settle } from "../host/settle.ts";
 import { download, runPinned, upload } from "../host/transfer.ts";
 import { type Spec, SpecError } from "../spec/index.ts";
 import { reencryptFile } from "./reencrypt.ts";
@@ -25,9 +25,9 @@ export async function sendSnapshot(host: Host, file: string): Promise<void> {
   }
   if (pulumi.runtime.isDryRun()) return;
   const [hostKey = "", command = ""] = await Promise.all([
-    settle(host.machine.hostKey),
-    settle(host.command("restore/receive.sh")),
-    settle(host.scripts.urn),
+    awaitOutput(host.machine.hostKey),
+    awaitOutput(host.command("restore/receive.sh")),
+    awaitOutput(host.scripts.urn),
   ]);
   await upload(host.node, hostKey, path, command).catch((error: unknown) => {
     throw refusal(`restore.file: nothing was stopped. ${(error as Error).message}`);
@@ -43,9 +43,9 @@ export async function applySealedKeys(
   spec: Spec,
   present: readonly EncryptionKey[],
 ): Promise<void> {
-  const hostKey = (await settle(host.machine.hostKey)) ?? "";
+  const hostKey = (await awaitOutput(host.machine.hostKey)) ?? "";
   const command = async (action: string): Promise<string> =>
-    (await settle(host.command("restore/exchange.sh", action))) ?? "";
+    (await awaitOutput(host.command("restore/exchange.sh", action))) ?? "";
   const folder = await mkdtemp(join(tmpdir(), "keelson-restore-"));
   const fetchFile = async (name: string): Promise<string> => {
     await download(host.node, hostKey, join(folder, name), await command(`send-${name}`));

@@ -2,8 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Credential, HostCredentials } from "../host/credentials.ts";
 import type { Hosts } from "../host/index.ts";
 import { paths } from "../host/paths.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { refusal } from "../host/refusal.ts";
-import { settle } from "../host/settle.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { isRevoked, listsOnHosts, revokedByHosts, withList } from "./host-lists.ts";
 import {
@@ -140,7 +140,7 @@ export class Revocation extends pulumi.ComponentResource {
     const entries = [];
     for (const [entry, client] of Object.entries(this.#args.pki.clients)) {
       const revoked = revokedByHosts(ledger, client);
-      const pem = revoked.length > 0 ? await settle(client.pem) : undefined;
+      const pem = revoked.length > 0 ? await awaitOutput(client.pem) : undefined;
       if (pem !== undefined && isRevoked(pem, revoked)) entries.push(entry);
     }
     if (entries.length === 0) return;

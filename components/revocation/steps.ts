@@ -4,8 +4,8 @@ import type { Facts } from "../host/facts.ts";
 import type { Step } from "../host/host.ts";
 import type { Hosts } from "../host/index.ts";
 import type { Plan } from "../host/plan.ts";
+import { awaitOutput } from "../host/pulumi-internals.ts";
 import { repairReason } from "../host/repair.ts";
-import { settle } from "../host/settle.ts";
 import { step } from "../host/unit-id.ts";
 import { controlPlaneNodes, type Spec } from "../spec/index.ts";
 import { type Ledger, nodeOf } from "./ledger.ts";
@@ -24,7 +24,7 @@ export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
   const { spec, hosts, ledger, record, bundle } = args;
   const digest = bundle.apply(digestOf);
   const reason = async (facts: Facts): Promise<string | undefined> => {
-    const isCurrent = facts.units.get("revocations")?.digest === (await settle(digest));
+    const isCurrent = facts.units.get("revocations")?.digest === (await awaitOutput(digest));
     return repairReason(facts, "revocations") ?? (isCurrent ? undefined : "the revocations change");
   };
   const receive: Step = {

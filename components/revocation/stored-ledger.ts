@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import * as pulumi from "@pulumi/pulumi";
+import { unwrapSecrets } from "../host/pulumi-internals.ts";
 import { readStackState, type StoredResource } from "../host/stack-state.ts";
 import { emptyLedger, type Holder, type Ledger, type Present, revoke } from "./ledger.ts";
 
@@ -17,7 +17,7 @@ export const ledgerName = (cluster: string): string => `${cluster}/revocations`;
 export async function readLedger(cluster: string): Promise<Ledger | undefined> {
   const ending = `keelson:index:Revocation$pulumi:index:Stash::${ledgerName(cluster)}`;
   const [stash] = await readStackState((urn) => urn.endsWith(ending));
-  return (revealed(stash?.outputs) as { input?: Ledger } | undefined)?.input;
+  return (unwrapSecrets(stash?.outputs) as { input?: Ledger } | undefined)?.input;
 }
 
 /** For a state without a ledger: the certificates that it holds, and the nodes that were lost before. */
@@ -28,7 +28,7 @@ export async function ledgerOfCertificates(cluster: string, present: Present): P
   const entryOf = ({ urn }: StoredResource): string =>
     urn.slice(urn.indexOf(prefix) + prefix.length);
   const leaves = new Map(
-    stored.map((each) => [entryOf(each), revealed(each.outputs) as SignedCertificate]),
+    stored.map((each) => [entryOf(each), unwrapSecrets(each.outputs) as SignedCertificate]),
   );
   const holders = [...leaves]
     .filter(([, { allowedUses }]) => allowedUses.includes("client_auth"))
@@ -53,12 +53,4 @@ function holderOf(leaf: SignedCertificate, all: ReadonlyMap<string, SignedCertif
     return { authority: "etcd", ...holder, certificates };
   }
   return { authority: isSignedLike("front-proxy-client") ? "front-proxy" : "cluster", ...holder };
-}
-
-/** What a provider derives from a secret may carry its mark. */
-function revealed(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value ?? undefined;
-  if (pulumi.runtime.isRpcSecret(value)) return revealed(pulumi.runtime.unwrapRpcSecret(value));
-  if (Array.isArray(value)) return value.map(revealed);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revealed(item)]));
 }

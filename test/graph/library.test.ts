@@ -1,9 +1,9 @@
 // First, so that its mocks are in place when the components load.
+import { awaitOutput } from "../../components/host/pulumi-internals.ts";
 import { before, declareCluster, finding, runProgram, visiting } from "../fixtures/mock-cluster.ts";
 import { core, Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { describe, expect, test } from "vitest";
-import { settle } from "../../components/host/settle.ts";
 import * as keelson from "../../stacks/library.ts";
 import { newKey } from "../contract/ssh-server.ts";
 import { blankHost, surveyOf } from "../fixtures/facts.ts";
@@ -53,7 +53,7 @@ describe("a cluster on machines of the same program", async () => {
       "PRIVATE KEY-----",
     );
     expect(await pulumi.isSecret(run.cluster.kubeconfig)).toBe(true);
-    expect(await settle(run.cluster.kubeconfig)).toContain("name: test-cluster\n");
+    expect(await awaitOutput(run.cluster.kubeconfig)).toContain("name: test-cluster\n");
   });
 
   test("tears each node down before its own machine goes", () => {

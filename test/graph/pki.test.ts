@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { settle } from "../../components/host/settle.ts";
+import { awaitOutput } from "../../components/host/pulumi-internals.ts";
 import { newAuthority, signerOf } from "../fixtures/authorities.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import * as providers from "../fixtures/mock-providers.ts";
@@ -19,7 +19,7 @@ describe("with an intermediate CA", () => {
   test("it alone is trusted, and its key is in no plain input", async () => {
     const run = await declare({ pki: { ca } });
     expect(run.errors).toEqual([]);
-    expect(await settle(run.cluster.caCertificate)).toBe(signerOf(ca));
+    expect(await awaitOutput(run.cluster.caCertificate)).toBe(signerOf(ca));
     expect(find(run, "LocallySignedCert", "admin").inputs.caCertPem).toBe(signerOf(ca));
 
     // Towards the end, no two keys or certificates have a line in common.
@@ -68,8 +68,10 @@ test("users and certificates are issued as written, into secret outputs", async 
   });
   const { userKubeconfigs, certificates: issued } = run.cluster;
   expect(await Promise.all([userKubeconfigs, issued].map(pulumi.isSecret))).toEqual([true, true]);
-  expect(await settle(issued.web.caCertificate)).toBe(await settle(run.cluster.caCertificate));
-  const kubeconfig = parse(await settle(userKubeconfigs["ann@example.com"]));
+  expect(await awaitOutput(issued.web.caCertificate)).toBe(
+    await awaitOutput(run.cluster.caCertificate),
+  );
+  const kubeconfig = parse(await awaitOutput(userKubeconfigs["ann@example.com"]));
   expect(atob(kubeconfig.users[0].user["client-certificate-data"])).toContain("user:ann@");
 });
 
@@ -80,7 +82,7 @@ test("a bootstrap token is secret, and declared alike after it has expired", asy
     addons: { cni: { cni: true, objects } },
     bootstrapTokens: { old: { expiresAt: "2020-01-01T00:00:00Z" } },
   });
-  const token = await settle(run.cluster.bootstrapTokens.old);
+  const token = await awaitOutput(run.cluster.bootstrapTokens.old);
   expect(token).toMatch(/^[a-z\d]{6}\.[a-z\d]{16}$/);
   expect(await pulumi.isSecret(run.cluster.bootstrapTokens)).toBe(true);
   const [id, secret] = token.split(".");

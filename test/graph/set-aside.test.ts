@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { settle } from "../../components/host/settle.ts";
+import { awaitOutput } from "../../components/host/pulumi-internals.ts";
 import { ailing, away, surveyOf, wiped } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
@@ -21,7 +21,7 @@ const runOf = (edit: object, changes: object, more = {}) => {
   return declareCluster(spec, { pinned, visit: visiting(surveyOf(built, spec, changes)), ...more });
 };
 const pendingIn = async ({ cluster }) =>
-  JSON.parse(await settle(cluster.pendingNodes.apply(JSON.stringify)));
+  JSON.parse(await awaitOutput(cluster.pendingNodes.apply(JSON.stringify)));
 const repair = { "cp-1": ailing("kube-scheduler") };
 const grown = nodeMap(1, 3);
 const withoutSudo = (node) =>
@@ -126,7 +126,7 @@ test("while the cluster hibernates, a worker with a fault is pending and one tha
 describe("certificateExpiry", () => {
   const old = "2001-01-01T00:00:00.000Z";
   const holdingOld = having({ expiries: new Map([["/etc/kubernetes/pki/a.crt", new Date(old)]]) });
-  const expiryIn = ({ cluster }) => settle(cluster.certificateExpiry);
+  const expiryIn = ({ cluster }) => awaitOutput(cluster.certificateExpiry);
   const memoryIn = ({ resources }) => resources.find(({ id }) => id === "certificate-expiry");
 
   test("is the new date once every host has its credentials, as in the next run", async () => {

@@ -15,9 +15,9 @@ import { installerFor, receiveScript } from "../../components/host/installer.ts"
 import { nodeSettings } from "../../components/host/node-settings.ts";
 import { paths } from "../../components/host/paths.ts";
 import { preflight } from "../../components/host/preflight.ts";
+import { awaitOutput } from "../../components/host/pulumi-internals.ts";
 import { repairReason, restagingReason } from "../../components/host/repair.ts";
 import { asRoot, readScript } from "../../components/host/scripts.ts";
-import { settle } from "../../components/host/settle.ts";
 import { execute, runOverSsh } from "../../components/host/ssh.ts";
 import { survey } from "../../components/host/survey.ts";
 import { findWarnings } from "../../components/host/warnings.ts";
@@ -51,8 +51,8 @@ const credentials = Object.entries({
   const content = pulumi.output(text);
   return { path: `${paths.pki}/${name}`, content, publicPart: content };
 });
-const fingerprint = await settle(fingerprintOf(credentials));
-const stagedBundle = await settle(credentialsBundle({ kubelet: credentials }));
+const fingerprint = await awaitOutput(fingerprintOf(credentials));
+const stagedBundle = await awaitOutput(credentialsBundle({ kubelet: credentials }));
 
 beforeEach(() => void vi.stubEnv("SSH_AUTH_SOCK", undefined));
 afterEach(() => void vi.unstubAllEnvs());

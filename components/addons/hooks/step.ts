@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { inProgram } from "../../host/in-program.ts";
-import { settle } from "../../host/settle.ts";
+import { awaitOutput, withRunSettings } from "../../host/pulumi-internals.ts";
 import { isMap } from "../../spec/index.ts";
 import type { Step } from "./plan.ts";
 
@@ -44,9 +43,9 @@ export async function declareStep(
   const stash = new pulumi.Stash(
     name,
     { input: {} },
-    { ...opts, transforms: [inProgram(planning)] },
+    { ...opts, transforms: [withRunSettings(planning)] },
   );
-  const writtenAt = await settle(
+  const writtenAt = await awaitOutput(
     stash.input.apply((input: unknown) => isMap(input) && isMap(input.due) && input.due.plannedAt),
   );
   const step = await planned;

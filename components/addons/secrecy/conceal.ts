@@ -1,13 +1,13 @@
 // The provider forgets that a value was secret when it renders a chart. So this hides every part of
 // an object that does not also come out of the chart with stand-ins for the secrets.
 import * as pulumi from "@pulumi/pulumi";
+import { isWrappedSecret, serialize, unwrapSecrets } from "../../host/pulumi-internals.ts";
 import { refusal } from "../../host/refusal.ts";
 import { reportingRefusals } from "../../host/transform-refusal.ts";
 import { isMap } from "../../spec/index.ts";
 import { HookError } from "../hooks/error.ts";
 import { type Hook, isCrd, isHook } from "../hooks/hook.ts";
 import { groupOf, type KubernetesObject } from "../manifest.ts";
-import { revealed } from "../revealed.ts";
 import { childOf, differencesOfObject, type Path } from "./differences.ts";
 import { exposureIn, type Renderings } from "./exposed.ts";
 
@@ -32,7 +32,7 @@ export function concealing(args: ConcealingArgs): pulumi.ResourceTransform {
   return reportingRefusals(async ({ custom, props, opts }) => {
     const { renderings, exposureOf } = (custom && (await (prepared ??= prepare()))) || {};
     if (!renderings || !exposureOf) return undefined;
-    const object = (await revealed(props)) as KubernetesObject;
+    const object = unwrapSecrets(await serialize(props)) as KubernetesObject;
     const place = await exposureOf(object);
     if (place !== undefined) {
       throw refusal(
@@ -77,7 +77,7 @@ function counterpartsOf(object: KubernetesObject, renderings: Renderings): unkno
 
 function hiddenAt(value: unknown, [key, ...rest]: Path): unknown {
   if (pulumi.Output.isInstance(value)) return pulumi.secret(value);
-  if (pulumi.runtime.isRpcSecret(value)) return value;
+  if (isWrappedSecret(value)) return value;
   if (key === undefined || !isMap(value)) return pulumi.secret(value);
   return { ...value, [key]: hiddenAt(value[key], rest) };
 }
@@ -101,6 +101,6 @@ function outputsToHide(object: KubernetesObject, paths: Path[], stored: unknown)
 }
 
 function isPlainAt(value: unknown, [key, ...rest]: Path): boolean {
-  if (value === undefined || pulumi.runtime.isRpcSecret(value)) return false;
+  if (value === undefined || isWrappedSecret(value)) return false;
   return key === undefined || isPlainAt(childOf(value, key), rest);
 }

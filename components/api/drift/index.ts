@@ -1,8 +1,8 @@
 // Surveys the objects that the state holds, shows their drift in the preview, and repairs it.
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput, serialize, unknownValue } from "../../host/pulumi-internals.ts";
 import { refusal } from "../../host/refusal.ts";
-import { settle } from "../../host/settle.ts";
 import { reportingRefusals } from "../../host/transform-refusal.ts";
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, holdsSecret, isApiObject, plain, sendable } from "./applied.ts";
@@ -53,13 +53,13 @@ export function declareObjectRepairs(
   );
   // A refresh or a destroy may run the program too, and --target may leave the record out.
   const recorded = record.input.apply((input: unknown) => isMap(input) && input.seenAt);
-  const mayChange = async (): Promise<boolean> => (await settle(recorded)) === seenAt;
+  const mayChange = async (): Promise<boolean> => (await awaitOutput(recorded)) === seenAt;
 
   const transform: pulumi.ResourceTransform = async ({ custom, type, name, props, opts }) => {
     if (!custom || !type.startsWith("kubernetes:")) return undefined;
     const { findings, send, reconciler } = await survey;
     if (!send) return undefined;
-    const sent: unknown = await pulumi.runtime.serializeProperty(name, props);
+    const sent = await serialize(props);
     const object = plain(sent);
     if (!isApiObject(object)) return undefined;
     const manifest = sendable(object);
@@ -136,7 +136,7 @@ function declaredLike(object: ApiObject, { applied }: Finding): ApiObject {
 
 /** A preview tries an update on the object as it is, unrepaired, unless an input is unknown. */
 function partlyUnknown(sent: unknown, { metadata }: ApiObject): unknown {
-  const unknown = { "keelson.io/repair": pulumi.runtime.unknownValue };
+  const unknown = { "keelson.io/repair": unknownValue };
   const annotations = { ...(isMap(metadata.annotations) && metadata.annotations), ...unknown };
   const marked = { ...metadata, annotations };
   return isMap(sent) && holdsSecret(sent.metadata) ? pulumi.secret(marked) : marked;

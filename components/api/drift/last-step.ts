@@ -1,7 +1,7 @@
 // What follows the last API object of a run: the pruning after a restore, and the inventory.
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput } from "../../host/pulumi-internals.ts";
 import { refusal } from "../../host/refusal.ts";
-import { settle } from "../../host/settle.ts";
 import { reportingRefusals } from "../../host/transform-refusal.ts";
 import { ApiError } from "./client.ts";
 import type { Reconciler } from "./reconciler.ts";
@@ -29,7 +29,7 @@ export function declareLastStep(
     const { reconciler, isEarlierUnstored } = await survey;
     if (reconciler && !pulumi.runtime.isDryRun()) {
       // An object that `after` leaves out must not pass for one that is no longer declared.
-      for (const object of objects) await settle(object.urn);
+      for (const object of objects) await awaitOutput(object.urn);
       if (!reconciler.isRestoreOpen) await record(reconciler, parent);
       else if (await mayChange()) await finishRestore(reconciler, parent);
     }

@@ -2,8 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Send } from "../../host/api-request.ts";
 import type { Plan } from "../../host/plan.ts";
+import { awaitOutput } from "../../host/pulumi-internals.ts";
 import { refusal } from "../../host/refusal.ts";
-import { settle } from "../../host/settle.ts";
 import { isMap } from "../../spec/index.ts";
 import { appliedIn, foreignIn, stashedIn, type StateResource } from "./applied.ts";
 import { storedKubeconfig } from "./applied.ts";
@@ -46,7 +46,7 @@ export async function surveyCluster(
   const { facts, isAsleep, isFounded, restoration } = await plan;
   if (isAsleep) return { findings: [] };
   const isPreview = pulumi.runtime.isDryRun();
-  const current = await settle(kubeconfig);
+  const current = await awaitOutput(kubeconfig);
   // A preview knows the kubeconfig only if the state holds its certificate.
   const hasState = isFounded || (isPreview ? current !== undefined : restoration !== undefined);
   const state = hasState ? await readOrWarn(restoration !== undefined && !isPreview, reporter) : [];
@@ -62,7 +62,7 @@ export async function surveyCluster(
   if (access === undefined || hasNothingToShow) return { findings: [], ...ofState };
 
   // This run may yet bring the API back, or restore a snapshot.
-  if (!isPreview) await settle(provider.urn);
+  if (!isPreview) await awaitOutput(provider.urn);
   const send = connect(access);
   const findings = await surveyObjects(objects, send);
   // A preview that reached no host has said so already.

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { isWrappedSecret, unwrapSecret } from "../../host/pulumi-internals.ts";
 import { isMap } from "../../spec/index.ts";
 
 type Fields = Record<string, unknown>;
@@ -14,6 +15,6 @@ export function annotated(props: Fields, more: Fields): Fields {
 
 function edited(value: unknown, edit: (fields: Fields) => Fields): unknown {
   if (pulumi.Output.isInstance<unknown>(value)) return value.apply((known) => edited(known, edit));
-  if (!pulumi.runtime.isRpcSecret(value)) return edit(isMap(value) ? value : {});
-  return pulumi.secret(edited(pulumi.runtime.unwrapRpcSecret(value), edit));
+  if (!isWrappedSecret(value)) return edit(isMap(value) ? value : {});
+  return pulumi.secret(edited(unwrapSecret(value), edit));
 }

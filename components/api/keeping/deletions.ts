@@ -1,7 +1,7 @@
 // Decides what `deleteObjects` deletes in this run, and shows that in the preview.
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput } from "../../host/pulumi-internals.ts";
 import { refusal } from "../../host/refusal.ts";
-import { settle } from "../../host/settle.ts";
 import { isDeletedWith, isMap, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { valueAt } from "../drift/fields.ts";
@@ -55,7 +55,7 @@ export async function deleteNamed(
   // A refresh or a destroy may run the program too, and --target may leave the record out.
   const recorded = record.input.apply((input: unknown) => isMap(input) && input.seenAt);
   const send = await run.reach();
-  if (!send || (await settle(recorded)) !== seenAt) return [];
+  if (!send || (await awaitOutput(recorded)) !== seenAt) return [];
   await deleteInOrder(doomed, run.claims.leaving, send);
   return doomed;
 }
@@ -110,7 +110,7 @@ async function isDue(
     { input: uid },
     { parent, ignoreChanges: ["input"] },
   );
-  const pinned = await settle(pin.output);
+  const pinned = await awaitOutput(pin.output);
   const warn = async (text: string): Promise<false> => {
     await pulumi.log.warn(`deleteObjects: ${named.text} ${text}`, parent);
     return false;

@@ -1,6 +1,6 @@
 // Sees to it that a run deletes no object that it declares, and none with data unless it is named.
 import * as pulumi from "@pulumi/pulumi";
-import { settle } from "../../host/settle.ts";
+import { awaitOutput } from "../../host/pulumi-internals.ts";
 import { isNamedBy, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { Client } from "../drift/client.ts";
@@ -48,7 +48,7 @@ export class ObjectKeeper {
 
   /** False in a preview that lacks the provider's certificate. */
   async canRenderCharts(): Promise<boolean> {
-    return (await settle(this.#kubeconfig)) !== undefined;
+    return (await awaitOutput(this.#kubeconfig)) !== undefined;
   }
 
   /** With Pulumi's marks on the secret ones. Undefined if the state lacks the object. */
@@ -70,7 +70,9 @@ export class ObjectKeeper {
   async finish(names: readonly ObjectName[]): Promise<void> {
     const run = await this.#run;
     // A chart's URN comes after its objects'.
-    await Promise.all([this.#place.provider, ...this.#resources].map(({ urn }) => settle(urn)));
+    await Promise.all(
+      [this.#place.provider, ...this.#resources].map(({ urn }) => awaitOutput(urn)),
+    );
     await this.#keepUnrendered();
     const { claims } = run;
     const deleted = await deleteNamed(this.#cluster, names, run, this.#place.parent);
@@ -104,7 +106,7 @@ export class ObjectKeeper {
     const objects = claims.leaving
       .filter(({ types, accepted }) => types.includes(chartType) && !claims.isDeclared(accepted))
       .map((each) => new UnchangedObject(each.resource, each, { ...this.#place, parent }));
-    await Promise.all(objects.map(({ urn }) => settle(urn)));
+    await Promise.all(objects.map(({ urn }) => awaitOutput(urn)));
   }
 
   /** Pulumi reads `retainOnDelete` from the state, so the resource stays for one more run to get it. */
@@ -114,7 +116,7 @@ export class ObjectKeeper {
     if (send && isLeft && !(await findLive(accepted, send))) return;
     const name = `${resource}:left-by-${types.at(-2)?.replace(/.*:/, "") ?? ""}`;
     const opts = { ...this.#place, aliases: [urn], retainOnDelete: true };
-    await settle(new UnchangedObject(name, stored, opts).urn);
+    await awaitOutput(new UnchangedObject(name, stored, opts).urn);
     if (!send || !isLeft || pulumi.runtime.isDryRun()) return;
     const patch = { metadata: { annotations: { [onRemoval]: "keep" } } };
     await insisting(`Annotating ${describe(accepted)}`, () =>

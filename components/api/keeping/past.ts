@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Send } from "../../host/api-request.ts";
 import type { Plan } from "../../host/plan.ts";
-import { settle } from "../../host/settle.ts";
+import { awaitOutput } from "../../host/pulumi-internals.ts";
 import { type StateResource, storedKubeconfig } from "../drift/applied.ts";
 import { connect } from "../drift/connect.ts";
 import { readState } from "../drift/read-state.ts";
@@ -31,7 +31,7 @@ export async function readPast(cluster: string, args: PastArgs): Promise<Past> {
   const { facts, isAsleep, isFounded, restoration } = await plan;
   const isPreview = pulumi.runtime.isDryRun();
   const isRestoring = restoration !== undefined;
-  const current = await settle(kubeconfig);
+  const current = await awaitOutput(kubeconfig);
   // A preview knows the kubeconfig only if the state holds its certificate.
   const hasState = isFounded || isAsleep || (isPreview ? current !== undefined : isRestoring);
   const state = hasState ? await readState() : [];

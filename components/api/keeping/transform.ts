@@ -1,7 +1,7 @@
 // Gives each object the alias, the annotations and the retention that its past calls for.
 import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput, serialize } from "../../host/pulumi-internals.ts";
 import { reportingRefusals } from "../../host/transform-refusal.ts";
-import { settle } from "../../host/settle.ts";
 import { type ApiObject, isApiObject, plain } from "../drift/applied.ts";
 import { annotated } from "./annotate.ts";
 import type { Claim, Claims } from "./claims.ts";
@@ -16,10 +16,10 @@ const fieldManager = "pulumi.com/patchFieldManager";
 export function keepingObjects(run: Promise<Past & { claims: Claims }>): pulumi.ResourceTransform {
   const transform: pulumi.ResourceTransform = async ({ custom, type, name, props, opts }) => {
     if (!custom || !type.startsWith("kubernetes:") || !opts.parent) return undefined;
-    const object = plain(await pulumi.runtime.serializeProperty(name, props));
+    const object = plain(await serialize(props));
     if (!isApiObject(object)) return undefined;
     const past = await run;
-    const types = [...typesIn((await settle(opts.parent.urn)) ?? ""), type];
+    const types = [...typesIn((await awaitOutput(opts.parent.urn)) ?? ""), type];
     const claim = past.claims.claim(object, types, name);
     const isFrozen = past.isAsleep || (opts.ignoreChanges ?? []).includes("metadata");
     const annotations = await annotationsFor(object, claim, past, {
