@@ -12,6 +12,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/{unit,golden,graph}/**/*.test.ts"],
+          setupFiles: ["test/fixtures/setup.ts"],
           // These share the processor with the linters.
           testTimeout: 1 * minutes,
           hookTimeout: 1 * minutes,

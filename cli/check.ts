@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { readAddons } from "../components/addons/read.ts";
+import { readAddons } from "../components/cluster-services/addons/read.ts";
 import { toRedactedJson } from "../components/spec/index.ts";
+import { features } from "../stacks/features.ts";
 import { userPath, withFormat } from "./conventions.ts";
 import { findProject } from "./project.ts";
 import { readStackFile, remark } from "./stack-file.ts";
@@ -15,6 +16,6 @@ export function addCheckCommand(program: Command): void {
 
 function check(file: string): void {
   const spec = readStackFile(file, remark);
-  readAddons(spec, findProject(dirname(file)).folder);
+  readAddons(features, spec, findProject(dirname(file)).folder);
   console.log(toRedactedJson(spec));
 }

@@ -2,7 +2,7 @@
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { statSync } from "node:fs";
 import { type Applied, appliedIn } from "../components/api/drift/applied.ts";
-import { type BastionKeys, storedBastionKeys } from "../components/host/bastion-pins.ts";
+import { type BastionKeys, storedBastionKeys } from "../components/engine/ssh/bastion-pins.ts";
 import { isMap, parsePulumiConfig, type Spec } from "../components/spec/index.ts";
 import { ask } from "./ask-pulumi.ts";
 import { Failure } from "./failure.ts";

@@ -1,6 +1,6 @@
-import { pinBastions } from "../components/host/bastion-pins.ts";
-import { asRoot } from "../components/host/scripts.ts";
-import { requireSuccess, runPinned, TransferError } from "../components/host/transfer.ts";
+import { pinBastions } from "../components/engine/ssh/bastion-pins.ts";
+import { asRoot } from "../components/engine/unit/scripts.ts";
+import { requireSuccess, runPinned, TransferError } from "../components/engine/ssh/transfer.ts";
 import type { NodeSpec } from "../components/spec/index.ts";
 import type { Deployment } from "./pulumi.ts";
 

@@ -1,8 +1,8 @@
 import { Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { waitingForMorning } from "../components/api/sleep.ts";
-import { awaitOutput } from "../components/host/pulumi-internals.ts";
-import { refusal } from "../components/host/refusal.ts";
+import { ignoreChangesWhileHibernated } from "../components/api/hibernation.ts";
+import { awaitOutput } from "../components/engine/pulumi/internals.ts";
+import { refusal } from "../components/engine/pulumi/refusal.ts";
 import type { CertificateOutput } from "../components/pki/index.ts";
 import { type ClusterParts, declareCluster, type ResolvedSettings } from "./declare.ts";
 import { declareDeletionProtection } from "./deletion-protection.ts";
@@ -84,7 +84,9 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
       {
         parent: this,
         dependsOn: access.then<pulumi.Resource[]>(({ after }) => after),
-        transforms: [waitingForMorning(access.then(({ isAsleep }) => isAsleep ?? false))],
+        transforms: [
+          ignoreChangesWhileHibernated(access.then(({ isAsleep }) => isAsleep ?? false)),
+        ],
       },
     ));
   }

@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import { readAddons } from "../components/addons/index.ts";
-import { digestOf } from "../components/host/credentials.ts";
-import type { Digests } from "../components/host/sleep.ts";
+import { readAddons } from "../components/cluster-services/addons/index.ts";
+import { digestOf } from "../components/engine/unit/credentials.ts";
+import type { Digests } from "../components/engine/hosts.ts";
 import { namespace, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
 import type { ResolvedSettings } from "./declare.ts";
 import { checkEncryptedValues } from "./encrypted-values.ts";
+import { features } from "./features.ts";
 import { listMaskedConfig } from "./masked-config.ts";
 
 /** Reads every key, where `pulumi.Config` reads only those asked for and so misses a misspelt one. */
@@ -15,7 +16,7 @@ export function readConfig(): ResolvedSettings {
     const exposed = checkEncryptedValues(config, secretKeys, listMaskedConfig);
     const spec = parsePulumiConfig(config, exposed);
     // Pulumi runs the program in the folder of Pulumi.yaml.
-    return { spec, addons: readAddons(spec, process.cwd()), digests: digestsOf(config) };
+    return { spec, addons: readAddons(features, spec, process.cwd()), digests: digestsOf(config) };
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
     // Pulumi prints a RunError without a stack trace.

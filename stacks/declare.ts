@@ -1,22 +1,26 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { AddonContent } from "../components/addons/index.ts";
 import { ApiAccess, type ApiAccessArgs } from "../components/api/index.ts";
-import { backupCredentials } from "../components/backup/index.ts";
-import { Bootstrap } from "../components/bootstrap/index.ts";
-import { ControlPlane } from "../components/control-plane/index.ts";
-import { Etcd } from "../components/etcd/index.ts";
-import { FloatingAddress } from "../components/floating-address/index.ts";
-import { joinCredentials } from "../components/host/credentials.ts";
-import { Hosts } from "../components/host/index.ts";
-import type { Origins } from "../components/host/origins.ts";
-import type { Digests } from "../components/host/sleep.ts";
-import { Nodes, nodeLogins } from "../components/node/index.ts";
-import { Pki, subjects } from "../components/pki/index.ts";
-import { SnapshotKeys } from "../components/restore/index.ts";
-import { Revocation } from "../components/revocation/index.ts";
+import { type AddonContent, Addons } from "../components/cluster-services/addons/index.ts";
+import { Bootstrap } from "../components/cluster-services/bootstrap/index.ts";
+import { runStateOf } from "../components/cluster/run-state.ts";
+import { subjects } from "../components/cluster/subjects.ts";
+import type { Features } from "../components/engine/feature.ts";
+import type { Digests } from "../components/engine/hosts.ts";
+import type { Origins } from "../components/engine/survey/origins.ts";
+import { joinCredentials } from "../components/engine/unit/credentials.ts";
+import { declareSecrets } from "../components/engine/unit/secret-text.ts";
+import { s3Settings } from "../components/operations/backup/render.ts";
+import { Restore } from "../components/operations/restore/index.ts";
+import { SnapshotKeys } from "../components/operations/restore/recovery.ts";
+import { Revocation } from "../components/operations/revocation/index.ts";
+import type { ServiceCertificateName } from "../components/pki/catalog.ts";
+import { declareHeldExpiry } from "../components/pki/held-expiry.ts";
+import { Pki } from "../components/pki/index.ts";
+import { checkStateKeys } from "../components/pki/trusted-keys.ts";
 import type { Spec } from "../components/spec/index.ts";
-import { declareOperations } from "./operations.ts";
-import { declareServices } from "./services.ts";
+import { features as allFeatures } from "./features.ts";
+import { Hosts } from "./hosts.ts";
+import { declareOperations, declareServices, declareStage } from "./stages.ts";
 
 export interface ResolvedSettings {
   readonly spec: Spec;
@@ -25,6 +29,8 @@ export interface ResolvedSettings {
   /** With these, edits are refused while the cluster hibernates. */
   readonly digests?: Digests;
   readonly origins?: Origins;
+  /** @internal Default: those of features.ts. */
+  readonly features?: Features;
 }
 
 export interface ClusterParts {
@@ -41,59 +47,82 @@ export interface ClusterParts {
 }
 
 /**
- * Wires a cluster's components. The order of its Units is not written here: the survey decides it.
+ * Wires the components that pass values to each other, and declares the other features by their stages.
  * `label` names the cluster in kubeconfigs.
  */
 export function declareCluster(
   name: string,
-  { spec, addons, digests, origins, label }: ResolvedSettings & { label: string },
+  {
+    label,
+    addons: contents,
+    features = allFeatures,
+    ...settings
+  }: ResolvedSettings & { label: string },
   parent: pulumi.Resource,
 ): ClusterParts {
+  const { spec } = settings;
   const child = { parent };
 
   const approval = Promise.withResolvers<unknown>();
   const recovery = new SnapshotKeys(name, spec, parent);
   const pki = new Pki(name, { spec, approval: approval.promise, recovery }, child);
   const revocation = new Revocation(name, { spec, pki, recovery }, child);
-  const logins = nodeLogins(name, spec, parent);
-  const bucket = joinCredentials(backupCredentials(name, spec, parent), recovery.credentials);
+  const secretsOf = declareSecrets(name, { features, spec }, parent);
   const hosts = new Hosts(
     name,
     {
-      spec,
-      digests,
-      origins,
+      ...settings,
+      features,
       credentials: (node) =>
         joinCredentials(
           pki.credentialsOf(node),
           revocation.credentialsOf(node),
-          logins,
-          node.role === "worker" ? {} : bucket,
+          secretsOf(node),
+          node.role === "worker" ? {} : recovery.credentials,
         ),
       lastingKeys: pki.lastingKeys,
       keysAccepted: pki.accepted,
-      stateKeys: pki.stateKeys,
-      recovery,
+      identitySource: recovery,
     },
     child,
   );
+  hosts.addReview(
+    Promise.all([hosts.survey, pki.stateKeys]).then(([{ facts }, keys]) => ({
+      refusals: checkStateKeys(facts, keys),
+    })),
+  );
   approval.resolve(Promise.all([hosts.plan, revocation.hasReadState]));
   revocation.enforceOn(hosts);
-  const etcdEndpoints = new Etcd(name, { spec, hosts }, child).endpoints;
-  new ControlPlane(name, { spec, hosts, etcdEndpoints }, child);
-  const address = spec.api.floatingAddress;
-  if (address !== undefined) new FloatingAddress(name, { spec, hosts, address }, child);
 
   const { forThisRun: server, forUsers } = hosts.apiAddress;
   const kubeconfig = pki.kubeconfig("deployer", { cluster: name, server });
   const access = { identity: hosts.identity, kubeconfig, after: hosts.foundation(), subjects };
-  const isAsleep = spec.hibernated ? hosts.plan.then((plan) => plan.isAsleep) : undefined;
+  const plan = hosts.plan.then((plan) => runStateOf(spec, plan));
+  const isAsleep = spec.hibernated ? plan.then(({ isAsleep }) => isAsleep) : undefined;
   const restoreRequest = spec.restore?.requestedAt;
-  const api = new ApiAccess(name, { ...access, isAsleep, plan: hosts.plan, restoreRequest }, child);
-  new Nodes(name, { spec, hosts, etcdEndpoints, adminAccess: api.adminBinding }, child);
-  const services = declareServices(name, { spec, addons, hosts, pki, api }, parent);
+  const api = new ApiAccess(name, { ...access, isAsleep, plan, restoreRequest }, child);
+
+  const wiring = {
+    name,
+    spec,
+    hosts,
+    adminAccess: api.adminBinding,
+    servingCertificate: (service: string) =>
+      pki.servingCertificate(service as ServiceCertificateName),
+  };
+  declareStage("hosts", wiring, child);
+  if (spec.restore !== undefined) {
+    const source = { request: spec.restore, keys: recovery, s3Settings: s3Settings(spec) };
+    new Restore(name, { spec, hosts, ...source }, child);
+  }
 
   const inCluster = { ...child, ...api.objectOptions };
+  const addons = new Addons(
+    name,
+    { features, spec, keeper: api.keeper, access: api.direct, contents, plan },
+    inCluster,
+  );
+  const services = declareServices(wiring, addons, inCluster);
   const bootstrap =
     Object.keys(spec.bootstrapTokens).length > 0
       ? new Bootstrap(name, { spec, authority: pki.caCertificate }, inCluster)
@@ -103,14 +132,14 @@ export function declareCluster(
     return [...all, revocation, ...(bootstrap ? [bootstrap] : [])];
   });
   const after = api.withLastStep(objects);
-  declareOperations(name, { spec, hosts, after, keys: recovery }, parent);
+  declareOperations(wiring, after, parent);
 
   const target = { cluster: label, server: forUsers };
   const outputs = {
     kubeconfig: pki.kubeconfig("admin", target),
     endpoint: forUsers,
     caCertificate: pki.caCertificate,
-    certificateExpiry: hosts.declareExpiry(name, pki.earliestExpiry),
+    certificateExpiry: declareHeldExpiry(hosts, pki.earliestExpiry),
     pendingNodes: pulumi.output(hosts.plan.then(({ pendingNodes }) => pendingNodes)),
     userKubeconfigs: pki.userKubeconfigs(target),
     certificates: pki.certificates,

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput, unregisteredHook } from "../components/host/pulumi-internals.ts";
+import { awaitOutput, unregisteredHook } from "../components/engine/pulumi/internals.ts";
 
 interface ProtectionArgs {
   readonly isOn: boolean;

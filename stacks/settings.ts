@@ -1,16 +1,16 @@
 // From a program's arguments, which may hold Outputs, to plain values.
 import * as pulumi from "@pulumi/pulumi";
-import { readAddons } from "../components/addons/index.ts";
-import { digestOf } from "../components/host/credentials.ts";
-import type { Origin } from "../components/host/origins.ts";
+import { readAddons } from "../components/cluster-services/addons/index.ts";
+import { digestOf } from "../components/engine/unit/credentials.ts";
+import type { Origin } from "../components/engine/survey/origins.ts";
 import {
   isWrappedSecret,
   serialize,
   unknownValue,
   unwrapSecret,
-} from "../components/host/pulumi-internals.ts";
-import { refusal } from "../components/host/refusal.ts";
-import type { Digests } from "../components/host/sleep.ts";
+} from "../components/engine/pulumi/internals.ts";
+import { refusal } from "../components/engine/pulumi/refusal.ts";
+import type { Digests } from "../components/engine/hosts.ts";
 import {
   formatPath,
   isMap,
@@ -22,6 +22,7 @@ import {
   staysSecret,
 } from "../components/spec/index.ts";
 import type { ResolvedSettings } from "./declare.ts";
+import { features } from "./features.ts";
 import type { ClusterSettings } from "./settings-type.ts";
 import { standInFor } from "./stand-ins.ts";
 
@@ -49,7 +50,7 @@ export async function resolveSettings(
     if (notes.problems.length > 0) throw new SpecError(notes.problems);
     const spec = parseSpec(plain);
     // Pulumi runs the program in the folder of Pulumi.yaml.
-    const addons = readAddons(spec, process.cwd());
+    const addons = readAddons(features, spec, process.cwd());
     return { spec, addons, digests: digestsOf(plain), origins: new Map(origins) };
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;

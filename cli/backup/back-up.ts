@@ -2,15 +2,15 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { pinBastions } from "../../components/host/bastion-pins.ts";
-import { asRoot, readScript } from "../../components/host/scripts.ts";
+import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
   download,
   LocalFileError,
   requireSuccess,
   runPinned,
   TransferError,
-} from "../../components/host/transfer.ts";
+} from "../../components/engine/ssh/transfer.ts";
 import {
   controlPlaneNodes,
   howToMakeRecoveryKey,
@@ -110,7 +110,8 @@ async function backUpFrom(
 }
 
 async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Promise<Snapshot> {
-  const script = readScript("host/base.sh") + readScript("../cli/backup/take-snapshot.sh");
+  const script =
+    readScript("engine/scripts/base.sh") + readScript("../cli/backup/take-snapshot.sh");
   const command = asRoot(node, "bash", "-s", claim);
   const answer = await runPinned(node, hostKey, command, script, snapshotTimeout);
   requireSuccess(node, answer, "took no snapshot");

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { LocalFileError, TransferError } from "../../components/host/transfer.ts";
+import { LocalFileError, TransferError } from "../../components/engine/ssh/transfer.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";

@@ -1,8 +1,8 @@
-import { pinBastions } from "../../components/host/bastion-pins.ts";
-import { keyFingerprint } from "../../components/host/known-hosts.ts";
-import { asRoot, readScript } from "../../components/host/scripts.ts";
-import { explainFailure, runOverSsh } from "../../components/host/ssh.ts";
-import { requireSuccess, runPinned, TransferError } from "../../components/host/transfer.ts";
+import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
+import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
+import { explainFailure, runOverSsh } from "../../components/engine/ssh/ssh.ts";
+import { requireSuccess, runPinned, TransferError } from "../../components/engine/ssh/transfer.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi.ts";
 import { type Architecture, programsFor } from "./needs.ts";

@@ -1,4 +1,7 @@
-import { downloadsOf, imagesOf, type NodeSpec, type Spec } from "../../components/spec/index.ts";
+import { activeFeatures, activeImages } from "../../components/engine/active-features.ts";
+import { isIn } from "../../components/engine/unit/command-types.ts";
+import type { NodeSpec, Spec } from "../../components/spec/index.ts";
+import { features } from "../../stacks/features.ts";
 
 export const architectures = ["amd64", "arm64"] as const;
 export type Architecture = (typeof architectures)[number];
@@ -9,32 +12,21 @@ export interface Download {
 }
 
 export function filesFor(spec: Spec, node: NodeSpec, architecture: Architecture): Download[] {
-  const { containerd, runc, cniPlugins, crictl, kubectl, etcd } = downloadsOf(spec);
-  const { kubelet } = downloadsOf({ ...spec, kubernetesVersion: node.kubernetesVersion });
-  const downloads = [containerd, runc, cniPlugins, crictl, kubelet];
-  if (node.role === "control-plane") downloads.push(kubectl, etcd);
-  return downloads.map(({ url, checksumUrl }) => ({
-    url: url.replaceAll("{arch}", architecture),
-    checksumUrl: checksumUrl.replaceAll("{arch}", architecture),
-  }));
+  return activeFeatures(features, spec)
+    .flatMap(({ downloads }) => downloads?.(spec, node) ?? [])
+    .map(({ url, checksumUrl }) => ({
+      url: url.replaceAll("{arch}", architecture),
+      checksumUrl: checksumUrl.replaceAll("{arch}", architecture),
+    }));
 }
 
-/** A Deployment's pod may land on any node, so every node gets its image. */
 export function imagesFor(spec: Spec, node: NodeSpec): string[] {
-  const all = imagesOf(spec);
-  const images = [all.pause, all.haproxy];
-  if (node.role === "control-plane") {
-    images.push(all.etcd, all.apiServer, all.controllerManager, all.scheduler);
-  }
-  if (spec.kubeProxy.enabled) images.push(all.kubeProxy);
-  if (spec.dns.provider === "kube-dns") images.push(all.kubeDns, all.dnsmasqNanny, all.dnsSidecar);
-  else images.push(all.coredns);
-  if (spec.metricsServer.enabled) images.push(all.metricsServer);
-  if (spec.vpa.enabled) images.push(all.vpaRecommender, all.vpaUpdater, all.vpaAdmissionController);
-  return images;
+  return activeImages(features, spec).flatMap(({ name, nodes }) =>
+    isIn(nodes, spec, node) ? [name] : [],
+  );
 }
 
 /** From the distribution, beyond what packages.sh lists for every node. */
-export function programsFor({ api }: Spec, { role }: NodeSpec): string[] {
-  return role === "control-plane" && api.floatingAddress !== undefined ? ["keepalived"] : [];
+export function programsFor(spec: Spec, node: NodeSpec): string[] {
+  return activeFeatures(features, spec).flatMap(({ packages }) => packages?.(spec, node) ?? []);
 }

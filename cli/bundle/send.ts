@@ -1,12 +1,12 @@
-import { renderVariables } from "../../components/host/bundle.ts";
-import { paths } from "../../components/host/paths.ts";
-import { asRoot, readScript } from "../../components/host/scripts.ts";
+import { renderVariables } from "../../components/engine/unit/file-set.ts";
+import { paths } from "../../components/spec/paths.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
   requireSuccess,
   runPinned,
   TransferError,
   upload,
-} from "../../components/host/transfer.ts";
+} from "../../components/engine/ssh/transfer.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Host } from "./inspect.ts";
 import { type Delivery, megabytes } from "./report.ts";
@@ -50,7 +50,9 @@ export async function send(
 function finishScript(entries: readonly Entry[]): string {
   const lines = entries.map(({ kind, name, blobs }) => [kind, name, ...blobs].join(" "));
   return [
-    ...["base.sh", "bundle-store.sh", "bundle-images.sh"].map((name) => readScript(`host/${name}`)),
+    ...["base.sh", "bundle-store.sh", "bundle-images.sh"].map((name) =>
+      readScript(`engine/scripts/${name}`),
+    ),
     renderVariables({ LIST: lines.join("\n") }),
     readScript("../cli/bundle/finish.sh"),
   ].join("");

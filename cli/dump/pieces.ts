@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { readScript } from "../../components/host/scripts.ts";
+import { readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi.ts";
 import { runScript } from "../run-script.ts";

@@ -23,10 +23,10 @@ export function addRenderCommand(program: Command): void {
     .action(render);
 }
 
-async function render(file: string, node: string, flags: Flags): Promise<void> {
+function render(file: string, node: string, flags: Flags): void {
   const { unit: units, output: folder } = flags;
   if (folder !== undefined) requireNewFolder(folder);
-  const { files, withheld } = await filesOf({ file, node, units, note: remark });
+  const { files, withheld } = filesOf({ file, node, units, note: remark });
   if (withheld.length > 0) {
     remark(`${withheld.length} keys, certificates and logins are left out; --json names them.`);
   }

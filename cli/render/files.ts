@@ -1,11 +1,17 @@
-import { once } from "node:events";
-import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
-import { quote, type Spec } from "../../components/spec/index.ts";
+import { RunError } from "@pulumi/pulumi";
+import type { Features } from "../../components/engine/feature.ts";
+import { parseFileSet, renderFileSet, renderUnit } from "../../components/engine/unit/file-set.ts";
+import { installerFor } from "../../components/engine/unit/installer.ts";
+import {
+  credentialFilesOf,
+  settingsOf,
+  unitsOf,
+} from "../../components/engine/unit/render-node.ts";
+import { compareText, type NodeSpec, quote, type Spec } from "../../components/spec/index.ts";
+import { features as allFeatures } from "../../stacks/features.ts";
 import { Failure } from "../failure.ts";
 import { parseStackFile } from "../stack-file.ts";
 import { readTextFile } from "../text-file.ts";
-import type { NodeFiles } from "./bundles.ts";
 import { standInForSecrets, withoutSecrets } from "./public-spec.ts";
 
 export interface RenderOptions {
@@ -17,17 +23,31 @@ export interface RenderOptions {
   readonly note?: (text: string) => void;
 }
 
-export interface Job {
-  readonly spec: Spec;
-  readonly node: string;
+export interface FileEntry {
+  readonly unit: string;
+  readonly path: string;
+  readonly mode: string;
+  /** What a change to it does: restart, reload or none. */
+  readonly effect: string;
 }
 
-export async function filesOf({ file, node, units, note }: RenderOptions): Promise<NodeFiles> {
+export interface RenderedFile extends FileEntry {
+  readonly content: string;
+}
+
+export interface NodeFiles {
+  readonly files: readonly RenderedFile[];
+  /** Their content is in the stack's state or its secrets. */
+  readonly withheld: readonly FileEntry[];
+}
+
+export function filesOf(
+  { file, node, units, note }: RenderOptions,
+  features: Features = allFeatures,
+): NodeFiles {
   const spec = parseStackFile(readTextFile(file), file, { note, standIn: standInForSecrets });
-  requireNode(spec, node);
-  if (spec.nodes.length > 50)
-    note?.(`working through ${spec.nodes.length} nodes, which takes a while.`);
-  const { files, withheld } = await runProgram({ spec: withoutSecrets(spec), node });
+  const redacted = withoutSecrets(spec);
+  const { files, withheld } = allFilesOf(features, redacted, findNode(redacted, node));
 
   const known = [...new Set(files.map(({ unit }) => unit))];
   const unknown = units?.find((unit) => !known.includes(unit));
@@ -41,8 +61,9 @@ export async function filesOf({ file, node, units, note }: RenderOptions): Promi
   return { files: files.filter(isChosen), withheld: [...byPath.values()] };
 }
 
-function requireNode({ nodes, lostNodes }: Spec, node: string): void {
-  if (nodes.some(({ name }) => name === node)) return;
+function findNode({ nodes, lostNodes }: Spec, node: string): NodeSpec {
+  const found = nodes.find(({ name }) => name === node);
+  if (found) return found;
   const cause = lostNodes.some(({ name }) => name === node)
     ? `${node} is marked lost, so it gets no files.`
     : `The stack file has no node ${quote(node)}.`;
@@ -50,20 +71,24 @@ function requireNode({ nodes, lostNodes }: Spec, node: string): void {
   throw new Failure(`${cause} Name one of ${names.join(", ")}${nodes.length > 10 ? ", …" : "."}`);
 }
 
-/**
- * In a thread of its own, the program has no SSH agent in its environment, and its mocks, warnings
- * and failed promises stay out of this one.
- */
-async function runProgram(job: Job): Promise<NodeFiles> {
-  const script = new URL(`program${extname(import.meta.filename)}`, import.meta.url);
-  const isolation = { env: {}, execArgv: [], stdout: true, stderr: true };
-  const worker = new Worker(script, { workerData: job, ...isolation });
+function allFilesOf(features: Features, spec: Spec, node: NodeSpec): NodeFiles {
+  const byUnit = (a: FileEntry, b: FileEntry): number => compareText(a.unit, b.unit);
+  const scripts = [...installerFor(features, node).files, ...settingsOf(features, spec, node)];
   try {
-    const [files] = (await once(worker, "message")) as [NodeFiles];
-    return files;
+    // From the text that the host unpacks, so that they are exactly what it writes.
+    const texts = [
+      { unit: "scripts", text: renderFileSet(scripts) },
+      ...unitsOf(features, spec, node).map((each) => ({ unit: each.name, text: renderUnit(each) })),
+    ];
+    const files = texts.flatMap(({ unit, text }) =>
+      parseFileSet(text).map((file) => ({ unit, ...file })),
+    );
+    const withheld = credentialFilesOf(features, spec, node)
+      .map(({ unit, path, effect = "restart" }) => ({ unit, path, mode: "600", effect }))
+      .sort((a, b) => compareText(a.path, b.path) || byUnit(a, b));
+    return { files: files.sort(byUnit), withheld };
   } catch (error) {
-    throw new Failure((error as Error).message, { cause: error });
-  } finally {
-    await worker.terminate();
+    // A feature refuses a login without its password.
+    throw RunError.isInstance(error) ? new Failure(error.message, { cause: error }) : error;
   }
 }

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } 
 import { dirname, join } from "node:path";
 import { Failure } from "../failure.ts";
 import { requireWritable } from "../new-file.ts";
-import type { RenderedFile } from "./bundles.ts";
+import type { RenderedFile } from "./files.ts";
 
 export function toText(files: readonly RenderedFile[]): string {
   const sections = files.map(

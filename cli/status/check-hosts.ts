@@ -1,12 +1,12 @@
-import type { Facts } from "../../components/host/facts.ts";
-import { repairReason } from "../../components/host/repair.ts";
-import { findWarnings } from "../../components/host/warnings.ts";
-import type { NodeSpec } from "../../components/spec/index.ts";
+import { activeUnits } from "../../components/engine/active-features.ts";
+import type { Facts } from "../../components/engine/survey/facts.ts";
+import { isIn } from "../../components/engine/unit/command-types.ts";
+import { repairReason } from "../../components/engine/unit/repair.ts";
+import { findWarnings } from "../../components/engine/survey/warnings.ts";
+import type { NodeSpec, Spec } from "../../components/spec/index.ts";
+import { features } from "../../stacks/features.ts";
 import type { Observation } from "./observation.ts";
 import type { Finding } from "./status.ts";
-
-const everywhere = ["runtime", "kubelet", "balancer"];
-const controlPlane = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"];
 
 /** What the survey says of each host. */
 export function* checkHosts(seen: Observation): Iterable<Finding> {
@@ -20,10 +20,10 @@ export function* checkHosts(seen: Observation): Iterable<Finding> {
     if (host === undefined) continue;
     const message = faultOfSleep(spec.hibernated, host);
     if (message !== undefined) yield { topic: "host", node: node.name, message };
-    yield* checkUnits(node, host);
+    yield* checkUnits(spec, node, host);
   }
   if (isAsleep) return;
-  for (const { path, message } of findWarnings(spec, facts)) {
+  for (const { path, message } of findWarnings(features, spec, facts)) {
     const [, node] = /^nodes\.(.+)/.exec(path) ?? [];
     yield node
       ? { topic: "host", node, message }
@@ -38,15 +38,18 @@ function faultOfSleep(hibernated: boolean, { sleep }: Facts): string | undefined
     : "the node hibernates, but hibernated is not set. Run pulumi up to wake it.";
 }
 
-function* checkUnits({ name: node, role }: NodeSpec, facts: Facts): Iterable<Finding> {
+function* checkUnits(spec: Spec, wanted: NodeSpec, facts: Facts): Iterable<Finding> {
+  const node = wanted.name;
   const isAwake = facts.sleep === "awake";
-  const needed = role === "worker" ? everywhere : [...everywhere, ...controlPlane];
+  const needed = activeUnits(features, spec)
+    .filter(({ process, nodes }) => process && isIn(nodes, spec, wanted))
+    .map(({ name }) => name);
   for (const unit of facts.busy) {
     const message = `a run was changing ${unit} just now. Wait for it to end, and look again.`;
     yield { topic: "host", node, message };
   }
   for (const unit of new Set([...needed, ...facts.units.keys()])) {
-    const reason = repairReason(facts, unit);
+    const reason = repairReason(facts, unit)?.text;
     if (reason === undefined) continue;
     if (facts.units.get(unit)?.drift.length) {
       const fix = isAwake ? "Run pulumi up to repair it." : "Waking the cluster repairs it.";

@@ -1,4 +1,4 @@
-import { paths } from "../../components/host/paths.ts";
+import { paths } from "../../components/spec/paths.ts";
 import type { AuthorityName } from "../../components/pki/catalog.ts";
 import { expiryWarning } from "../../components/pki/expiry.ts";
 import { authorityKeys } from "../../components/spec/index.ts";

@@ -1,6 +1,7 @@
-import { type Facts, parseFacts } from "../../components/host/facts.ts";
-import { readScript, surveyScript } from "../../components/host/scripts.ts";
+import { type Facts, parseFacts } from "../../components/engine/survey/facts.ts";
+import { readScript, surveyScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
+import { features } from "../../stacks/features.ts";
 import type { Deployment } from "../pulumi.ts";
 import { claimOf, runScript } from "../run-script.ts";
 import type { Restart } from "./status.ts";
@@ -75,7 +76,7 @@ export function parseInspection(output: string): Inspection {
       ([, json = ""]) => JSON.parse(json) as Value,
     );
   return {
-    facts: parseFacts(output, new Date()),
+    facts: parseFacts(features, output, new Date()),
     restarts: details<Restart[]>("restarts").flat(),
     backupsSince: details<number>("backups-since").map((seconds) => new Date(seconds * 1000))[0],
     member: details<MemberDetails>("member")[0],

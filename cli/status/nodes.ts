@@ -1,4 +1,4 @@
-import type { Facts } from "../../components/host/facts.ts";
+import type { Facts } from "../../components/engine/survey/facts.ts";
 import type { Observation } from "./observation.ts";
 import type { NodeStatus } from "./status.ts";
 
@@ -21,7 +21,9 @@ export function describeNodes(seen: Observation): NodeStatus[] {
         ...Object.fromEntries(versions),
       },
       restarts: facts?.sleep === "awake" ? (restarts ?? null) : null,
-      drift: facts ? [...facts.units.values()].flatMap(({ drift }) => drift) : null,
+      drift: facts
+        ? [...facts.units.values()].flatMap(({ drift }) => drift.map(({ text }) => text))
+        : null,
     };
   };
   const listed = [

@@ -1,9 +1,9 @@
-import type { Answer, Request, Send } from "../../components/host/api-request.ts";
+import type { Answer, Request, Send } from "../../components/cluster/api-request.ts";
 import { NoAnswer } from "../../components/api/drift/client.ts";
 import { describeDrift, describeUnknown } from "../../components/api/drift/describe.ts";
 import { surveyObjects } from "../../components/api/drift/survey.ts";
-import { shellWord } from "../../components/host/bundle.ts";
-import { readScript } from "../../components/host/scripts.ts";
+import { shellWord } from "../../components/engine/unit/file-set.ts";
+import { readScript } from "../../components/engine/unit/scripts.ts";
 import { controlPlaneNodes, type NodeSpec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi.ts";
 import { runScript } from "../run-script.ts";
@@ -46,7 +46,7 @@ function through(node: NodeSpec, stack: Deployment): Send {
     const calls = requests.map(({ method, path, contentType = "", body = "" }) =>
       ["relay", method, path, contentType, body].map(shellWord).join(" "),
     );
-    const script = readScript("host/base.sh") + readScript("../cli/status/relay.sh");
+    const script = readScript("engine/scripts/base.sh") + readScript("../cli/status/relay.sh");
     const { output } = await runScript(node, stack, `${script}${calls.join("\n")}\n`);
     // A login may print lines of its own before the script's.
     return output?.split("\n").slice(-requests.length - 1, -1) ?? [];

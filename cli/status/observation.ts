@@ -1,4 +1,4 @@
-import type { FactsByNode } from "../../components/host/facts.ts";
+import type { FactsByNode } from "../../components/engine/survey/facts.ts";
 import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi.ts";
 import type { Absence, ApiNode, Inspection } from "./inspect.ts";

@@ -1,30 +1,37 @@
+import type { Features, PlannedCommand, SummaryEvent } from "../../components/engine/feature.ts";
 import type { HostCommand } from "./host-commands.ts";
 import { sortedNames } from "./order.ts";
-import type { Step } from "./preview.ts";
+import { commandType, type Step } from "./preview.ts";
 
-/** What happens to whole nodes or to the cluster, gravest first. */
-export const eventTexts = {
-  destroy: "**The cluster is destroyed**, and its hosts are cleaned",
-  restore:
-    "**etcd is restored from a snapshot.** The control plane stops, and later writes are lost",
-  hibernate: "**The cluster hibernates.** Every workload and node stops",
-  "delete-vpa-crds": "**VPA's CRDs are deleted**, with every VerticalPodAutoscaler",
-  leave: "**Nodes leave**, and their hosts are cleaned",
-  lose: "Nodes are given up as lost, and their hosts are not touched",
-  unprotect: "**Deletion protection is turned off**, so `pulumi destroy` will work",
-  rotate: "A key rotation moves to another stage",
-  wake: "The cluster wakes",
-  "restart-pods": "The pods that are labelled for a maintenance restart are replaced",
-  create: "A new cluster is built",
-  join: "Nodes join",
-} as const;
-
+/** What happens to whole nodes or to the cluster. */
 export interface Event {
-  readonly kind: keyof typeof eventTexts;
+  readonly kind: string;
   readonly nodes: readonly string[];
 }
 
-export function eventsOf(steps: readonly Step[], commands: readonly HostCommand[]): Event[] {
+/** By kind, gravest first. */
+export function eventTextsOf(features: Features): Map<string, string> {
+  const events = features.flatMap(({ events = [] }) => events);
+  const ofFeatures = (wanted: SummaryEvent["gravity"]): [string, string][] =>
+    events.flatMap(({ kind, text, gravity }) => (gravity === wanted ? [[kind, text]] : []));
+  return new Map([
+    ["destroy", "**The cluster is destroyed**, and its hosts are cleaned"],
+    ...ofFeatures("loses-data"),
+    ...ofFeatures("stops-the-cluster"),
+    ["leave", "**Nodes leave**, and their hosts are cleaned"],
+    ["lose", "Nodes are given up as lost, and their hosts are not touched"],
+    ["unprotect", "**Deletion protection is turned off**, so `pulumi destroy` will work"],
+    ...ofFeatures("routine"),
+    ["create", "A new cluster is built"],
+    ["join", "Nodes join"],
+  ]);
+}
+
+export function eventsOf(
+  features: Features,
+  steps: readonly Step[],
+  commands: readonly HostCommand[],
+): Event[] {
   const clustersWith = (op: string): string[] =>
     steps
       .filter((step) => step.op === op && step.type === "keelson:index:Hosts")
@@ -35,30 +42,39 @@ export function eventsOf(steps: readonly Step[], commands: readonly HostCommand[
     machines.filter(({ step }) => ["create", "delete"].includes(step.op)).map(({ node }) => node),
   );
 
-  const kindOf = (command: HostCommand): Event["kind"] | undefined => {
-    const { cluster, node, unit, step, reason, hasNewWords, files } = command;
-    const isNew = founded.includes(cluster);
-    if (unit === "machine") return machineEvent(step, isNew, destroyed.includes(cluster));
-    if (step.op === "delete") return unit === "sleep" && !changing.has(node) ? "wake" : undefined;
-    if (unit === "restore-check" && isNew) return "restore";
-    if (step.after.create === undefined) return undefined;
-    if (unit === "restore-data" && reason !== undefined) return "restore";
-    if (unit === "sleep" && hasNewWords) return "hibernate";
-    // A node that joins only takes note of the requests that came before it.
-    if (changing.has(node)) return undefined;
-    if (unit === "restore" && hasNewWords) return "restore";
-    if (unit === "restart" && hasNewWords) return "restart-pods";
-    return unit === "rotation" && step.op !== "create" && files.length > 0 ? "rotate" : undefined;
-  };
+  const onHosts = new Map(commands.map((command) => [command.step, command]));
+  const planned = steps
+    .filter(({ isOurs, type }) => isOurs && type === commandType)
+    .map((step): PlannedCommand => {
+      const {
+        cluster = "",
+        node = "",
+        reason,
+        hasNewWords = false,
+        files = [],
+      } = onHosts.get(step) ?? {};
+      return {
+        name: step.name.replace(/.*\//, ""),
+        op: step.op,
+        runs: step.op !== "delete" && step.after.create !== undefined,
+        hasReason: reason !== undefined,
+        hasNewWords,
+        hasNewFiles: files.length > 0,
+        isInNewCluster: founded.includes(cluster),
+        nodeJoinsOrLeaves: changing.has(node),
+      };
+    });
 
-  const byKind = Map.groupBy(commands, kindOf);
-  if (steps.some(({ op, name }) => op === "create" && name.endsWith("/vpa-crd-removal"))) {
-    byKind.set("delete-vpa-crds", []);
+  const byKind = Map.groupBy(machines, ({ step, cluster }) =>
+    machineEvent(step, founded.includes(cluster), destroyed.includes(cluster)),
+  );
+  for (const { kind, isShownBy } of features.flatMap(({ events = [] }) => events)) {
+    if (planned.some(isShownBy)) byKind.set(kind, []);
   }
   if (steps.some(turnsProtectionOff)) byKind.set("unprotect", []);
-  return (Object.keys(eventTexts) as Event["kind"][]).flatMap((kind) => {
-    const ofMachines = byKind.get(kind)?.filter(({ unit }) => unit === "machine");
-    return ofMachines ? [{ kind, nodes: sortedNames(ofMachines.map(({ node }) => node)) }] : [];
+  return [...eventTextsOf(features).keys()].flatMap((kind) => {
+    const nodes = byKind.get(kind)?.map(({ node }) => node);
+    return nodes ? [{ kind, nodes: sortedNames(nodes) }] : [];
   });
 }
 
@@ -66,7 +82,7 @@ const turnsProtectionOff = ({ isOurs, name, before, after }: Step): boolean =>
   isOurs && name.endsWith("/deletionProtection") && before.input === true && after.input === false;
 
 /** A lost node's `machine` has no teardown. */
-function machineEvent(step: Step, isNew: boolean, isDestroyed: boolean): Event["kind"] | undefined {
+function machineEvent(step: Step, isNew: boolean, isDestroyed: boolean): string | undefined {
   const [had, has] = [step.before.delete !== undefined, step.after.delete !== undefined];
   if (had === has) return undefined;
   if (has) return isNew ? "create" : "join";

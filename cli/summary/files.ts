@@ -1,4 +1,4 @@
-import { paths } from "../../components/host/paths.ts";
+import { paths } from "../../components/spec/paths.ts";
 import type { FileChange, HostCommand } from "./host-commands.ts";
 import { sortedNames } from "./order.ts";
 import { diffLines, isChanged } from "./text-diff.ts";

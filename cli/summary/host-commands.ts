@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Features } from "../../components/engine/feature.ts";
+import type { StepType, UnitType } from "../../components/engine/unit/command-types.ts";
+import { type HostFile, parseFileSet } from "../../components/engine/unit/file-set.ts";
+import type { Reason } from "../../components/engine/unit/repair.ts";
 import { commandType, secretValue, type Step, unknownValue } from "./preview.ts";
 
-export interface BundledFile {
-  readonly mode: string;
-  readonly effect: string;
-  readonly content: string;
-}
+type SentFile = Required<HostFile>;
 
 export interface FileChange {
   readonly path: string;
-  readonly before: BundledFile | undefined;
-  readonly after: BundledFile | undefined;
+  readonly before: SentFile | undefined;
+  readonly after: SentFile | undefined;
 }
 
 /** A step on the command CLUSTER/NODE/UNIT. */
@@ -20,8 +20,10 @@ export interface HostCommand {
   /** With its cluster's name in front, if the preview has several clusters. */
   readonly node: string;
   readonly unit: string;
+  /** What a feature says of it. The engine's own commands, and some that prepare a host, have none. */
+  readonly type: UnitType | StepType | undefined;
   /** Why the survey has it run. */
-  readonly reason: string | undefined;
+  readonly reason: Reason | undefined;
   /** Its script's arguments change: a Unit's credentials, or a step's request. */
   readonly hasNewWords: boolean;
   /** Its files are secret, or not known yet. */
@@ -29,7 +31,14 @@ export interface HostCommand {
   readonly files: readonly FileChange[];
 }
 
-export function hostCommandsOf(steps: readonly Step[]): HostCommand[] {
+/** By name. A preview does not say which features are on. */
+export function commandTypesOf(features: Features): Map<string, UnitType | StepType> {
+  const all = features.flatMap(({ units = [], steps = [] }) => [...units, ...steps]);
+  return new Map(all.map((type) => [type.name, type]));
+}
+
+export function hostCommandsOf(features: Features, steps: readonly Step[]): HostCommand[] {
+  const types = commandTypesOf(features);
   const named = steps.flatMap((step) => {
     const [, cluster, node = "", unit = ""] = /^(.+)\/([^/]+)\/([^/]+)$/.exec(step.name) ?? [];
     const isCommand = step.isOurs && step.type === commandType && cluster !== undefined;
@@ -44,6 +53,7 @@ export function hostCommandsOf(steps: readonly Step[]): HostCommand[] {
       cluster,
       node: isShared ? `${cluster}/${node}` : node,
       unit,
+      type: types.get(unit),
       reason: reasonOf(step),
       hasNewWords: wordsOf(before.create) !== wordsOf(after.create),
       isOpaque,
@@ -55,11 +65,12 @@ export function hostCommandsOf(steps: readonly Step[]): HostCommand[] {
 const isHidden = (value: unknown): boolean => value === unknownValue || value === secretValue;
 
 /** The state keeps the trigger of the last repair, so only a new one counts. */
-function reasonOf({ before, after }: Step): string | undefined {
+function reasonOf({ before, after }: Step): Reason | undefined {
   if (!Array.isArray(after.triggers) || isDeepStrictEqual(before.triggers, after.triggers)) {
     return undefined;
   }
-  return after.triggers.join(", ").replace(/ \(seen [^)]*\)$/, "") || undefined;
+  const [text, code] = after.triggers as [string?, Reason["code"]?];
+  return text && code ? { code, text: text.replace(/ \(seen [^)]*\)$/, "") } : undefined;
 }
 
 /** What follows the script and the claim. `sudo` comes and goes with the SSH user. */
@@ -67,20 +78,12 @@ function wordsOf(command: unknown): string | undefined {
   return typeof command === "string" ? command.replace(/^.*?\.sh \S+/, "") : undefined;
 }
 
-/** Reads what `renderBundle` wrote. */
-export function filesIn(bundle: unknown): Map<string, BundledFile> {
-  const sections = typeof bundle === "string" ? `\n${bundle}`.split("\n==> ").slice(1) : [];
-  return new Map(
-    sections.flatMap((section) => {
-      const [header, path = "", mode = "", effect = ""] =
-        /^(\S+) (\d+) (\w+) <==\n/.exec(section) ?? [];
-      if (header === undefined) return [];
-      return [[path, { mode, effect, content: `${section.slice(header.length)}\n` }] as const];
-    }),
-  );
+export function filesIn(stdin: unknown): Map<string, SentFile> {
+  const files = typeof stdin === "string" ? parseFileSet(stdin) : [];
+  return new Map(files.map((file) => [file.path, file]));
 }
 
-function compare(old: Map<string, BundledFile>, now: Map<string, BundledFile>): FileChange[] {
+function compare(old: Map<string, SentFile>, now: Map<string, SentFile>): FileChange[] {
   return [...new Set([...now.keys(), ...old.keys()])]
     .map((path) => ({ path, before: old.get(path), after: now.get(path) }))
     .filter(

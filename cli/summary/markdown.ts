@@ -1,6 +1,8 @@
 import { describeChange } from "../../components/api/drift/describe.ts";
+import type { Features } from "../../components/engine/feature.ts";
+import { features as allFeatures } from "../../stacks/features.ts";
 import { revocationLines } from "./certificates.ts";
-import { eventTexts } from "./events.ts";
+import { eventTextsOf } from "./events.ts";
 import { fit, type Section } from "./fit.ts";
 import { headline } from "./headline.ts";
 import { code, count, fenced, folded, htmlCode, names } from "./markup.ts";
@@ -14,7 +16,11 @@ import { isChanged } from "./text-diff.ts";
 /** No one diff or error may take more than this share of the room. */
 const largestShare = 1 / 5;
 
-export function toMarkdown(summary: Summary, limit: number): string {
+export function toMarkdown(
+  summary: Summary,
+  limit: number,
+  features: Features = allFeatures,
+): string {
   const { refusals, errors, events, drains, drift, warnings, units, others } = summary;
   const longest = Math.floor(limit * largestShare);
   const sections: Section[] = [
@@ -31,7 +37,9 @@ export function toMarkdown(summary: Summary, limit: number): string {
     list(
       "Cluster",
       events.map(
-        ({ kind, nodes }) => eventTexts[kind] + (nodes.length > 0 ? `: ${names(nodes)}` : "."),
+        ({ kind, nodes }) =>
+          (eventTextsOf(features).get(kind) ?? kind) +
+          (nodes.length > 0 ? `: ${names(nodes)}` : "."),
       ),
     ),
     list("Access revoked", revocationLines(summary.revocations)),

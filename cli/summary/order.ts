@@ -8,9 +8,6 @@ export interface Stage {
   readonly drains: boolean;
 }
 
-/** Every Unit waits for these of its own host, wherever it is in the roll. */
-const deliveries = /\/(machine|scripts|credentials|etcd-seed|firewall-admission|[^/]+-removal)$/;
-
 /**
  * A preview leaves out unchanged Units, and so most of the chain that orders the others. But Pulumi
  * lists a resource after all that it waits for, and the roll is one chain: two of its Units run side
@@ -19,7 +16,7 @@ const deliveries = /\/(machine|scripts|credentials|etcd-seed|firewall-admission|
 export function stagesOf(
   rolling: readonly HostCommand[],
   drains: (command: HostCommand) => boolean,
-  isInRoll: (name: string) => boolean = (name) => !deliveries.test(name),
+  isInRoll: (name: string) => boolean,
 ): Stage[] {
   const gateOf = ({ step }: HostCommand): string =>
     [...new Set(step.follows.filter(isInRoll))].sort().join(" ");

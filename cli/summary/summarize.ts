@@ -1,4 +1,6 @@
-import { type Action, actionOf, hasDrifted, needsDrain } from "./actions.ts";
+import type { Features } from "../../components/engine/feature.ts";
+import { features as allFeatures } from "../../stacks/features.ts";
+import { type Action, actionOf, hasDrifted, isReboot, needsDrain } from "./actions.ts";
 import { chartHooksOf } from "./chart-hooks.ts";
 import {
   type Certificate,
@@ -9,7 +11,7 @@ import {
 import { type Deletions, deletionsOf, objectsDeletedByName } from "./deletions.ts";
 import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
-import { type HostCommand, hostCommandsOf } from "./host-commands.ts";
+import { commandTypesOf, type HostCommand, hostCommandsOf } from "./host-commands.ts";
 import { type Messages, messagesOf } from "./messages.ts";
 import { type ObjectRepair, objectRepairsOf } from "./object-repairs.ts";
 import { isOnlyNode } from "./only-node.ts";
@@ -51,19 +53,19 @@ export interface Summary extends Messages {
 /** The first two repeat a `replace`, and the others change nothing. */
 const idle = /^(create-replacement|delete-replaced|same|read.*|refresh|discard.*)$/;
 
-export function summarize(preview: Preview): Summary {
+export function summarize(preview: Preview, features: Features = allFeatures): Summary {
   const messages = messagesOf(preview);
   const failure = failureOf(preview, messages);
   // The steps of a preview that broke off would pass for all that happens.
   const steps = failure ? [] : preview.steps.filter(({ op }) => !idle.test(op));
-  const commands = hostCommandsOf(steps);
-  const events = eventsOf(steps, commands);
-  const nodesThat = (...kinds: Event["kind"][]): string[] =>
+  const commands = hostCommandsOf(features, steps);
+  const events = eventsOf(features, steps, commands);
+  const nodesThat = (...kinds: string[]): string[] =>
     events.flatMap(({ kind, nodes }) => (kinds.includes(kind) ? nodes : []));
 
   const [gone, fresh] = [nodesThat("leave", "lose", "destroy"), nodesThat("join", "create")];
   const staying = commands.filter(
-    ({ node, unit }) => !gone.includes(node) && !(unit === "reboot" && fresh.includes(node)),
+    (each) => !gone.includes(each.node) && !(isReboot(each) && fresh.includes(each.node)),
   );
   const actions = new Map(staying.map((command) => [command, actionOf(command)]));
   const doing = (...wanted: Action[]): HostCommand[] =>
@@ -72,6 +74,9 @@ export function summarize(preview: Preview): Summary {
   const isAlone = isOnlyNode(preview);
   const drains = (command: HostCommand): boolean =>
     needsDrain(command) && !isAlone(command.cluster);
+  // A Unit also waits for what prepares its own host, wherever it is in the roll.
+  const types = commandTypesOf(features);
+  const isInRoll = (name: string): boolean => types.has(name.replace(/.*\//, ""));
   const isDestroyed = events.some(({ kind }) => kind === "destroy");
   const objects = objectChangesOf(steps, objectsDeletedByName(steps, events), isDestroyed);
   const revocations = revocationsOf(steps);
@@ -86,7 +91,7 @@ export function summarize(preview: Preview): Summary {
     ...messages,
     events,
     release: releaseStagesOf(staying),
-    restarts: stagesOf(rolling, drains),
+    restarts: stagesOf(rolling, drains, isInRoll),
     drains: [
       ...new Set([...rolling.filter(drains).map(({ node }) => node), ...nodesThat("leave")]),
     ],
@@ -100,7 +105,7 @@ export function summarize(preview: Preview): Summary {
     certificates: certificatesOf(steps),
     hooks: chartHooksOf(steps),
     revocations,
-    drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason = "" }) => reason)].flatMap(
+    drift: [...Map.groupBy(staying.filter(hasDrifted), ({ reason }) => reason?.text ?? "")].flatMap(
       ([reason, same]) => byUnit(same).map((each) => ({ ...each, reason: redactMessage(reason) })),
     ),
     objectRepairs: objectRepairsOf(steps),

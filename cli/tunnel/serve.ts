@@ -1,14 +1,14 @@
-import { apiUrl } from "../../components/host/api-route.ts";
-import { pinBastions } from "../../components/host/bastion-pins.ts";
-import { dial } from "../../components/host/dial.ts";
-import { explainFailure } from "../../components/host/ssh.ts";
+import { apiUrl } from "../../components/cluster/api-url.ts";
+import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
+import { dial } from "../../components/engine/ssh/dial.ts";
+import { explainFailure } from "../../components/engine/ssh/ssh.ts";
 import {
   apiDestinations,
   needsTunnel,
   openTunnel,
   tunnelHost,
   tunnelPort,
-} from "../../components/host/tunnel.ts";
+} from "../../components/engine/ssh/tunnel.ts";
 import { controlPlaneNodes, ports, type Spec } from "../../components/spec/index.ts";
 import { note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
@@ -41,6 +41,6 @@ async function requireBastion(spec: Spec): Promise<void> {
   for (const node of controlPlaneNodes(spec).slice(0, 1)) {
     const way = await dial({ ...node.ssh, host: node.address, port: ports.api }, 3000);
     if (!("kind" in way)) way.destroy();
-    else if (way.isBastions) throw new Failure(`No tunnel: ${explainFailure(node, way)}`);
+    else if (way.failedAtBastion) throw new Failure(`No tunnel: ${explainFailure(node, way)}`);
   }
 }

@@ -1,6 +1,6 @@
 import type { Output, ProviderResource } from "@pulumi/pulumi";
-import type { Send } from "../host/api-request.ts";
-import { awaitOutput } from "../host/pulumi-internals.ts";
+import type { Send } from "../cluster/api-request.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { connect } from "./drift/connect.ts";
 import { readState } from "./drift/read-state.ts";
 

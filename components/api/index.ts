@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { type DirectAccess, directAccess } from "./direct.ts";
 import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
 import { ObjectKeeper } from "./keeping/index.ts";
-import { waitingForMorning } from "./sleep.ts";
+import { ignoreChangesWhileHibernated } from "./hibernation.ts";
 
 export interface ApiAccessArgs {
   /** The cluster's lasting identity. */
@@ -33,7 +33,7 @@ export class ApiAccess extends pulumi.ComponentResource {
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
     const { identity, kubeconfig, after, isAsleep, plan, restoreRequest, subjects } = args;
-    const inSleep = isAsleep ? [waitingForMorning(isAsleep)] : [];
+    const inSleep = isAsleep ? [ignoreChangesWhileHibernated(isAsleep)] : [];
 
     // Objects go with this never-replaced anchor, so that destroy needs no API.
     const deletedWith = new pulumi.Stash(`${name}/objects`, { input: "anchor" }, { parent: this });

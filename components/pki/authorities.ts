@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "../host/pulumi-internals.ts";
-import { refusal } from "../host/refusal.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import { refusal } from "../engine/pulumi/refusal.ts";
 import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
 import { type Carrier, carry, carryCertificate, carryKey } from "./carry.ts";

@@ -1,7 +1,7 @@
 // The keys and CAs that snapshots carry. In a stack that began from a snapshot, its keys stand in for
 // those that the provider makes. A later generation is the provider's again.
 import * as pulumi from "@pulumi/pulumi";
-import type { Recovery } from "../host/recovery.ts";
+import type { Recovery } from "../cluster/recovery.ts";
 import type { Issued, KeyPair } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 

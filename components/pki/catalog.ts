@@ -1,3 +1,4 @@
+import { subjects } from "../cluster/subjects.ts";
 import { addressesOf, apiServiceAddress, type NodeSpec, type Spec } from "../spec/index.ts";
 
 /** The authorities, with their common names. */
@@ -33,13 +34,6 @@ export interface CertificateEntry {
   /** If not the stack's `leafValidity`. */
   readonly validityHours?: number;
 }
-
-/** The names that role bindings refer to. */
-export const subjects = {
-  adminGroup: "keelson:cluster-admins",
-  kubeletClient: "kube-apiserver-kubelet-client",
-  podNetwork: "keelson:pod-network",
-} as const;
 
 function client(authority: AuthorityName, commonName: string, group?: string): CertificateEntry {
   return { authority, commonName, group, usages: ["client_auth"] };

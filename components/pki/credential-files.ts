@@ -1,18 +1,20 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Credential } from "../host/credentials.ts";
+import type { Credential } from "../engine/unit/credentials.ts";
 import type { Authority } from "./authority.ts";
 import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
 import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
 import { type KubeconfigParts, renderEncryptionConfig, renderKubeconfig } from "./render.ts";
 
-export function certificateFile(path: string, { certificate }: Issued): Credential {
+type Content = Omit<Credential, "path">;
+
+export function certificateFile({ certificate }: Issued): Content {
   const { certPem, validityStartTime } = certificate;
-  return { path, content: certPem, publicPart: certPem, validFrom: validityStartTime };
+  return { content: certPem, publicPart: certPem, validFrom: validityStartTime };
 }
 
-export function bundleFile(path: string, { bundle, active }: Authority): Credential {
-  return { ...certificateFile(path, active), content: bundle, publicPart: bundle };
+export function bundleFile({ bundle, active }: Authority): Content {
+  return { ...certificateFile(active), content: bundle, publicPart: bundle };
 }
 
 /** A leaf and its issuers, for a server whose clients may trust only the root. */
@@ -20,23 +22,18 @@ export function fullChainOf({ certificate, chain }: Issued): pulumi.Output<strin
   return pulumi.concat(certificate.certPem, chain);
 }
 
-export function fullChainFile(path: string, leaf: Issued): Credential {
+export function fullChainFile(leaf: Issued): Content {
   const content = fullChainOf(leaf);
-  return { ...certificateFile(path, leaf), content, publicPart: content };
+  return { ...certificateFile(leaf), content, publicPart: content };
 }
 
-export function privateKeyFile(path: string, key: KeyPair): Credential {
-  return { path, content: key.privateKeyPem, publicPart: key.publicKeyPem };
+export function privateKeyFile(key: KeyPair): Content {
+  return { content: key.privateKeyPem, publicPart: key.publicKeyPem };
 }
 
-export function publicKeyFile(path: string, ...keys: KeyPair[]): Credential {
+export function publicKeyFile(...keys: KeyPair[]): Content {
   const content = pulumi.concat(...keys.map(({ publicKeyPem }) => publicKeyPem));
-  return { path, content, publicPart: content };
-}
-
-/** STEM.crt and STEM.key. */
-export function pairFiles(stem: string, issued: Issued): Credential[] {
-  return [certificateFile(`${stem}.crt`, issued), privateKeyFile(`${stem}.key`, issued.key)];
+  return { content, publicPart: content };
 }
 
 export interface KubeconfigSource {
@@ -56,15 +53,15 @@ export function kubeconfigOf(
     .apply(renderKubeconfig);
 }
 
-export function kubeconfigFile(path: string, source: KubeconfigSource): Credential {
+export function kubeconfigFile(source: KubeconfigSource): Content {
   return {
-    ...certificateFile(path, source.client),
+    ...certificateFile(source.client),
     content: kubeconfigOf(source),
     publicPart: kubeconfigOf(source, source.client.key.publicKeyPem),
   };
 }
 
-export function encryptionFile(path: string, { trusted }: Generations<KeyPair>): Credential {
+export function encryptionFile({ trusted }: Generations<KeyPair>): Content {
   const render = (secretOf: (key: KeyPair) => pulumi.Output<string>): pulumi.Output<string> => {
     const keys = [...trusted].map(([generation, key]) => ({
       name: key.publicKeyPem.apply((pem) => encryptionKeyName(generation, pem)),
@@ -73,7 +70,6 @@ export function encryptionFile(path: string, { trusted }: Generations<KeyPair>):
     return pulumi.output(keys).apply(renderEncryptionConfig);
   };
   return {
-    path,
     content: render((key) => key.privateKeyPem.apply(deriveEncryptionKey)),
     publicPart: render((key) => key.publicKeyPem),
   };

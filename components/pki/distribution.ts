@@ -1,6 +1,12 @@
-import type { Credential, HostCredentials } from "../host/credentials.ts";
-import { paths } from "../host/paths.ts";
-import { localApiUrl, type NodeSpec } from "../spec/index.ts";
+import type { Credential, HostCredentials } from "../engine/unit/credentials.ts";
+import {
+  authorityKeys,
+  generationsOf,
+  localApiUrl,
+  type NodeSpec,
+  type Spec,
+} from "../spec/index.ts";
+import { paths } from "../spec/paths.ts";
 import type { Authority } from "./authority.ts";
 import type {
   AuthorityName,
@@ -14,12 +20,12 @@ import {
   encryptionFile,
   fullChainFile,
   kubeconfigFile,
-  pairFiles,
   privateKeyFile,
   publicKeyFile,
 } from "./credential-files.ts";
 import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
+import { mapValues } from "./map-values.ts";
 
 /** The catalog, issued. */
 export interface Keyring {
@@ -29,50 +35,95 @@ export interface Keyring {
   readonly issueFor: (node: NodeSpec, name: NodeCertificateName) => Issued;
 }
 
+interface NodeKeyring extends Omit<Keyring, "issueFor"> {
+  readonly own: (name: NodeCertificateName) => Issued;
+}
+
+/** Its path needs no key, so that `keelson render` can name it. */
+interface CredentialFile {
+  readonly path: string;
+  readonly from: (keyring: NodeKeyring) => Omit<Credential, "path">;
+}
+type Source = (keyring: NodeKeyring) => Issued;
+
 const { pki, etcdPki } = paths;
 
+export function distribute(keyring: Keyring, spec: Spec, node: NodeSpec): HostCredentials {
+  const issued: Partial<Record<NodeCertificateName, Issued>> = {};
+  const own = (name: NodeCertificateName): Issued =>
+    (issued[name] ??= keyring.issueFor(node, name));
+  return mapValues(filesByUnit(spec, node), (files) =>
+    files.map(({ path, from }) => ({ path, ...from({ ...keyring, own }) })),
+  );
+}
+
 /** Which Unit reads which file. A key goes to no host that does not use it. */
-export function distribute(keyring: Keyring, node: NodeSpec): HostCredentials {
-  const ca = bundleFile(`${pki}/ca.crt`, keyring.authorities.cluster);
-  const kubelet = keyring.issueFor(node, "kubelet");
+export function filesByUnit(spec: Spec, { role }: NodeSpec): Record<string, CredentialFile[]> {
+  const kubelet = ownLeaf("kubelet");
   return {
     kubelet: [
-      ...[ca, ...pairFiles(`${pki}/kubelet`, kubelet), kubeconfig(keyring, "kubelet", kubelet)],
-      ...tokenSignerMark(keyring),
+      ...[ca, ...pair(`${pki}/kubelet`, kubelet), kubeconfig("kubelet", kubelet)],
+      ...tokenSignerMark(spec),
     ],
-    ...(node.role === "control-plane" ? controlPlaneFiles(keyring, node, ca) : {}),
+    ...(role === "control-plane" ? controlPlaneFiles(spec) : {}),
   };
 }
 
+const file = (path: string, from: CredentialFile["from"]): CredentialFile => ({ path, from });
+const ownLeaf =
+  (name: NodeCertificateName): Source =>
+  ({ own }) =>
+    own(name);
+const sharedLeaf =
+  (name: ClusterCertificateName): Source =>
+  ({ certificates }) =>
+    certificates[name];
+const trustBundle = (path: string, name: AuthorityName): CredentialFile =>
+  file(path, ({ authorities }) => bundleFile(authorities[name]));
+const ca = trustBundle(`${pki}/ca.crt`, "cluster");
+
+const pair = (stem: string, source: Source): CredentialFile[] => [
+  file(`${stem}.crt`, (keyring) => certificateFile(source(keyring))),
+  file(`${stem}.key`, (keyring) => privateKeyFile(source(keyring).key)),
+];
+
 /** Nothing reads it. It restarts the kubelet when the signer changes, which renews its pods' tokens. */
-function tokenSignerMark({ keyPairs }: Keyring): Credential[] {
-  const { active, trusted } = keyPairs["service-account"];
-  return active === trusted.get(1) ? [] : [publicKeyFile(`${pki}/sa-signer.pub`, active)];
+function tokenSignerMark({ rotation }: Spec): CredentialFile[] {
+  if (generationsOf(rotation.serviceAccountKey).active === 1) return [];
+  return [
+    file(`${pki}/sa-signer.pub`, ({ keyPairs }) =>
+      publicKeyFile(keyPairs["service-account"].active),
+    ),
+  ];
 }
 
 /** The controller manager signs with a file that holds one certificate, and no more. */
-function signerFiles({ active, trusted }: Authority): Credential[] {
-  const certificate = trusted.size > 1 ? [certificateFile(`${pki}/signing-ca.crt`, active)] : [];
-  return [privateKeyFile(`${pki}/ca.key`, active.key), ...certificate];
+function signerFiles({ rotation }: Spec): CredentialFile[] {
+  const signer: Source = ({ authorities }) => authorities.cluster.active;
+  const key = file(`${pki}/ca.key`, (keyring) => privateKeyFile(signer(keyring).key));
+  const certificate = file(`${pki}/signing-ca.crt`, (keyring) => certificateFile(signer(keyring)));
+  return generationsOf(rotation.ca).trusted.length > 1 ? [key, certificate] : [key];
 }
 
 /** With these a host renews leaves, each under the CA that issued it. No pod mounts their folder. */
-function renewalFiles({ authorities }: Keyring): Credential[] {
-  return Object.entries(authorities).flatMap(([name, { trusted }]) =>
-    [...trusted].flatMap(([generation, authority]) =>
-      pairFiles(`${paths.keelson}/authorities/${name}-g${generation}`, authority),
+function renewalFiles({ rotation }: Spec): CredentialFile[] {
+  return (["cluster", "etcd", "front-proxy"] as const).flatMap((name) =>
+    generationsOf(rotation[authorityKeys[name]]).trusted.flatMap((generation) =>
+      pair(`${paths.keelson}/authorities/${name}-g${generation}`, ({ authorities }) => {
+        const { trusted, active } = authorities[name];
+        return trusted.get(generation) ?? active;
+      }),
     ),
   );
 }
 
-function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): HostCredentials {
-  const { authorities, certificates, keyPairs } = keyring;
-  const etcdCa = bundleFile(`${etcdPki}/ca.crt`, authorities.etcd);
-  const trusted = [ca, bundleFile(`${pki}/front-proxy-ca.crt`, authorities["front-proxy"])];
-  const signingKey = privateKeyFile(`${pki}/sa.key`, keyPairs["service-account"].active);
-  const member = keyring.issueFor(node, "etcd");
-  const apiServer = keyring.issueFor(node, "apiserver");
-  const admin = kubeconfig(keyring, "admin", certificates.admin);
+function controlPlaneFiles(spec: Spec): Record<string, CredentialFile[]> {
+  const etcdCa = trustBundle(`${etcdPki}/ca.crt`, "etcd");
+  const trusted = [ca, trustBundle(`${pki}/front-proxy-ca.crt`, "front-proxy")];
+  const signingKey = file(`${pki}/sa.key`, ({ keyPairs }) =>
+    privateKeyFile(keyPairs["service-account"].active),
+  );
+  const admin = kubeconfig("admin", sharedLeaf("admin"));
   const apiServerClients = [
     "apiserver-kubelet-client",
     "apiserver-etcd-client",
@@ -82,34 +133,39 @@ function controlPlaneFiles(keyring: Keyring, node: NodeSpec, ca: Credential): Ho
   return {
     etcd: [
       etcdCa,
-      ...pairFiles(`${etcdPki}/server`, member),
-      ...pairFiles(`${etcdPki}/peer`, member),
-      ...pairFiles(`${etcdPki}/healthcheck-client`, certificates["etcd-healthcheck-client"]),
+      ...pair(`${etcdPki}/server`, ownLeaf("etcd")),
+      ...pair(`${etcdPki}/peer`, ownLeaf("etcd")),
+      ...pair(`${etcdPki}/healthcheck-client`, sharedLeaf("etcd-healthcheck-client")),
     ],
     "kube-apiserver": [
       ...[...trusted, etcdCa, signingKey],
-      fullChainFile(`${pki}/apiserver.crt`, apiServer),
-      privateKeyFile(`${pki}/apiserver.key`, apiServer.key),
-      ...apiServerClients.flatMap((name) => pairFiles(`${pki}/${name}`, certificates[name])),
-      publicKeyFile(`${pki}/sa.pub`, ...keyPairs["service-account"].trusted.values()),
-      encryptionFile(`${paths.apiServerConfig}/encryption.yaml`, keyPairs.encryption),
+      file(`${pki}/apiserver.crt`, ({ own }) => fullChainFile(own("apiserver"))),
+      file(`${pki}/apiserver.key`, ({ own }) => privateKeyFile(own("apiserver").key)),
+      ...apiServerClients.flatMap((name) => pair(`${pki}/${name}`, sharedLeaf(name))),
+      file(`${pki}/sa.pub`, ({ keyPairs }) =>
+        publicKeyFile(...keyPairs["service-account"].trusted.values()),
+      ),
+      file(`${paths.apiServerConfig}/encryption.yaml`, ({ keyPairs }) =>
+        encryptionFile(keyPairs.encryption),
+      ),
     ],
     "kube-controller-manager": [
-      ...[...trusted, signingKey],
-      ...signerFiles(authorities.cluster),
-      kubeconfig(keyring, "controller-manager", certificates["controller-manager"]),
+      ...[...trusted, signingKey, ...signerFiles(spec)],
+      kubeconfig("controller-manager", sharedLeaf("controller-manager")),
     ],
-    "kube-scheduler": [...trusted, kubeconfig(keyring, "scheduler", certificates.scheduler)],
+    "kube-scheduler": [...trusted, kubeconfig("scheduler", sharedLeaf("scheduler"))],
     // This Unit has no process, so a change of the CAs' keys restarts nothing.
-    kubectl: [admin, { ...admin, path: "/root/.kube/config" }, ...renewalFiles(keyring)],
+    kubectl: [admin, { ...admin, path: "/root/.kube/config" }, ...renewalFiles(spec)],
   };
 }
 
-function kubeconfig({ authorities }: Keyring, user: string, client: Issued): Credential {
-  return kubeconfigFile(`${paths.kubernetes}/${user}.conf`, {
-    names: { cluster: "local", user },
-    server: localApiUrl,
-    authority: authorities.cluster,
-    client,
-  });
+function kubeconfig(user: string, client: Source): CredentialFile {
+  return file(`${paths.kubernetes}/${user}.conf`, (keyring) =>
+    kubeconfigFile({
+      names: { cluster: "local", user },
+      server: localApiUrl,
+      authority: keyring.authorities.cluster,
+      client: client(keyring),
+    }),
+  );
 }

@@ -1,9 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { HostCredentials } from "../host/credentials.ts";
-import { awaitOutput } from "../host/pulumi-internals.ts";
-import { encryptionKeysItem } from "../host/recovery.ts";
-import type { StateKey } from "../host/trusted-keys.ts";
-import type { ServingCertificate } from "../workload/index.ts";
+import type { HostCredentials, ServingCertificate } from "../engine/unit/credentials.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import { encryptionKeysItem } from "../cluster/recovery.ts";
+import type { StateKey } from "./trusted-keys.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
 import { type Carrier, carryKey } from "./carry.ts";
@@ -17,8 +16,6 @@ import { mapValues } from "./map-values.ts";
 import { ownAuthorityOf } from "./own-authority.ts";
 import { encryptionKeysText, stateKeysOf } from "./state-keys.ts";
 import { certificateEntries, userEntries } from "./user-entries.ts";
-
-export { subjects } from "./catalog.ts";
 
 /** The cluster as a kubeconfig names and reaches it. */
 interface Target {
@@ -103,7 +100,9 @@ export class Pki extends pulumi.ComponentResource {
       issueFor: (node, key) =>
         issue(`${node.name}/${key}`, catalog.nodeCertificates[key](spec, node)),
     };
-    this.#credentials = new Map(spec.nodes.map((node) => [node, distribute(this.#keyring, node)]));
+    this.#credentials = new Map(
+      spec.nodes.map((node) => [node, distribute(this.#keyring, spec, node)]),
+    );
     this.#services = new Map(
       catalog
         .enabledServices(spec)

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "../host/pulumi-internals.ts";
-import { publicFingerprint, secretFingerprint, type StateKey } from "../host/trusted-keys.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import { publicFingerprint, secretFingerprint, type StateKey } from "./trusted-keys.ts";
 import { authorityKeys, type RotatingKey } from "../spec/index.ts";
 import { type AuthorityName, type KeyPairName, keyPairs } from "./catalog.ts";
 import type { Keyring } from "./distribution.ts";

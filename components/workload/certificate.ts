@@ -1,13 +1,7 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import type { ServingCertificate } from "../engine/unit/credentials.ts";
 import type { Tls } from "./workload.ts";
-
-/** What a pod serves with, in PEM. */
-export interface ServingCertificate {
-  readonly certificate: pulumi.Output<string>;
-  readonly privateKey: pulumi.Output<string>;
-  readonly authority: pulumi.Output<string>;
-}
 
 export function tlsOf({ certificate, privateKey, authority }: ServingCertificate): Tls {
   const caBundle = authority.apply(btoa);

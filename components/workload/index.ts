@@ -7,7 +7,8 @@ import { renderNetworkPolicies } from "./network-policies.ts";
 import { renderWorkload, type WorkloadObjects } from "./render.ts";
 import type { Workload } from "./workload.ts";
 
-export { type ServingCertificate, tlsOf } from "./certificate.ts";
+export type { ServingCertificate } from "../engine/unit/credentials.ts";
+export { tlsOf } from "./certificate.ts";
 
 interface Feature {
   readonly spec: Spec;

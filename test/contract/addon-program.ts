@@ -1,6 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Addons, readAddons } from "../../components/addons/index.ts";
+import { Addons } from "../../components/cluster-services/addons/index.ts";
 import { ApiAccess } from "../../components/api/index.ts";
+import { features } from "../../stacks/features.ts";
+import { readAddons } from "../fixtures/engine.ts";
 import { specWith } from "../unit/spec/stacks.ts";
 
 /** A cluster's add-ons as stacks/declare.ts wires them, on an API server without hosts. */
@@ -39,7 +41,8 @@ export const programFor =
     );
     const { keeper, objectOptions } = access;
     const opts = { parent, ...objectOptions, ...(isEarlierRelease && { transforms: [] }) };
-    const args = { spec, keeper, access: access.direct, contents: readAddons(spec, "."), plan };
+    const contents = readAddons(spec, ".");
+    const args = { features, spec, keeper, access: access.direct, contents, plan };
     const addons = new Addons("cluster", args, opts);
     const objects = addons.declareRest(declare?.(opts) ?? []).then(async (all) => {
       if (!isEarlierRelease) await keeper.finish(spec.deleteObjects);

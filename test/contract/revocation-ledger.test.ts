@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { afterAll, expect, test } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
 import { Pki } from "../../components/pki/index.ts";
-import { Revocation } from "../../components/revocation/index.ts";
+import { Revocation } from "../../components/operations/revocation/index.ts";
 import { blankHost } from "../fixtures/facts.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 import { createStack, UNKNOWN } from "./stack.ts";

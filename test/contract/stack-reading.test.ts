@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readDeployment, readSpec } from "../../cli/pulumi.ts";
-import { connectionTo } from "../../components/host/machine.ts";
+import { connectionTo } from "../../components/engine/machine.ts";
 import { newKey } from "./ssh-server.ts";
 import { createStack } from "./stack.ts";
 

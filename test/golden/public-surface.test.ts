@@ -51,6 +51,10 @@ function* exportsOf(path: string, wanted?: string) {
     } else if (wanted !== undefined && statement.name?.text === wanted) {
       if (statement.parameters) yield signatureOf(wanted, statement);
       else if (statement.members) yield* membersOf(wanted, statement);
+      // It extends the engine's declaration of the same name.
+      if (statement.heritageClauses?.some((each) => textOf(each).includes(`engine.${wanted}`))) {
+        yield* exportsOf(join(root, "components/engine/hosts.ts"), wanted);
+      }
     }
   }
 }
@@ -76,5 +80,5 @@ test("nothing that users may rely on has gone or changed", async () => {
   const promised = readFileSync(snapshot, "utf8").split("\n").filter(Boolean);
   // --update can add lines but drop none. Edit the file for a change that breaks no user.
   expect(promised.filter((line) => !now.includes(line))).toEqual([]);
-  await expect(`${now.toSorted().join("\n")}\n`).toMatchFileSnapshot(snapshot);
+  await expect(`${[...new Set(now)].sort().join("\n")}\n`).toMatchFileSnapshot(snapshot);
 });

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { readAddons } from "../../components/addons/read.ts";
+import { readAddons } from "../fixtures/engine.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import { linesThrownBy, specWith } from "../unit/spec/stacks.ts";
 

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { CommandGate } from "../../components/host/command-gate.ts";
-import { declareSurveyedCommand } from "../../components/host/surveyed-command.ts";
+import { CommandGate } from "../../components/engine/ssh/command-gate.ts";
+import { declareSurveyedCommand } from "../../components/engine/unit/surveyed-command.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { digestOf } from "../../components/host/credentials.ts";
-import { blankHost, livingHost } from "../fixtures/facts.ts";
+import { digestOf } from "../../components/engine/unit/credentials.ts";
+import { blankHost, drifted, livingHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, finding } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
@@ -91,7 +91,7 @@ test("a preview without SSH access has the same files, and says what it left out
 
 test("facts change no file, and rerun only the Units that need repair", async () => {
   const troubles = {
-    "cp-2": { etcd: { drift: ["etcd.yaml was edited on the host"] } },
+    "cp-2": { etcd: { drift: [drifted("etcd.yaml was edited on the host")] } },
     "cp-3": { "kube-apiserver": { ailment: "is not healthy" } },
   };
   const visit = finding((node) => livingHost(spec, node, troubles[node.name]));
@@ -102,8 +102,14 @@ test("facts change no file, and rerun only the Units that need repair", async ()
     ({ inputs, ignoreChanges }) => inputs.triggers && !ignoreChanges.includes("triggers"),
   );
   expect(Object.fromEntries(due.map(({ id, inputs }) => [id, inputs.triggers]))).toEqual({
-    "cp-2/etcd": [expect.stringMatching(/^etcd.yaml was edited on the host \(seen .+\)$/)],
-    "cp-3/kube-apiserver": [expect.stringMatching(/^kube-apiserver is not healthy \(seen .+\)$/)],
+    "cp-2/etcd": [
+      expect.stringMatching(/^etcd.yaml was edited on the host \(seen .+\)$/),
+      "restart",
+    ],
+    "cp-3/kube-apiserver": [
+      expect.stringMatching(/^kube-apiserver is not healthy \(seen .+\)$/),
+      "start",
+    ],
   });
 
   const waitsFor = (later, first) =>

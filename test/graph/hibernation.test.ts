@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { waitingForMorning } from "../../components/api/sleep.ts";
+import { ignoreChangesWhileHibernated } from "../../components/api/hibernation.ts";
 import { ailing, away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
@@ -44,7 +44,7 @@ describe("while it sleeps", () => {
   test("up starts nothing on hosts that are on, and puts one that woke back to sleep", async () => {
     const run = await runWith(
       { remembered },
-      { "*": sleeping("asleep"), "cp-2": sleeping("drowsy") },
+      { "*": sleeping("asleep"), "cp-2": sleeping("stopping") },
     );
     expect(run.errors).toEqual([]);
     expect(scripted(run).filter((id) => !/\/sleep(-api|-controllers)?$/.test(id))).toEqual([]);
@@ -67,7 +67,8 @@ describe("while it sleeps", () => {
   test("objects and tasks keep what the state has, and keys do not", async () => {
     const ignored = async (type, isAsleep = true) => {
       const resource = { type, custom: true, props: { data: "new" }, opts: {} };
-      return (await waitingForMorning(Promise.resolve(isAsleep))(resource))?.opts.ignoreChanges;
+      return (await ignoreChangesWhileHibernated(Promise.resolve(isAsleep))(resource))?.opts
+        .ignoreChanges;
     };
     expect(await ignored("kubernetes:core/v1:Secret")).toEqual(["data"]);
     expect(await ignored("command:remote:Command")).toEqual(["data"]);

@@ -1,14 +1,12 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { installerFor } from "../../components/host/installer.ts";
-import { paths } from "../../components/host/paths.ts";
-import { refusal } from "../../components/host/refusal.ts";
+import { sendInstaller } from "../../components/engine/unit/send-installer.ts";
+import { paths } from "../../components/spec/paths.ts";
+import { refusal } from "../../components/engine/pulumi/refusal.ts";
+import { installerFor } from "../fixtures/engine.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
-
-// Only after the fixture has mocked it.
-const { sendInstaller } = await import("../../components/host/send-installer.ts");
 
 const spec = specOf({ nodes: nodeMap(1, 3) });
 const current = (host, node) => ({ ...host, installers: [installerFor(node).digest] });

@@ -1,5 +1,5 @@
 // First, so that its mocks are in place when the components load.
-import { awaitOutput } from "../../components/host/pulumi-internals.ts";
+import { awaitOutput } from "../../components/engine/pulumi/internals.ts";
 import { before, declareCluster, finding, runProgram, visiting } from "../fixtures/mock-cluster.ts";
 import { core, Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";

@@ -1,15 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { beforeEach, expect, test, vi } from "vitest";
 import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
-import { holdBastionTo } from "../../components/host/bastion-pins.ts";
-import { keyFingerprint } from "../../components/host/known-hosts.ts";
-import { Pins } from "../../components/host/pins.ts";
-import { readStackState } from "../../components/host/stack-state.ts";
+import { holdBastionTo } from "../../components/engine/ssh/bastion-pins.ts";
+import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
+import { Pins } from "../../components/engine/ssh/pins.ts";
+import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
 import { blankHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/host/stack-state.ts", () => ({ readStackState: vi.fn() }));
+vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));
 
 const [gate, newGate] = [hostKeyFrom("gate"), hostKeyFrom("new gate")];
 const bastion = { host: "gate.example", port: 22 };

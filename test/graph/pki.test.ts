@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { awaitOutput } from "../../components/host/pulumi-internals.ts";
+import { awaitOutput } from "../../components/engine/pulumi/internals.ts";
 import { newAuthority, signerOf } from "../fixtures/authorities.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import * as providers from "../fixtures/mock-providers.ts";

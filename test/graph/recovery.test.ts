@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { generateIdentity } from "age-encryption";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { download, runPinned, upload } from "../../components/host/transfer.ts";
-import { openNewest, seal } from "../../components/restore/sealing.ts";
+import { download, runPinned, upload } from "../../components/engine/ssh/transfer.ts";
+import { openNewest, seal } from "../../components/operations/restore/sealing.ts";
 import { newAuthority } from "../fixtures/authorities.ts";
 import { identity, surveyOf } from "../fixtures/facts.ts";
 import { keyFrom, recoveryKey } from "../fixtures/keys.ts";
@@ -15,14 +15,14 @@ import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { snapshotWith } from "../fixtures/snapshots.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/host/transfer.ts", () => ({
+vi.mock("../../components/engine/ssh/transfer.ts", () => ({
   download: vi.fn(),
   upload: vi.fn(),
   runPinned: vi.fn(),
 }));
 
 // The mocks' certificates are no PEM, so hosts get the ledger as it is.
-vi.mock("../../components/revocation/render.ts", async (importOriginal) => ({
+vi.mock("../../components/operations/revocation/render.ts", async (importOriginal) => ({
   ...(await importOriginal()),
   renderRevocations: (_spec, ledger) => JSON.stringify(ledger),
 }));

@@ -9,8 +9,8 @@ import { afterAll, afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { addRenderCommand } from "../../cli/render/command.ts";
 import { filesOf } from "../../cli/render/files.ts";
 import { toText } from "../../cli/render/output.ts";
-import { installerFor } from "../../components/host/installer.ts";
 import { filesIn } from "../fixtures/bundles.ts";
+import { installerFor } from "../fixtures/engine.ts";
 import { recoveryKey } from "../fixtures/keys.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
@@ -67,7 +67,7 @@ test("render has every file of the graph, although the stack's secrets are encry
   expect(units).toEqual(expect.arrayContaining(["floating-address", "rotation", "scripts"]));
 
   const file = stackFile(settingsWith({ secure: "abc" }));
-  const { files, withheld } = await filesOf({ file, node: "cp-2", units });
+  const { files, withheld } = filesOf({ file, node: "cp-2", units });
   const byPath = (list) => Object.fromEntries(list.map((each) => [each.path, each]));
   const scripts = installerFor(nodeOf(specOf(), "cp-2")).files.map((script) => ({
     unit: "scripts",
@@ -75,6 +75,13 @@ test("render has every file of the graph, although the stack's secrets are encry
     ...script,
   }));
   expect(byPath(files)).toEqual(byPath([...scripts, ...sent]));
+  // A preview does not know the credentials.
+  const up = await declareCluster(specOf(settingsWith("hunter2")));
+  const secret = ["cp-2/credentials", "cp-2/revocations"]
+    .flatMap((name) => filesIn(up.commands.find(({ id }) => id === name).inputs.stdin))
+    .map(({ path }) => path.replace(/^.*?\/credentials\/\w+/, ""));
+  const named = filesOf({ file, node: "cp-2" }).withheld.map(({ path }) => path);
+  expect(named.sort()).toEqual([...new Set(secret)].sort());
   expect(byPath(withheld)).toMatchObject({
     "/etc/kubernetes/pki/ca.key": { unit: "kube-controller-manager", mode: "600" },
     "/var/lib/keelson/s3/secret": { unit: "backup" },

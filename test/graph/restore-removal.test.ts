@@ -1,10 +1,10 @@
 import { expect, test, vi } from "vitest";
 import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
-import { readStackState } from "../../components/host/stack-state.ts";
+import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
 import { away, surveyOf, wiped } from "../fixtures/facts.ts";
 import { losing, nodeMap, specOf, without } from "../fixtures/specs.ts";
 
-vi.mock("../../components/host/stack-state.ts", () => ({ readStackState: vi.fn() }));
+vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));
 
 const all = nodeMap(1, 2);
 const built = specOf({ nodes: all });

@@ -1,13 +1,13 @@
 import { expect, test, vi } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
-import { emptyLedger } from "../../components/revocation/ledger.ts";
-import { readLedger } from "../../components/revocation/stored-ledger.ts";
+import { emptyLedger } from "../../components/operations/revocation/ledger.ts";
+import { readLedger } from "../../components/operations/revocation/stored-ledger.ts";
 import { surveyOf } from "../fixtures/facts.ts";
 import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween } from "../fixtures/previews.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/revocation/stored-ledger.ts", async (importOriginal) => ({
+vi.mock("../../components/operations/revocation/stored-ledger.ts", async (importOriginal) => ({
   ...(await importOriginal()),
   readLedger: vi.fn(),
 }));

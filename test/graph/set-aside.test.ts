@@ -1,13 +1,13 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { awaitOutput } from "../../components/host/pulumi-internals.ts";
+import { awaitOutput } from "../../components/engine/pulumi/internals.ts";
 import { ailing, away, surveyOf, wiped } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, specOf } from "../fixtures/specs.ts";
 
 // Only after the fixture has mocked them.
-const { sendInstaller } = await import("../../components/host/send-installer.ts");
-const { probe } = await import("../../components/host/blocked-ports/probe.ts");
+const { sendInstaller } = await import("../../components/engine/unit/send-installer.ts");
+const { probe } = await import("../../components/node-services/blocked-ports/probe.ts");
 beforeEach(() => void vi.clearAllMocks());
 
 const nodes = nodeMap(1, 2);

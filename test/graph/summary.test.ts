@@ -1,7 +1,7 @@
 // The summary reads names, files and messages that the program writes. These hold the two together.
 import { expect, test } from "vitest";
 import { restartList } from "../../cli/summary/restart-list.ts";
-import { ailing, away, surveyOf, unitFacts } from "../fixtures/facts.ts";
+import { ailing, away, drifted, surveyOf, unitFacts } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
 import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween } from "../fixtures/previews.ts";
@@ -57,7 +57,10 @@ test("drift, faults, an absent worker, one that leaves and a reboot are each tol
     {
       "cp-2": (host) => ({
         ...host,
-        units: new Map([...host.units, ["etcd", unitFacts({ drift })]]),
+        units: new Map([
+          ...host.units,
+          ["etcd", unitFacts({ drift: drift.map((text) => drifted(text)) })],
+        ]),
       }),
       "worker-1": ailing("kubelet"),
       "worker-2": away,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tokenId, tokenSecret } from "../../components/bootstrap/token.ts";
+import { tokenId, tokenSecret } from "../../components/cluster-services/bootstrap/token.ts";
 import { keyFrom } from "../fixtures/keys.ts";
 
 const token = { name: "pool", expiresAt: "2030-01-31T18:00:00Z" };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { renderApiServer } from "../../components/control-plane/render-api-server.ts";
+import { renderApiServer } from "../../components/node-services/control-plane/render-api-server.ts";
 import {
   renderControllerManager,
   renderScheduler,
-} from "../../components/control-plane/render-controllers.ts";
+} from "../../components/node-services/control-plane/render-controllers.ts";
 import { flagsOf, podOf, yamlOf } from "../fixtures/bundles.ts";
 import { specOf } from "../fixtures/specs.ts";
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { renderApiServer } from "../../components/control-plane/render-api-server.ts";
+import { renderApiServer } from "../../components/node-services/control-plane/render-api-server.ts";
 import {
   renderControllerManager,
   renderScheduler,
-} from "../../components/control-plane/render-controllers.ts";
-import { renderMember } from "../../components/etcd/render.ts";
+} from "../../components/node-services/control-plane/render-controllers.ts";
+import { renderMember } from "../../components/node-services/etcd/render.ts";
 import { awkwardText } from "../fixtures/awkward-text.ts";
 import { flagsOf, podOf, yamlOf } from "../fixtures/bundles.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";

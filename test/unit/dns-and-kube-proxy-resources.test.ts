@@ -1,8 +1,8 @@
 import { Provider } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
-import { Dns } from "../../components/dns/index.ts";
-import { KubeProxy } from "../../components/kube-proxy/index.ts";
+import { Dns } from "../../components/cluster-services/dns/index.ts";
+import { KubeProxy } from "../../components/cluster-services/kube-proxy/index.ts";
 import { parseSpec } from "../../components/spec/index.ts";
 
 const settings = {

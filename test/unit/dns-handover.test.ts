@@ -4,7 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 
-const script = readFileSync(new URL("../../components/dns/await-old-pods.sh", import.meta.url));
+const script = readFileSync(
+  new URL("../../components/cluster-services/dns/await-old-pods.sh", import.meta.url),
+);
 
 const inSeconds = (seconds) =>
   new Date(Date.now() + seconds * 1000).toISOString().replace(/\.\d+/, "");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderDns } from "../../components/dns/render.ts";
+import { renderDns } from "../../components/cluster-services/dns/render.ts";
 import { parseSpec } from "../../components/spec/index.ts";
 import { filesOf } from "../fixtures/pod-files.ts";
 

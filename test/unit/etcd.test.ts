@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderMember } from "../../components/etcd/render.ts";
+import { renderMember } from "../../components/node-services/etcd/render.ts";
 import { flagsOf } from "../fixtures/bundles.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 

@@ -1,14 +1,15 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { coveringRanges } from "../../components/node/covering-ranges.ts";
-import { firewallSettings } from "../../components/node/render-firewall.ts";
+import { coveringRanges } from "../../components/node-services/node/firewall/covering-ranges.ts";
+import { firewallSettings } from "../../components/node-services/node/firewall/render-firewall.ts";
 import { isWithin } from "../../components/spec/index.ts";
+import { features } from "../../stacks/features.ts";
 import { ownCni } from "../fixtures/networks.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 function settingsOf(stack: object, name = "worker-1") {
   const spec = specOf(stack);
-  return firewallSettings(spec, nodeOf(spec, name));
+  return firewallSettings(features, spec, nodeOf(spec, name));
 }
 
 test("the firewall follows routing, metrics and the floating address", () => {

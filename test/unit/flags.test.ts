@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { renderApiServer } from "../../components/control-plane/render-api-server.ts";
-import { renderKubelet } from "../../components/node/render-kubelet.ts";
+import { renderApiServer } from "../../components/node-services/control-plane/render-api-server.ts";
+import { renderKubelet } from "../../components/node-services/node/kubelet/render-kubelet.ts";
 import { podOf } from "../fixtures/bundles.ts";
 import { nodeOf, specOf } from "../fixtures/specs.ts";
 import { problemsWith, specWith, withNode } from "./spec/stacks.ts";

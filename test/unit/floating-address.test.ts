@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { renderFloatingAddress } from "../../components/floating-address/render.ts";
-import { lastingApiUrl } from "../../components/host/api-route.ts";
-import { foundationUnits, orderUnits } from "../../components/host/order.ts";
-import { situationOf } from "../../components/host/situation.ts";
+import { lastingApiUrl } from "../../components/cluster/api-url.ts";
+import { renderFloatingAddress } from "../../components/node-services/floating-address/render.ts";
+import { orderUnits } from "../../components/engine/rollout/order.ts";
+import { foundationUnits, inputsOf } from "../fixtures/engine.ts";
 import { surveyOf, unitFacts, wiped } from "../fixtures/facts.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
@@ -49,7 +49,7 @@ test("newcomers start only once every running keepalived knows them", () => {
     units: new Map(host.units).set("floating-address", unitFacts()),
   });
   const facts = surveyOf(spec, spec, { "*": holding }, { "cp-1": wiped, "cp-5": wiped });
-  const order = orderUnits(spec, situationOf(spec, facts));
+  const order = orderUnits(inputsOf(spec, facts));
   expect(order.get("cp-3/floating-address")).toEqual(["cp-2/floating-address"]);
   expect(order.get("cp-1/floating-address")).toEqual(["cp-4/floating-address"]);
   expect(order.get("cp-5/floating-address")).toEqual(["cp-4/floating-address"]);

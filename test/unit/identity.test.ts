@@ -1,7 +1,7 @@
 import { rootCertificates } from "node:tls";
 import { expect, test } from "vitest";
-import { renderApiServer } from "../../components/control-plane/render-api-server.ts";
-import { subjects } from "../../components/pki/catalog.ts";
+import { subjects } from "../../components/cluster/subjects.ts";
+import { renderApiServer } from "../../components/node-services/control-plane/render-api-server.ts";
 import { flagsOf, yamlOf } from "../fixtures/bundles.ts";
 import { nodeOf, specOf } from "../fixtures/specs.ts";
 

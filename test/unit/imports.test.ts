@@ -3,6 +3,7 @@ import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
+import { features } from "../../stacks/features.ts";
 
 /** Source text by path from the project's root. */
 type Sources = Record<string, string>;
@@ -25,7 +26,7 @@ function nodesOf(text: string) {
   return nodes;
 }
 
-/** Node erases only `import type`; `import { type X }` still loads the module. */
+/** Node erases only `import type`; `import type { X }` still loads the module. */
 function importsOf(path: string, text: string) {
   const found = (specifier: ts.Node | undefined, atRunTime: boolean, bindings?: ts.Node) => {
     if (!specifier || !ts.isStringLiteralLike(specifier)) return [];
@@ -50,16 +51,23 @@ function importsOf(path: string, text: string) {
   });
 }
 
-/** "index.ts", "stacks", "cli", "lab", or "components/NAME". */
-const partOf = (path: string) => path.split("/", path.startsWith("components/") ? 2 : 1).join("/");
+/** "index.ts", "stacks", "cli", "lab", "components/NAME", or "components/GROUP/FEATURE". */
+function partOf(path: string) {
+  const isGrouped = /^components\/(node-services|cluster-services|operations)\//.test(path);
+  return path.split("/", isGrouped ? 3 : path.startsWith("components/") ? 2 : 1).join("/");
+}
+
+/** Each may import those before it, and every feature may import them all. */
+const foundations = ["spec", "engine", "cluster", "workload"].map((name) => `components/${name}`);
 
 function mayImport(from: string, to: string) {
   if (from === to) return true;
   if (from === "index.ts" || from === "cli") return to === "stacks" || mayImport("stacks", to);
   if (from === "stacks") return to.startsWith("components/");
-  if (from === "components/spec") return false;
-  const foundations = ["components/host", "components/workload"];
-  return to === "components/spec" || (foundations.includes(to) && !foundations.includes(from));
+  const below = foundations.includes(from)
+    ? foundations.slice(0, foundations.indexOf(from))
+    : foundations;
+  return below.includes(to);
 }
 
 function wrongWayImports(sources: Sources) {
@@ -115,10 +123,90 @@ function configReaders(sources: Sources) {
     .map(([path]) => path);
 }
 
+/** These are also the engine's own words: a role, a file's effect, and what a step may do to its host. */
+const ordinaryWords = [
+  "node",
+  "control-plane",
+  "restart",
+  "reboot",
+  "runtime",
+  "sleep",
+  "dns",
+  "revocation",
+  "certificates",
+];
+const featureNames = features.flatMap(({ name, units = [], steps = [], scripts }) =>
+  [name, scripts?.installedAs ?? [], [...units, ...steps].map((each) => each.name)].flat(),
+);
+const stemOf = (name: string) => name.replace(/s$/, "").replaceAll("-", "");
+const featureWord = new RegExp(
+  featureNames
+    .map(stemOf)
+    .filter((stem) => !ordinaryWords.map(stemOf).includes(stem))
+    .concat("hibernat", "restor", "rotat", "containerd", "keepalived")
+    .join("|"),
+);
+
+/** In names, in text, and in the keys that it reads from the spec. */
+function featuresNamedByTheEngine(sources: Sources) {
+  const engine = Object.entries(sources).filter(([path]) => partOf(path) === "components/engine");
+  return engine.flatMap(([path, text]) =>
+    nodesOf(text)
+      .filter((node) => {
+        if (
+          ts.isPropertyAccessExpression(node) &&
+          /(^|[.#])spec$/.test(node.expression.getText())
+        ) {
+          return !["nodes", "lostNodes", "api"].includes(node.name.text);
+        }
+        if (
+          !ts.isIdentifier(node) &&
+          !ts.isStringLiteralLike(node) &&
+          !ts.isTemplateLiteralToken(node)
+        )
+          return false;
+        const isName = ts.isStringLiteralLike(node) && featureNames.includes(node.text);
+        const words = node.text
+          .split(/[^\w-]+|(?=[A-Z])/)
+          .map((word) => stemOf(word.toLowerCase()));
+        const phrases = words.map((_, index) => words.slice(index).join(""));
+        return (
+          (isName && !["control-plane", "restart", "reboot"].includes(node.text)) ||
+          phrases.some((phrase) => phrase.search(featureWord) === 0)
+        );
+      })
+      .map((node) => `${path} has ${node.getText()}`),
+  );
+}
+
+/** What the SDK documents, and the config that stacks/config.ts reads whole. */
+const publicRuntime = ["isDryRun", "invoke", "allConfig"];
+
+function usersOfPulumiInternals(sources: Sources) {
+  const isInternal = (node: ts.Node) =>
+    (ts.isPropertyAccessExpression(node) &&
+      /^(pulumi\.)?runtime$/.test(node.expression.getText()) &&
+      !publicRuntime.includes(node.name.text)) ||
+    (ts.isIdentifier(node) && node.text.startsWith("__pulumi")) ||
+    (ts.isStringLiteralLike(node) && node.text.startsWith("@pulumi/pulumi/"));
+  return Object.entries(sources)
+    .filter(([, text]) => text.includes("@pulumi/pulumi") && nodesOf(text).some(isInternal))
+    .map(([path]) => path);
+}
+
 describe("the product", () => {
-  test("imports one way: index.ts, stacks, features, then host, workload and spec", () => {
+  test("imports one way: index.ts, stacks, features, then workload, cluster, engine and spec", () => {
     expect(Object.keys(product)).toContain("components/spec/index.ts");
     expect(wrongWayImports(product)).toEqual([]);
+  });
+
+  test("has an engine whose TypeScript names no feature", () => {
+    expect(featureNames).toEqual(expect.arrayContaining(["etcd", "floating-address", "resume"]));
+    expect(featuresNamedByTheEngine(product)).toEqual([]);
+  });
+
+  test("uses Pulumi's internals in one file", () => {
+    expect(usersOfPulumiInternals(product)).toEqual(["components/engine/pulumi/internals.ts"]);
   });
 
   test("keeps the spec and rendering free of Pulumi, I/O, clock and randomness", () => {
@@ -132,17 +220,19 @@ describe("the product", () => {
 
 describe("the rules", () => {
   test.each([
-    ["components/dns/index.ts", 'import type { Pki } from "../pki/index.ts"'],
-    ["components/host/unit.ts", 'export * from "../etcd/index.ts"'],
-    ["components/spec/index.ts", 'import "../host/index.ts"'],
-    ["components/node/index.ts", 'import "../../stacks/config.ts"'],
+    ["components/cluster-services/dns/index.ts", 'import type { Pki } from "../../pki/index.ts"'],
+    ["components/operations/backup/feature.ts", 'import "../restore/index.ts"'],
+    ["components/engine/host.ts", 'export * from "../node-services/etcd/index.ts"'],
+    ["components/engine/host.ts", 'import "../cluster/founding.ts"'],
+    ["components/spec/index.ts", 'import "../engine/hosts.ts"'],
+    ["components/node-services/node/index.ts", 'import "../../../stacks/config.ts"'],
     ["cli/main.ts", 'await import("../lab/main.ts")'],
   ])("refuse in %s: %s", (path, text) => {
     expect(wrongWayImports({ [path]: text })).toHaveLength(1);
   });
 
   test.each([
-    'import { type Output } from "@pulumi/pulumi"',
+    'import type { Output } from "@pulumi/pulumi"',
     'import { readFileSync } from "node:fs"',
     'import { createHash, randomUUID } from "node:crypto"',
     "Date.now()",
@@ -152,6 +242,23 @@ describe("the rules", () => {
   ])("refuse in a file that a render.ts loads: %s", (text) => {
     const sources = { "components/a/render.ts": 'import "./b.ts"', "components/a/b.ts": text };
     expect(impurities(sources)).toHaveLength(1);
+  });
+
+  test.each([
+    'unit === "kubelet"',
+    'isUp(node, "runtime")',
+    "facts.etcdMembers",
+    "const isFloatingAddress = true",
+    "spec.network.cni",
+    "`${node}/pod-network`",
+    "plan.restoration",
+  ])("refuse in the engine: %s", (text) => {
+    expect(featuresNamedByTheEngine({ "components/engine/a.ts": text })).toHaveLength(1);
+  });
+
+  test("notice another user of Pulumi's internals", () => {
+    const text = 'import * as pulumi from "@pulumi/pulumi"; pulumi.runtime.getMonitor()';
+    expect(usersOfPulumiInternals({ "index.ts": text })).toEqual(["index.ts"]);
   });
 
   test("notice another reader of config", () => {

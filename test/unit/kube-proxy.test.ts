@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { renderKubeProxy } from "../../components/kube-proxy/render.ts";
+import { renderKubeProxy } from "../../components/cluster-services/kube-proxy/render.ts";
 import { parseSpec } from "../../components/spec/index.ts";
 import { dualStack } from "../fixtures/networks.ts";
 import { filesOf } from "../fixtures/pod-files.ts";

@@ -7,29 +7,37 @@ import { connect } from "node:net";
 import { json } from "node:stream/consumers";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { datagramsPerFlow, probe } from "../../components/host/blocked-ports/probe.ts";
-import { renderBundle, renderUnit } from "../../components/host/bundle.ts";
-import { credentialsBundle, digestOf, fingerprintOf } from "../../components/host/credentials.ts";
-import { checkLiveCluster } from "../../components/host/live-cluster.ts";
-import { installerFor, receiveScript } from "../../components/host/installer.ts";
-import { nodeSettings } from "../../components/host/node-settings.ts";
-import { paths } from "../../components/host/paths.ts";
-import { preflight } from "../../components/host/preflight.ts";
-import { awaitOutput } from "../../components/host/pulumi-internals.ts";
-import { repairReason, restagingReason } from "../../components/host/repair.ts";
-import { asRoot, readScript } from "../../components/host/scripts.ts";
-import { execute, runOverSsh } from "../../components/host/ssh.ts";
-import { survey } from "../../components/host/survey.ts";
-import { findWarnings } from "../../components/host/warnings.ts";
-import { renderPodNetwork } from "../../components/network/render.ts";
-import { renderBalancer } from "../../components/node/render-balancer.ts";
-import { renderKubelet } from "../../components/node/render-kubelet.ts";
-import { renderRuntime } from "../../components/node/render-runtime.ts";
+import { datagramsPerFlow, probe } from "../../components/node-services/blocked-ports/probe.ts";
+import { renderFileSet, renderUnit } from "../../components/engine/unit/file-set.ts";
+import {
+  credentialsFileSet,
+  digestOf,
+  fingerprintOf,
+} from "../../components/engine/unit/credentials.ts";
+import { receiveScript } from "../../components/engine/unit/installer.ts";
+import { paths } from "../../components/spec/paths.ts";
+import { awaitOutput } from "../../components/engine/pulumi/internals.ts";
+import { repairReason, restagingReason } from "../../components/engine/unit/repair.ts";
+import { asRoot } from "../../components/engine/unit/scripts.ts";
+import { execute, runOverSsh } from "../../components/engine/ssh/ssh.ts";
+import { renderPodNetwork } from "../../components/node-services/pod-network/render.ts";
+import { renderBalancer } from "../../components/node-services/node/render-balancer.ts";
+import { renderKubelet } from "../../components/node-services/node/kubelet/render-kubelet.ts";
 import { lightWorkers } from "../bench/light-hosts/index.ts";
 import { startProcess } from "../bench/light-hosts/process.ts";
 import { newKey } from "../contract/ssh-server.ts";
 import { newAuthority } from "../fixtures/authorities.ts";
+import {
+  checkFeatures,
+  findWarnings,
+  installerFor,
+  preflight,
+  renderRuntime,
+  settingsOf,
+  survey,
+} from "../fixtures/engine.ts";
 import { identity } from "../fixtures/facts.ts";
+import { scriptFolders, scriptText } from "../fixtures/scripts.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 const loopback = "127.0.0.1";
@@ -52,7 +60,7 @@ const credentials = Object.entries({
   return { path: `${paths.pki}/${name}`, content, publicPart: content };
 });
 const fingerprint = await awaitOutput(fingerprintOf(credentials));
-const stagedBundle = await awaitOutput(credentialsBundle({ kubelet: credentials }));
+const stagedBundle = await awaitOutput(credentialsFileSet({ kubelet: credentials }));
 
 beforeEach(() => void vi.stubEnv("SSH_AUTH_SOCK", undefined));
 afterEach(() => void vi.unstubAllEnvs());
@@ -88,8 +96,8 @@ async function startHost(...apiCodes) {
   ];
   const bundles = Object.fromEntries(units.map((unit) => [unit.name, renderUnit(unit)]));
   const installer = installerFor(node);
-  const settings = nodeSettings(spec, node);
-  const scripts = renderBundle([...installer.files, ...settings]);
+  const settings = settingsOf(spec, node);
+  const scripts = renderFileSet([...installer.files, ...settings]);
 
   const attempt = (words, input = "") => runOverSsh(node.ssh, asRoot(node, ...words), input);
   const run = async (words, input) =>
@@ -100,7 +108,7 @@ async function startHost(...apiCodes) {
     await run(["bash", "-s", installer.digest], receiveScript() + installer.text);
     await run(
       ["bash", `${paths.keelson}/installers/${installer.digest}`, claim],
-      renderBundle(settings),
+      renderFileSet(settings),
     );
     await run(installed("stage-credentials", claim, "0"), stagedBundle);
     for (const name of names) await apply(name);
@@ -150,7 +158,7 @@ test("a delivered host reports what it was sent, and needs no repair", async () 
   );
   const all = new Map([[node.name, found]]);
   expect(refusalsOf(node, found)).toEqual([]);
-  expect([...checkLiveCluster(spec, all), ...findWarnings(spec, all)]).toEqual([]);
+  expect([...checkFeatures(spec, all), ...findWarnings(spec, all)]).toEqual([]);
 });
 
 test("a missing Unit shows, and so does a return to earlier files", async () => {
@@ -175,7 +183,13 @@ test("the kubelet's certificate registers a Node that the pod network can read",
   const input = JSON.stringify({ data: { "light-1": "10.78.0.1" } }) + JSON.stringify({ items });
   const ranges = { ipv4: "10.244.0.0/16", ipv4_size: "24", ipv6: "", ipv6_size: "" };
   const flags = Object.entries(ranges).flatMap((pair) => ["--arg", ...pair]);
-  const words = ["-nr", "-L", "components/network", ...flags, readScript("network/nodes.jq")];
+  const words = [
+    "-nr",
+    "-L",
+    scriptFolders.get("network"),
+    ...flags,
+    scriptText("network/nodes.jq"),
+  ];
   const line = execFileSync("jq", words, { input });
   expect(String(line)).toBe("light-1 10.78.0.1 10.244.3.0/24 1500\n");
 });

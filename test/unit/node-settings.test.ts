@@ -1,10 +1,10 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { renderKubelet } from "../../components/node/render-kubelet.ts";
-import { renderRoster } from "../../components/node/render-roster.ts";
-import { renderRuntime } from "../../components/node/render-runtime.ts";
-import { renderRuntimeClass } from "../../components/node/render-runtimes.ts";
+import { renderKubelet } from "../../components/node-services/node/kubelet/render-kubelet.ts";
+import { renderRoster } from "../../components/node-services/node/render-roster.ts";
+import { renderRuntimeClass } from "../../components/node-services/node/runtime/render-runtimes.ts";
 import { fileOf, yamlOf } from "../fixtures/bundles.ts";
+import { renderRuntime } from "../fixtures/engine.ts";
 import { editNode, nodeOf, specOf } from "../fixtures/specs.ts";
 
 function render(renderer, stack, node = "worker-1") {

@@ -1,12 +1,12 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { placesOf, Repository } from "../../cli/bundle/registry.ts";
-import { renderBalancer } from "../../components/node/render-balancer.ts";
-import { renderKubelet } from "../../components/node/render-kubelet.ts";
-import { renderRoster } from "../../components/node/render-roster.ts";
-import { renderRuntime } from "../../components/node/render-runtime.ts";
+import { renderBalancer } from "../../components/node-services/node/render-balancer.ts";
+import { renderKubelet } from "../../components/node-services/node/kubelet/render-kubelet.ts";
+import { renderRoster } from "../../components/node-services/node/render-roster.ts";
 import { awkwardText } from "../fixtures/awkward-text.ts";
 import { fileOf, yamlOf } from "../fixtures/bundles.ts";
+import { renderRuntime } from "../fixtures/engine.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 function render(renderer: typeof renderKubelet, stack: object, node = "worker-1") {

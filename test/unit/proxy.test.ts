@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { renderApiServer } from "../../components/control-plane/render-api-server.ts";
-import { proxyLogin } from "../../components/node/proxy-login.ts";
-import { renderRuntime } from "../../components/node/render-runtime.ts";
+import { renderApiServer } from "../../components/node-services/control-plane/render-api-server.ts";
+import { proxyLogin } from "../../components/node-services/node/runtime/proxy-login.ts";
 import { toRedactedJson } from "../../components/spec/index.ts";
 import { newAuthority } from "../fixtures/authorities.ts";
+import { renderRuntime } from "../fixtures/engine.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 const url = "http://proxy.example:3128";

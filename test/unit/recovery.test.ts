@@ -7,11 +7,14 @@ import { Readable } from "node:stream";
 import { secretbox } from "@noble/ciphers/salsa.js";
 import { generateIdentity } from "age-encryption";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { checkSnapshotRotation, compareRotation } from "../../components/host/rotation.ts";
-import { readKeys } from "../../components/restore/read-keys.ts";
-import { reencryptFile } from "../../components/restore/reencrypt.ts";
-import { sealedTextsIn } from "../../components/restore/sealed-texts.ts";
-import { checkRecoveryKey, openNewest, seal } from "../../components/restore/sealing.ts";
+import { readKeys } from "../../components/operations/restore/read-keys.ts";
+import { reencryptFile } from "../../components/operations/restore/reencrypt.ts";
+import { sealedTextsIn } from "../../components/operations/restore/sealed-texts.ts";
+import { checkRecoveryKey, openNewest, seal } from "../../components/operations/restore/sealing.ts";
+import {
+  checkSnapshotRotation,
+  compareRotation,
+} from "../../components/operations/restore/snapshot-stages.ts";
 import { recoveryKey } from "../fixtures/keys.ts";
 import { snapshotWith } from "../fixtures/snapshots.ts";
 import { problemsWith, s3, specWith } from "./spec/stacks.ts";

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { beforeAll, expect, test } from "vitest";
-import { fingerprintOf } from "../../components/host/credentials.ts";
-import { registryLogins } from "../../components/node/registry-logins.ts";
+import { fingerprintOf } from "../../components/engine/unit/credentials.ts";
+import { registryLogins } from "../../components/node-services/node/runtime/registry-logins.ts";
 import { specOf } from "../fixtures/specs.ts";
 
 beforeAll(() =>

@@ -2,16 +2,20 @@ import { X509Certificate } from "node:crypto";
 import { expect, test } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
-import { isRevoked, revokedByHosts, withList } from "../../components/revocation/host-lists.ts";
+import {
+  isRevoked,
+  revokedByHosts,
+  withList,
+} from "../../components/operations/revocation/host-lists.ts";
 import {
   afterRecovery,
   emptyLedger,
   nextLedger,
   withCertificate,
-} from "../../components/revocation/ledger.ts";
-import { renderRevocations } from "../../components/revocation/render.ts";
-import { stillNeeded } from "../../components/revocation/steps.ts";
-import { revocationWarnings } from "../../components/revocation/warnings.ts";
+} from "../../components/operations/revocation/ledger.ts";
+import { renderRevocations } from "../../components/operations/revocation/render.ts";
+import { stillNeeded } from "../../components/operations/revocation/steps.ts";
+import { revocationWarnings } from "../../components/operations/revocation/warnings.ts";
 import { newAuthority } from "../fixtures/authorities.ts";
 import { surveyOf } from "../fixtures/facts.ts";
 import { stepOf, summaryOf } from "../fixtures/previews.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { renderMember } from "../../components/etcd/render.ts";
-import { renderMetrics } from "../../components/metrics/render.ts";
+import { renderMember } from "../../components/node-services/etcd/render.ts";
+import { renderMetrics } from "../../components/cluster-services/metrics/render.ts";
 import { fileOf, flagsOf, podOf } from "../fixtures/bundles.ts";
 import { nodeOf, specOf } from "../fixtures/specs.ts";
 

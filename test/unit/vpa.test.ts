@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { renderNetworkPolicies } from "../../components/workload/network-policies.ts";
 import { renderWorkload } from "../../components/workload/render.ts";
-import { renderMetricsServer } from "../../components/metrics-server/render.ts";
-import { renderVpa } from "../../components/vpa/render.ts";
-import { autoscalerSchema } from "../../components/vpa/schemas.ts";
+import { renderMetricsServer } from "../../components/cluster-services/metrics-server/render.ts";
+import { renderVpa } from "../../components/cluster-services/vpa/render.ts";
+import { autoscalerSchema } from "../../components/cluster-services/vpa/schemas.ts";
 import { imageItems } from "../../lab/toolchain/images.ts";
 import { editNode, nodeMap, specOf } from "../fixtures/specs.ts";
 

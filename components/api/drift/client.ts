@@ -1,5 +1,5 @@
 // The few calls to the API that the survey and the repair make.
-import type { Answer, Request, Send } from "../../host/api-request.ts";
+import type { Answer, Request, Send } from "../../cluster/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, plain } from "./applied.ts";
 import { groupOf } from "./identity.ts";

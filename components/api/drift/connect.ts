@@ -2,7 +2,7 @@ import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { parse } from "yaml";
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import { NoAnswer } from "./client.ts";
 
 interface Kubeconfig {

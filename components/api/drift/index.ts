@@ -1,9 +1,9 @@
 // Surveys the objects that the state holds, shows their drift in the preview, and repairs it.
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput, serialize, unknownValue } from "../../host/pulumi-internals.ts";
-import { refusal } from "../../host/refusal.ts";
-import { reportingRefusals } from "../../host/transform-refusal.ts";
+import { awaitOutput, serialize, unknownValue } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
+import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
 import { isMap } from "../../spec/index.ts";
 import { type ApiObject, holdsSecret, isApiObject, plain, sendable } from "./applied.ts";
 import { ApiError, Rejection } from "./client.ts";

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { z } from "zod";
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import type { ApiObject } from "./applied.ts";
 import { Client } from "./client.ts";

@@ -1,8 +1,8 @@
 // What follows the last API object of a run: the pruning after a restore, and the inventory.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "../../host/pulumi-internals.ts";
-import { refusal } from "../../host/refusal.ts";
-import { reportingRefusals } from "../../host/transform-refusal.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
+import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
 import { ApiError } from "./client.ts";
 import type { Reconciler } from "./reconciler.ts";
 import { earlierObjectsName, type Survey } from "./survey-cluster.ts";

@@ -1,5 +1,5 @@
 // Deletes what a snapshot has brought back, and the stack no longer declares.
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import { isMap } from "../../spec/index.ts";
 import { isKept } from "../keeping/policy.ts";
 import type { ApiObject } from "./applied.ts";

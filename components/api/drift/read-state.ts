@@ -1,4 +1,4 @@
-import { readStackState } from "../../host/stack-state.ts";
+import { readStackState } from "../../engine/pulumi/stack-state.ts";
 import { isApiAccessStash, isCluster, isKeelsonProvider, isKubernetesObject } from "./applied.ts";
 import type { StateResource } from "./applied.ts";
 

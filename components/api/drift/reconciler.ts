@@ -1,7 +1,7 @@
 // One run's work on the inventory: it lists each object, and after a restore it reconciles the
 // snapshot's objects with the stack's.
 import { isDeepStrictEqual } from "node:util";
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import type { ApiObject, Applied } from "./applied.ts";
 import { Client } from "./client.ts";
 import { deleteIfImmutable, dropPlaceholder, handOver } from "./earlier-managers.ts";

@@ -1,6 +1,6 @@
 // Puts one object back, under the provider's own field manager.
 import { isDeepStrictEqual } from "node:util";
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import type { ApiObject, Applied } from "./applied.ts";
 import { Client, NoAnswer, Rejection } from "./client.ts";
 import { except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";

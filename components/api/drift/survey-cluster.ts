@@ -1,9 +1,9 @@
 // Reads the state and the inventory, and compares the cluster's objects with them.
 import * as pulumi from "@pulumi/pulumi";
-import type { Send } from "../../host/api-request.ts";
-import type { Plan } from "../../host/plan.ts";
-import { awaitOutput } from "../../host/pulumi-internals.ts";
-import { refusal } from "../../host/refusal.ts";
+import type { Send } from "../../cluster/api-request.ts";
+import type { RunState } from "../../cluster/run-state.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import { isMap } from "../../spec/index.ts";
 import { appliedIn, foreignIn, stashedIn, type StateResource } from "./applied.ts";
 import { storedKubeconfig } from "./applied.ts";
@@ -18,7 +18,7 @@ import { type Finding, surveyObjects } from "./survey.ts";
 
 export interface ObjectRepairsArgs {
   readonly kubeconfig: pulumi.Output<string>;
-  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep" | "isFounded" | "restoration">>;
+  readonly plan: Promise<RunState>;
   /** The stack file's `restore.requestedAt`. */
   readonly restoreRequest?: string | undefined;
   /** Once it exists, the API is up. */

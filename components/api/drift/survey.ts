@@ -1,6 +1,6 @@
 // Compares the cluster's objects with the state's, so that a pending edit of the stack is no drift.
 import { isDeepStrictEqual } from "node:util";
-import type { Send } from "../../host/api-request.ts";
+import type { Send } from "../../cluster/api-request.ts";
 import { type ApiObject, type Applied, sendable } from "./applied.ts";
 import { ApiError, Client, Rejection } from "./client.ts";
 import { describeField, differsAt, type Field, valueAt } from "./fields.ts";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isWrappedSecret, unwrapSecret } from "../../host/pulumi-internals.ts";
+import { isWrappedSecret, unwrapSecret } from "../../engine/pulumi/internals.ts";
 import { isMap } from "../../spec/index.ts";
 
 type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
 // Matches what a run declares with what the state holds, by object and not by resource.
-import { refusal } from "../../host/refusal.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { kindOf } from "./policy.ts";
 import { describe, isSameObject, namespaceOf, type Stored } from "./stored.ts";

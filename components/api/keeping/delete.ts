@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Send } from "../../host/api-request.ts";
-import { refusal } from "../../host/refusal.ts";
+import type { Send } from "../../cluster/api-request.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { Client } from "../drift/client.ts";
 import { findLive, insisting } from "./live.ts";

@@ -1,7 +1,7 @@
 // Decides what `deleteObjects` deletes in this run, and shows that in the preview.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "../../host/pulumi-internals.ts";
-import { refusal } from "../../host/refusal.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import { isDeletedWith, isMap, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { valueAt } from "../drift/fields.ts";

@@ -1,6 +1,6 @@
 // Sees to it that a run deletes no object that it declares, and none with data unless it is named.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "../../host/pulumi-internals.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { isNamedBy, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { Client } from "../drift/client.ts";

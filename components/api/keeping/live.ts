@@ -1,8 +1,8 @@
 // Looks objects up in the cluster.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import type { Send } from "../../host/api-request.ts";
-import { refusal } from "../../host/refusal.ts";
+import type { Send } from "../../cluster/api-request.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import { isNamedBy, type ObjectName } from "../../spec/index.ts";
 import type { ApiObject } from "../drift/applied.ts";
 import { ApiError, Client, NoAnswer, Rejection } from "../drift/client.ts";

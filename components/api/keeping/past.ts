@@ -1,8 +1,8 @@
 // What a run knows of the objects before it changes any: the state, and a way to ask the API.
 import * as pulumi from "@pulumi/pulumi";
-import type { Send } from "../../host/api-request.ts";
-import type { Plan } from "../../host/plan.ts";
-import { awaitOutput } from "../../host/pulumi-internals.ts";
+import type { Send } from "../../cluster/api-request.ts";
+import type { RunState } from "../../cluster/run-state.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { type StateResource, storedKubeconfig } from "../drift/applied.ts";
 import { connect } from "../drift/connect.ts";
 import { readState } from "../drift/read-state.ts";
@@ -10,7 +10,7 @@ import { type Stored, storedIn } from "./stored.ts";
 
 export interface PastArgs {
   readonly kubeconfig: pulumi.Output<string>;
-  readonly plan: Promise<Pick<Plan, "facts" | "isAsleep" | "isFounded" | "restoration">>;
+  readonly plan: Promise<RunState>;
   /** Also in the run that follows an interrupted restore. */
   readonly isRestoreOpen: () => Promise<boolean>;
 }

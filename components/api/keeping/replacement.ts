@@ -1,7 +1,7 @@
 // Pulumi replaces an object by deleting it first, which one that is kept must not go through.
 import { isDeepStrictEqual } from "node:util";
-import type { Send } from "../../host/api-request.ts";
-import { refusal } from "../../host/refusal.ts";
+import type { Send } from "../../cluster/api-request.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import { type ApiObject, sendable } from "../drift/applied.ts";
 import { ApiError, Client, Rejection } from "../drift/client.ts";
 import { annotationOf, isDefinition, isNamespace, isVolume } from "./policy.ts";

@@ -1,7 +1,7 @@
 // Gives each object the alias, the annotations and the retention that its past calls for.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput, serialize } from "../../host/pulumi-internals.ts";
-import { reportingRefusals } from "../../host/transform-refusal.ts";
+import { awaitOutput, serialize } from "../../engine/pulumi/internals.ts";
+import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
 import { type ApiObject, isApiObject, plain } from "../drift/applied.ts";
 import { annotated } from "./annotate.ts";
 import type { Claim, Claims } from "./claims.ts";

@@ -1,7 +1,7 @@
 // kubeadm needs a balancer in front of its API servers. Setting it up is not counted against it.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { renderBalancer } from "../../../components/node/render-balancer.ts";
+import { renderBalancer } from "../../../components/node-services/node/render-balancer.ts";
 import { ports } from "../../../components/spec/index.ts";
 import { gateway } from "../../../lab/addresses.ts";
 import { spawnInLab } from "../../../lab/index.ts";

@@ -2,8 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { renderVariables } from "../../../components/host/bundle.ts";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
 import {
   controlPlaneNodes,
   imagesOf,
@@ -11,6 +10,7 @@ import {
   workerNodes,
 } from "../../../components/spec/index.ts";
 import { waitFor } from "../../../lab/wait.ts";
+import { renderRuntime } from "../../fixtures/engine.ts";
 import { endpoint, startBalancer } from "./balancer.ts";
 import { initConfig } from "./config.ts";
 import { filesOf, stockKubeadm } from "./release.ts";

@@ -1,6 +1,6 @@
-import { receiveScript } from "../../../components/host/installer.ts";
-import { paths } from "../../../components/host/paths.ts";
-import { readScript, surveyScript } from "../../../components/host/scripts.ts";
+import { receiveScript } from "../../../components/engine/unit/installer.ts";
+import { paths } from "../../../components/spec/paths.ts";
+import { readScript, surveyScript } from "../../../components/engine/unit/scripts.ts";
 import { answerProbe } from "./probe.ts";
 import { answerSurvey } from "./survey.ts";
 
@@ -15,7 +15,8 @@ const commands = [
   },
   {
     line: /^bash -s$/,
-    script: readScript("host/base.sh") + readScript("host/blocked-ports/probe.sh"),
+    script:
+      readScript("engine/scripts/base.sh") + readScript("node-services/blocked-ports/probe.sh"),
     run: (_host, call) => answerProbe(call),
   },
   {

@@ -1,5 +1,5 @@
 import { createHash, X509Certificate } from "node:crypto";
-import { paths } from "../../../components/host/paths.ts";
+import { paths } from "../../../components/spec/paths.ts";
 import { unpack, variablesIn } from "./bundle.ts";
 import { nodeOf } from "./node.ts";
 import { Registration } from "./registration.ts";

@@ -1,5 +1,5 @@
 import { parse } from "yaml";
-import { paths } from "../../../components/host/paths.ts";
+import { paths } from "../../../components/spec/paths.ts";
 
 const registrationFile = `${paths.kubernetes}/kubelet.conf.d/10-registration.conf`;
 

@@ -3,7 +3,7 @@ import { request } from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
-import { paths } from "../../../components/host/paths.ts";
+import { paths } from "../../../components/spec/paths.ts";
 import { waitFor } from "../../../lab/wait.ts";
 
 const retryMilliseconds = 2000;

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { renderDns } from "../../../components/dns/render.ts";
+import { renderDns } from "../../../components/cluster-services/dns/render.ts";
 import { parseSpec } from "../../../components/spec/index.ts";
 import { cacheFolder } from "../../../lab/toolchain/cache.ts";
 import { publish } from "../../../lab/toolchain/publish.ts";

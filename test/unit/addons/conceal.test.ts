@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
-import { concealing } from "../../../components/addons/secrecy/conceal.ts";
-import { differences } from "../../../components/addons/secrecy/differences.ts";
-import { exposureIn } from "../../../components/addons/secrecy/exposed.ts";
-import { renderWithStandIns } from "../../../components/addons/secrecy/stand-ins.ts";
+import { concealing } from "../../../components/cluster-services/addons/secrecy/conceal.ts";
+import { differences } from "../../../components/cluster-services/addons/secrecy/differences.ts";
+import { exposureIn } from "../../../components/cluster-services/addons/secrecy/exposed.ts";
+import { renderWithStandIns } from "../../../components/cluster-services/addons/secrecy/stand-ins.ts";
 
 await pulumi.runtime.setMocks({});
 

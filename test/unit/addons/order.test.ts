@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inWaves } from "../../../components/addons/order.ts";
+import { inWaves } from "../../../components/cluster-services/addons/order.ts";
 
 const object = (kind, body = {}) => ({ apiVersion: "v1", kind, metadata: { name: "a" }, ...body });
 const webhookOf = (name) =>

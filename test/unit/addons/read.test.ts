@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { parseManifest } from "../../../components/addons/manifest.ts";
-import { readAddons } from "../../../components/addons/read.ts";
+import { parseManifest } from "../../../components/cluster-services/addons/manifest.ts";
+import { readAddons } from "../../fixtures/engine.ts";
 import { linesThrownBy, specWith } from "../spec/stacks.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-addons-"));

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { type BundleOptions, makeBundle } from "../../../cli/bundle/bundle.ts";
 import { addBundleCommand } from "../../../cli/bundle/command.ts";
-import { keyFingerprint } from "../../../components/host/known-hosts.ts";
+import { keyFingerprint } from "../../../components/engine/ssh/known-hosts.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
 import { sha256, startUpstream } from "../../fixtures/upstream.ts";
 import { FakeHost } from "../scripts/fake-host.ts";

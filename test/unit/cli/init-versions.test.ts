@@ -5,8 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { entriesOf } from "../../../cli/init/host-list.ts";
 import { init } from "../../../cli/init/init.ts";
-import { findWarnings } from "../../../components/host/warnings.ts";
 import { defaultVersions } from "../../../components/spec/versions.ts";
+import { findWarnings } from "../../fixtures/engine.ts";
 import { surveyOf } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";
 

@@ -1,6 +1,6 @@
 import { afterEach, expect, vi } from "vitest";
 import { addFirstRecoveryKey, addRecoveryKey } from "../../../cli/backup/recovery-key.ts";
-import { checkRecoveryKey } from "../../../components/restore/sealing.ts";
+import { checkRecoveryKey } from "../../../components/operations/restore/sealing.ts";
 import { recoveryKey } from "../../fixtures/keys.ts";
 import { test } from "../scripts/fake-host.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { readStackFile } from "../../../cli/stack-file.ts";
-import { readAddons } from "../../../components/addons/read.ts";
+import { readAddons } from "../../fixtures/engine.ts";
 import { linesThrownBy, specWith } from "../spec/stacks.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-"));

@@ -5,6 +5,7 @@ import { renderStatus } from "../../../cli/status/render.ts";
 import {
   ailing,
   away,
+  drifted,
   livingHost,
   seeingDead,
   surveyOf,
@@ -207,7 +208,7 @@ test.each<[string, object, ...string[]]>([
 test("shows four nodes in full", () => {
   const snapshots = having({ snapshots: ["20300131T060100Z-scheduled.db"] });
   const edited = (host) => (
-    host.units.set("kubelet", unitFacts({ drift: ["kubelet was edited on the host"] })),
+    host.units.set("kubelet", unitFacts({ drift: [drifted("kubelet was edited on the host")] })),
     host
   );
   const hosts = { "cp-2": snapshots, "worker-1": edited, ...ending("kubelet.crt", 300 * 24) };

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { apiUrl, chooseApiUrl, type Knock } from "../../../components/host/api-route.ts";
+import { chooseApiUrl, type PortState } from "../../../components/api/route.ts";
+import { apiUrl } from "../../../components/cluster/api-url.ts";
 import { blankHost, livingHost } from "../../fixtures/facts.ts";
 import { editNode, nodeMap, specOf } from "../../fixtures/specs.ts";
 
 /** Every address that `answers` leaves out is silent. */
-async function choose(stack: object, answers: Record<string, Knock>, factsOf = livingHost) {
+async function choose(stack: object, answers: Record<string, PortState>, factsOf = livingHost) {
   const spec = specOf(stack);
   const surveyed = spec.nodes.map((node) => [node.name, factsOf(spec, node)] as const);
   const tried: string[] = [];

@@ -2,16 +2,16 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { knock } from "../../../components/host/api-route.ts";
+import { probePort } from "../../../components/api/route.ts";
 import {
   bastionKeyOf,
   pinBastions,
   storedBastionKeys,
-} from "../../../components/host/bastion-pins.ts";
-import { runOverSsh } from "../../../components/host/ssh.ts";
-import { survey } from "../../../components/host/survey.ts";
-import { needsTunnel, openTunnel, tunnelPort } from "../../../components/host/tunnel.ts";
+} from "../../../components/engine/ssh/bastion-pins.ts";
+import { runOverSsh } from "../../../components/engine/ssh/ssh.ts";
+import { needsTunnel, openTunnel, tunnelPort } from "../../../components/engine/ssh/tunnel.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
+import { survey } from "../../fixtures/engine.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
 
 beforeEach(() => void vi.stubEnv("SSH_AUTH_SOCK", undefined));
@@ -57,7 +57,7 @@ test("a bastion carries 32 visits at once, and the rest after them", async () =>
   for (const count of [32, 8]) {
     await vi.waitUntil(() => sockets.length >= count, { timeout: 30_000 });
     // Its answer comes after those of all the channels that were asked for earlier.
-    await knock({ host: "127.0.0.1", port: await closedPort(), bastion: ssh.bastion });
+    await probePort({ host: "127.0.0.1", port: await closedPort(), bastion: ssh.bastion });
     expect(sockets).toHaveLength(count);
     for (const socket of sockets.splice(0)) socket.end();
   }
@@ -121,7 +121,7 @@ describe("the tunnel", () => {
     onTestFinished(() => void tunnel.close());
     expect(tunnel.address().address).toBe("127.0.0.1");
     expect(await text(connect(tunnel.address().port, "127.0.0.1"))).toBe("hello");
-    expect(await knock(ways[1])).toBe("open");
+    expect(await probePort(ways[1])).toBe("open");
     expect(bastion.takeActivity().dials).toBe(1);
   });
 

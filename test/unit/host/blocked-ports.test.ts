@@ -1,10 +1,11 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { withBlockedPorts } from "../../../components/host/blocked-ports/index.ts";
-import { runOverSsh } from "../../../components/host/ssh.ts";
+import { blockedPorts } from "../../../components/node-services/blocked-ports/feature.ts";
+import { runOverSsh } from "../../../components/engine/ssh/ssh.ts";
+import { features } from "../../../stacks/features.ts";
 import { ailing, away, blankHost, seeingDead, surveyOf } from "../../fixtures/facts.ts";
 import { nodeMap, specOf } from "../../fixtures/specs.ts";
 
-vi.mock("../../../components/host/ssh.ts", () => ({ runOverSsh: vi.fn() }));
+vi.mock("../../../components/engine/ssh/ssh.ts", () => ({ runOverSsh: vi.fn() }));
 beforeEach(() => void vi.mocked(runOverSsh).mockReset());
 
 const metricsServer = { enabled: true };
@@ -46,16 +47,13 @@ async function check(facts, rules: Rules, { of = spec, off = "", refused = "", k
     return { hostKey: key, exitCode: 0, stdout, stderr: "" };
   });
   const byNode = (value) => new Map(of.nodes.map(({ name }) => [name, value(name)]));
-  const verdicts = await withBlockedPorts(
-    of,
-    byNode((name) => ({
-      facts: facts.get(name),
-      refusals: name === refused ? [{ path: name, message: "is unfit" }] : [],
-    })),
-    byNode((name) => ({ facts: facts.get(name), hostKey: "key" })),
-  );
-  const all = (kind) =>
-    [...verdicts.values()].flatMap((each) => each[kind]).map((it) => `${it.path}: ${it.message}`);
+  const verdicts = byNode((name) => ({
+    facts: facts.get(name),
+    refusals: name === refused ? [{ path: name, message: "is unfit" }] : [],
+  }));
+  const survey = { verdicts, facts, hostKeys: byNode(() => "key") };
+  const review = await blockedPorts.review({ features, spec: of, survey });
+  const all = (kind) => review[kind].map(({ path, message }) => `${path}: ${message}`);
   return { refusals: all("refusals"), warnings: all("warnings"), tried };
 }
 const nothing = { refusals: [], warnings: [] };

@@ -3,11 +3,14 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { renderBundle, renderVariables, shellWord } from "../../../components/host/bundle.ts";
-import { installerFor } from "../../../components/host/installer.ts";
-import { nodeSettings } from "../../../components/host/node-settings.ts";
-import { asRoot } from "../../../components/host/scripts.ts";
+import {
+  renderFileSet,
+  renderVariables,
+  shellWord,
+} from "../../../components/engine/unit/file-set.ts";
+import { asRoot } from "../../../components/engine/unit/scripts.ts";
 import { awkwardText } from "../../fixtures/awkward-text.ts";
+import { installerFor, settingsOf } from "../../fixtures/engine.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-bundle-"));
@@ -39,11 +42,11 @@ test("plain values stay unquoted, so that diffs read well", () => {
 
 test("a host unpacks a bundle to the same files", () => {
   const content = `${values.join("\n")}\n\n  ==> indented <==\n\n`;
-  const bundle = renderBundle([
+  const bundle = renderFileSet([
     { path: "/etc/first", content },
     { path: "/etc/second", content: "no line end", mode: "644", effect: "reload" },
   ]);
-  const library = join(import.meta.dirname, "../../../components/host/file-set.sh");
+  const library = join(import.meta.dirname, "../../../components/engine/scripts/file-set.sh");
   bash(`source ${shellWord(library)} && unpack set`, bundle);
   const read = (path: string) => readFileSync(join(folder, "set", path), "utf8");
   expect(read("index")).toBe("/etc/first 600 restart\n/etc/second 644 reload\n");
@@ -56,7 +59,7 @@ test.each([
   { path: "/etc/a", content: "text\n==> end <==\n" },
   { path: "/etc/a 644", content: "" },
 ])("refuses to send %j", (file) => {
-  expect(() => renderBundle([file])).toThrow(
+  expect(() => renderFileSet([file])).toThrow(
     `${file.path} cannot be sent: its path or a line of it reads as a file header.`,
   );
 });
@@ -71,7 +74,7 @@ test.each([
 test("new scripts restart nothing", () => {
   const spec = specOf();
   const node = nodeOf(spec, "cp-1");
-  const effects = [...installerFor(node).files, ...nodeSettings(spec, node)].map(
+  const effects = [...installerFor(node).files, ...settingsOf(spec, node)].map(
     ({ effect }) => effect,
   );
   expect(new Set(effects)).toEqual(new Set(["none"]));

@@ -1,12 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { renderUnit } from "../../../components/host/bundle.ts";
-import { digestOf } from "../../../components/host/credentials.ts";
-import { orderUnits } from "../../../components/host/order.ts";
-import { situationOf } from "../../../components/host/situation.ts";
-import { renderPodNetwork } from "../../../components/network/render.ts";
-import { renderBalancer } from "../../../components/node/render-balancer.ts";
-import { renderKubelet } from "../../../components/node/render-kubelet.ts";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+import { renderUnit } from "../../../components/engine/unit/file-set.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
+import { orderUnits } from "../../../components/engine/rollout/order.ts";
+import { renderPodNetwork } from "../../../components/node-services/pod-network/render.ts";
+import { renderBalancer } from "../../../components/node-services/node/render-balancer.ts";
+import { renderKubelet } from "../../../components/node-services/node/kubelet/render-kubelet.ts";
+import { inputsOf, renderRuntime } from "../../fixtures/engine.ts";
 import { ailing, away, surveyOf, unchecked } from "../../fixtures/facts.ts";
 import { predecessorsIn } from "../../fixtures/order.ts";
 import { nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -40,7 +39,7 @@ function run(built, spec, changes = {}, renewed: string[] = []) {
       return [id, { digest, hasNewCredentials: renewed.includes(id) }];
     }),
   );
-  const order = orderUnits(spec, situationOf(spec, facts, new Map(deliveries)));
+  const order = orderUnits(inputsOf(spec, facts, new Map(deliveries)));
   const earlier = predecessorsIn(order);
   /** The nodes of each turn, as in "c1 c2 1 2,3". */
   const turns = (unit: string, prefix = "worker-") => {

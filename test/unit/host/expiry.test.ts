@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkExpiry, expiryWarnings } from "../../../components/host/expiry.ts";
+import { checkExpiry, expiryWarnings } from "../../../components/pki/host-expiry.ts";
 import { newAuthority } from "../../fixtures/authorities.ts";
 import { surveyOf } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";

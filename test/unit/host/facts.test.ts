@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { parseFacts } from "../../../components/host/facts.ts";
+import { parseFacts } from "../../fixtures/engine.ts";
+import { drifted } from "../../fixtures/facts.ts";
 
 const now = new Date(1_900_000_000_900);
 const answer = (...rows: string[][]) => rows.map((row) => `fact\t${row.join("\t")}\n`).join("");
@@ -68,7 +69,7 @@ test("sorts out the lines of Units, which are surveyed side by side", () => {
     ["unit", "kubelet", "ccc", "ccc"],
     ["fingerprint", "etcd", "fff"],
     ["fingerprint", "kubelet", ""],
-    ["drift", "etcd", "one"],
+    ["drift", "etcd", "one", "none"],
     ["ailment", "kubelet", "is not healthy"],
     ["drift", "etcd", "two"],
   );
@@ -77,7 +78,8 @@ test("sorts out the lines of Units, which are surveyed side by side", () => {
       digest: "bbb",
       fingerprint: "fff",
       history: ["aaa", "bbb"],
-      drift: ["one", "two"],
+      // The scripts of 027799f name no effect.
+      drift: [drifted("one", "none"), drifted("two", "restart")],
       ailment: undefined,
     },
     kubelet: { digest: "ccc", history: ["ccc"], drift: [], ailment: "is not healthy" },

@@ -3,11 +3,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { keyFingerprint, knownKeysOf } from "../../../components/host/known-hosts.ts";
-import { runOverSsh } from "../../../components/host/ssh.ts";
-import { survey } from "../../../components/host/survey.ts";
-import { runPinned } from "../../../components/host/transfer.ts";
+import { keyFingerprint, knownKeysOf } from "../../../components/engine/ssh/known-hosts.ts";
+import { runOverSsh } from "../../../components/engine/ssh/ssh.ts";
+import { runPinned } from "../../../components/engine/ssh/transfer.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
+import { survey } from "../../fixtures/engine.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
 
 const other = newKey().public;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { isFounded } from "../../../components/host/founding.ts";
-import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
+import { isFounded } from "../../../components/cluster/founding.ts";
 import { controlPlaneNodes } from "../../../components/spec/index.ts";
+import { checkFeatures } from "../../fixtures/engine.ts";
 import { blankHost, livingHost, unitFacts } from "../../fixtures/facts.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
 
@@ -14,7 +14,7 @@ function refusals(edit: object, { built = {}, wiped = [] as string[] } = {}) {
     const was = old.nodes.find(({ name }) => name === node.name && !wiped.includes(name));
     return [node.name, was ? livingHost(old, was, units) : blankHost(node)] as const;
   });
-  return checkLiveCluster(spec, new Map(facts)).map(({ path, message }) => `${path}: ${message}`);
+  return checkFeatures(spec, new Map(facts)).map(({ path, message }) => `${path}: ${message}`);
 }
 
 test.each([
@@ -34,7 +34,7 @@ test("one control-plane node may become three", () => {
 });
 
 test("hosts that were not surveyed give no refusal", () => {
-  expect(checkLiveCluster(specOf(), new Map())).toEqual([]);
+  expect(checkFeatures(specOf(), new Map())).toEqual([]);
 });
 
 test.each([
@@ -74,7 +74,7 @@ describe("etcd's members", () => {
     const spec = specOf();
     const blank = spec.nodes.map((node) => [node.name, blankHost(node)] as const);
     const facts = new Map([...blank, ["cp-1", livingHost(spec, nodeOf(spec, "cp-1"))]]);
-    expect(checkLiveCluster(spec, facts)).toEqual([]);
+    expect(checkFeatures(spec, facts)).toEqual([]);
   });
 
   test.each([
@@ -108,13 +108,13 @@ describe("an interrupted first run", () => {
   test("goes on, though only one member of three had started", () => {
     const facts = reached("runtime", "kubelet", "etcd");
     expect(isFounded(facts)).toBe(true);
-    expect(checkLiveCluster(spec, facts)).toEqual([]);
+    expect(checkFeatures(spec, facts)).toEqual([]);
   });
 
   test("may take another version until etcd has started", () => {
     const facts = reached("runtime", "kubelet");
     expect(isFounded(facts)).toBe(false);
-    expect(checkLiveCluster(specOf({ kubernetesVersion: "1.33.5" }), facts)).toEqual([]);
+    expect(checkFeatures(specOf({ kubernetesVersion: "1.33.5" }), facts)).toEqual([]);
   });
 });
 

@@ -1,9 +1,6 @@
 import { describe, expect, test } from "vitest";
-import {
-  checkMembership,
-  departingMembers,
-  votersOf,
-} from "../../../components/host/membership.ts";
+import { departingMembers, votersOf } from "../../../components/cluster/etcd-members.ts";
+import { checkMembership } from "../../../components/node-services/etcd/check.ts";
 import {
   ailing,
   seeingDead,

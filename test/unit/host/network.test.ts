@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import type { Facts } from "../../../components/host/facts.ts";
-import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
-import { preflight } from "../../../components/host/preflight.ts";
+import type { Facts } from "../../../components/engine/survey/facts.ts";
+import { checkFeatures, preflight } from "../../fixtures/engine.ts";
 import { blankHost, identity, livingHost, unitFacts } from "../../fixtures/facts.ts";
 import { dualStack, externalCloud, ipv6, ownCni } from "../../fixtures/networks.ts";
 import { nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -52,7 +51,7 @@ test.each<[string, object, Partial<Facts>, string[]]>([
 function refusals(built: object, edited: object, alter = (facts: Facts) => facts) {
   const old = specOf({ ...small, ...built });
   const facts = old.nodes.map((node) => [node.name, alter(livingHost(old, node))] as const);
-  const problems = checkLiveCluster(specOf({ ...small, ...edited }), new Map(facts));
+  const problems = checkFeatures(specOf({ ...small, ...edited }), new Map(facts));
   return problems.map(({ path, message }) => `${path}: ${message}`).join("\n");
 }
 

@@ -1,9 +1,9 @@
 import { describe, expect } from "vitest";
-import { checkNodeRemovals } from "../../../components/host/node-removal/check.ts";
+import { checkNodeRemovals } from "../../../components/operations/node-removal/check.ts";
 import {
   inventoryScript,
   parseInventory,
-} from "../../../components/host/node-removal/inventory.ts";
+} from "../../../components/operations/node-removal/inventory.ts";
 import { surveyOf } from "../../fixtures/facts.ts";
 import { losing, nodeMap, specOf, without } from "../../fixtures/specs.ts";
 import { type FakeHost, test } from "../scripts/fake-host.ts";

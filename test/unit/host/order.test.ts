@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { foundationUnits, orderUnits } from "../../../components/host/order.ts";
-import { situationOf } from "../../../components/host/situation.ts";
-import { surveyOf, unitNames } from "../../fixtures/facts.ts";
+import { orderUnits } from "../../../components/engine/rollout/order.ts";
+import { foundationUnits, inputsOf } from "../../fixtures/engine.ts";
+import { surveyOf, unitNames, withOtherMtu } from "../../fixtures/facts.ts";
 import { predecessorsIn } from "../../fixtures/order.ts";
 import { nodeMap, specOf } from "../../fixtures/specs.ts";
 
 const controllers = ["kube-controller-manager", "kube-scheduler"];
 const workerUnits = ["runtime", "kubelet", "balancer"];
-const calm = (spec) => situationOf(spec, surveyOf(spec, spec));
+const calm = (spec) => inputsOf(spec, surveyOf(spec, spec));
 
 function plan(nodes: object, isUp: (id: string, index: number) => boolean, changesMtu = true) {
   const spec = specOf({ nodes });
@@ -18,9 +18,9 @@ function plan(nodes: object, isUp: (id: string, index: number) => boolean, chang
     )
     .map((unit, index) => ({ ...unit, up: isUp(unit.id, index) }));
   const down = units.filter(({ up }) => !up).map(({ id }) => id);
-  const order = orderUnits(spec, {
-    ...calm(spec),
-    changesMtu,
+  const facts = surveyOf(spec, spec);
+  const order = orderUnits({
+    ...inputsOf(spec, changesMtu ? withOtherMtu(facts) : facts),
     isUp: (node, unit) => !down.includes(`${node.name}/${unit}`),
   });
 
@@ -199,7 +199,10 @@ test("a pod that is down gets its host's runtime and kubelet first, as they may 
 
 test("with network.cni none, no node has a pod network to wait for", () => {
   const spec = specOf({});
-  const order = orderUnits({ ...spec, network: { ...spec.network, cni: "none" } }, calm(spec));
+  const order = orderUnits({
+    ...calm(spec),
+    spec: { ...spec, network: { ...spec.network, cni: "none" } },
+  });
   expect([...order.keys()].filter((id) => id.endsWith("/pod-network"))).toEqual([]);
   expect(order.has("cp-1/roster")).toBe(true);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import type { Facts } from "../../../components/host/facts.ts";
-import { checkHostKey, preflight } from "../../../components/host/preflight.ts";
+import type { Facts } from "../../../components/engine/survey/facts.ts";
+import { checkHostKey } from "../../../components/engine/survey/preflight.ts";
+import { preflight } from "../../fixtures/engine.ts";
 import { blankHost, identity, livingHost } from "../../fixtures/facts.ts";
 import { hostKeyFrom } from "../../fixtures/keys.ts";
 import { ownCni } from "../../fixtures/networks.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { repairReason, restagingReason } from "../../../components/host/repair.ts";
-import { blankHost, livingHost } from "../../fixtures/facts.ts";
+import { repairReason, restagingReason } from "../../../components/engine/unit/repair.ts";
+import { blankHost, drifted, livingHost } from "../../fixtures/facts.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 
 const spec = specOf();
@@ -16,19 +16,24 @@ test.each([
   ["a failing health check", { ailment: "is not healthy" }, "second", "etcd is not healthy"],
   [
     "drift",
-    { drift: [edited, "peer.key was deleted from the host"] },
+    { drift: [drifted(edited), drifted("peer.key was deleted from the host")] },
     "second",
     `${edited}, peer.key was deleted from the host`,
   ],
-  ["drift that made it ill", { drift: [edited], ailment: "is not healthy" }, "second", edited],
+  [
+    "drift that made it ill",
+    { drift: [drifted(edited)], ailment: "is not healthy" },
+    "second",
+    edited,
+  ],
 ])("the reason for a repair, given %s", (_, changes, wanted, reason) => {
   const facts = livingHost(spec, node, { etcd: { ...applied, ...changes } });
-  expect(repairReason(facts, "etcd", { digest: wanted })).toBe(reason);
+  expect(repairReason(facts, "etcd", { digest: wanted })?.text).toBe(reason);
   expect(repairReason(facts, "kubelet", { digest: "current" })).toBeUndefined();
 });
 
 test("a reinstalled host gets its Units again", () => {
-  expect(repairReason(blankHost(node), "etcd")).toBe("etcd is not on the host");
+  expect(repairReason(blankHost(node), "etcd")?.text).toBe("etcd is not on the host");
 });
 
 describe("credentials that a killed run replaced", () => {
@@ -41,7 +46,7 @@ describe("credentials that a killed run replaced", () => {
     ["newer", undefined],
     [undefined, undefined],
   ])("give their Unit a reason only if an earlier set is wanted: %s", (fingerprint, reason) => {
-    expect(repairReason(facts, "etcd", { digest: "files", fingerprint })).toBe(reason);
+    expect(repairReason(facts, "etcd", { digest: "files", fingerprint })?.text).toBe(reason);
   });
 
   test.each([
@@ -50,10 +55,24 @@ describe("credentials that a killed run replaced", () => {
     [["new"], ["new"], undefined],
     [["newer"], ["new"], undefined],
   ])("are staged again only if they are gone: %j wanted, %j staged", (wanted, staged, reason) => {
-    expect(restagingReason({ ...facts, staged }, wanted)).toBe(reason);
+    expect(restagingReason({ ...facts, staged }, wanted)?.text).toBe(reason);
   });
 });
 
 test("a reinstalled host gets its credentials again", () => {
-  expect(restagingReason(blankHost(node), [])).toBe("credentials is not on the host");
+  expect(restagingReason(blankHost(node), [])?.text).toBe("credentials is not on the host");
+});
+
+test.each([
+  ["start", { ailment: "is not healthy" }],
+  ["start", { ailment: "is not healthy", drift: [drifted("a", "none")] }],
+  ["restart", { unknown: "gave no answer" }],
+  ["restart", { unknown: "gave no answer", drift: [drifted("a", "none")] }],
+  ["restart", { drift: [drifted("a", "reload"), drifted("b", "restart")] }],
+  ["reload", { drift: [drifted("a", "reload"), drifted("b", "none")] }],
+  ["apply", { drift: [drifted("a", "none")] }],
+  ["restart", { digest: "second", history: ["current", "second"] }],
+])("the code of a repair is %s, given %j", (code, changes) => {
+  const facts = livingHost(spec, node, { etcd: changes });
+  expect(repairReason(facts, "etcd", { digest: "current" }).code).toBe(code);
 });

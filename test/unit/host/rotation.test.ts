@@ -1,10 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import {
-  checkRotation,
-  rotationText,
-  rotationWarnings,
-} from "../../../components/host/rotation.ts";
+import { rotationText } from "../../../components/cluster/rotation-stages.ts";
+import { checkRotation, rotationWarnings } from "../../../components/operations/rotation/check.ts";
 import { generationsOf } from "../../../components/spec/index.ts";
 import { ailing, away, surveyOf, unitFacts, wiped } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";

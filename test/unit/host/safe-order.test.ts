@@ -1,9 +1,9 @@
 // For any cluster and edit that is accepted, no schedule that the order allows may do harm.
 // Whatever does not wait for a Unit may run before it, beside it or after it.
 import { describe, expect, test } from "vitest";
-import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
-import { foundationUnits, orderUnits } from "../../../components/host/order.ts";
-import { situationOf } from "../../../components/host/situation.ts";
+import { orderUnits } from "../../../components/engine/rollout/order.ts";
+import { checkFeatures, foundationUnits, inputsOf } from "../../fixtures/engine.ts";
+import { withOtherMtu } from "../../fixtures/facts.ts";
 import { predecessorsIn } from "../../fixtures/order.ts";
 import {
   controllers,
@@ -20,15 +20,13 @@ import {
 const edits = randomEdits(1, 1300).filter(({ facts }) =>
   [...facts.values()].some(({ claim }) => claim),
 );
-const runs = edits
-  .filter(({ spec, facts }) => checkLiveCluster(spec, facts).length === 0)
-  .map(runOf);
+const runs = edits.filter(({ spec, facts }) => checkFeatures(spec, facts).length === 0).map(runOf);
 type Run = ReturnType<typeof runOf>;
 
 function runOf(edit: Edit, index: number) {
   const changesMtu = index % 2 === 0;
-  const situation = { ...situationOf(edit.spec, edit.facts), changesMtu };
-  const order = new Map(orderUnits(edit.spec, situation));
+  const inputs = inputsOf(edit.spec, changesMtu ? withOtherMtu(edit.facts) : edit.facts);
+  const order = new Map(orderUnits(inputs));
   // The stack holds back what needs the API.
   const foundation = foundationUnits(edit.spec);
   for (const [id, before] of order) {

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { surveyUntilSettled } from "../../../components/host/settled-survey.ts";
-import { survey } from "../../../components/host/survey.ts";
+import { surveyUntilSettled } from "../../../components/engine/survey/settled-survey.ts";
+import { survey } from "../../../components/engine/survey/survey.ts";
 import { blankHost } from "../../fixtures/facts.ts";
 import { nodeMap, specOf } from "../../fixtures/specs.ts";
 
-vi.mock("../../../components/host/survey.ts", () => ({ survey: vi.fn() }));
+vi.mock("../../../components/engine/survey/survey.ts", () => ({ survey: vi.fn() }));
 vi.mock("@pulumi/pulumi", () => ({ runtime: { isDryRun: vi.fn() }, log: { info: vi.fn() } }));
 
 const { nodes } = specOf({ nodes: nodeMap(1, 1) });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { orderUnits } from "../../../components/host/order.ts";
-import { situationOf } from "../../../components/host/situation.ts";
+import { orderUnits } from "../../../components/engine/rollout/order.ts";
+import { inputsOf } from "../../fixtures/engine.ts";
 import { ailing, away, running, surveyOf, reportingSettingsOnly } from "../../fixtures/facts.ts";
 import { predecessorsIn } from "../../fixtures/order.ts";
 import { editNode, nodeMap, specOf } from "../../fixtures/specs.ts";
@@ -9,7 +9,7 @@ import { editNode, nodeMap, specOf } from "../../fixtures/specs.ts";
 function orderOf(built: object, edit: object, ...changes) {
   const spec = specOf({ ...built, ...edit });
   const earlier = predecessorsIn(
-    orderUnits(spec, situationOf(spec, surveyOf(specOf(built), spec, ...changes))),
+    orderUnits(inputsOf(spec, surveyOf(specOf(built), spec, ...changes))),
   );
   return (id: string) => [...earlier(id)];
 }
@@ -101,12 +101,8 @@ describe("the pod network", () => {
   });
 
   test("rolls in waves when a set MTU is taken away", () => {
-    const spec = specOf(built);
-    const facts = surveyOf(spec, spec);
-    const earlier = new Map([...facts].map(([name, host]) => [name, { ...host, podMtu: 1400 }]));
-    expect(situationOf(spec, earlier).changesMtu).toBe(true);
-    expect(situationOf(specOf({ ...built, network: { mtu: 1400 } }), earlier).changesMtu).toBe(
-      false,
-    );
+    const set = { "*": (host) => ({ ...host, podMtu: 1400 }) };
+    expect(hasWaves({}, set)).toBe(true);
+    expect(hasWaves({ network: { mtu: 1400 } }, set)).toBe(false);
   });
 });

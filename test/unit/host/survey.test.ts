@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import ssh2 from "ssh2";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { surveyScript } from "../../../components/host/scripts.ts";
-import { survey } from "../../../components/host/survey.ts";
+import { surveyScript } from "../../../components/engine/unit/scripts.ts";
 import { newKey } from "../../contract/ssh-server.ts";
+import { survey } from "../../fixtures/engine.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
 
 const [userKey, hostKey, ecdsaKey] = [newKey(), newKey(), newKey("ecdsa")];

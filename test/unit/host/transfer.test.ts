@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { download, upload } from "../../../components/host/transfer.ts";
+import { download, upload } from "../../../components/engine/ssh/transfer.ts";
 import { HANG_UP, newKey, startSshServer } from "../../contract/ssh-server.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { isDown, isUp, parseFacts } from "../../../components/host/facts.ts";
-import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
-import { repairReason } from "../../../components/host/repair.ts";
-import { checkRotation } from "../../../components/host/rotation.ts";
+import { isDown, isUp } from "../../../components/engine/survey/facts.ts";
+import { repairReason } from "../../../components/engine/unit/repair.ts";
+import { checkRotation } from "../../../components/operations/rotation/check.ts";
+import { checkFeatures, parseFacts } from "../../fixtures/engine.ts";
 import { running, surveyOf, unchecked, wiped } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";
 
@@ -12,7 +12,7 @@ const parse = (...rows: string[][]) =>
 test("a Unit whose check broke off is neither up nor down, and has a reason to run", () => {
   const host = parse(["unit", "etcd", "a", "a"], ["unknown", "etcd", "could not be checked: oom"]);
   expect([isUp(host, "etcd"), isDown(host, "etcd")]).toEqual([false, false]);
-  expect(repairReason(host, "etcd")).toBe(
+  expect(repairReason(host, "etcd").text).toBe(
     "the health of etcd is unknown: it could not be checked: oom",
   );
 });
@@ -48,7 +48,7 @@ test.each([
   ],
 ])("it is no proof of health for %s", (_, edit, changes, refusal) => {
   const spec = specOf(edit);
-  const problems = checkLiveCluster(spec, surveyOf(specOf(), spec, ...changes));
+  const problems = checkFeatures(spec, surveyOf(specOf(), spec, ...changes));
   expect(problems.map(({ message }) => message).join()).toContain(refusal);
 });
 

@@ -1,12 +1,10 @@
 import { describe, expect } from "vitest";
-import { renderApiServer } from "../../../components/control-plane/render-api-server.ts";
-import { renderUnit } from "../../../components/host/bundle.ts";
-import { parseFacts } from "../../../components/host/facts.ts";
-import { checkLiveCluster } from "../../../components/host/live-cluster.ts";
-import { situationOf } from "../../../components/host/situation.ts";
-import { renderKubelet } from "../../../components/node/render-kubelet.ts";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+import { renderApiServer } from "../../../components/node-services/control-plane/render-api-server.ts";
+import { renderUnit } from "../../../components/engine/unit/file-set.ts";
+import { renderKubelet } from "../../../components/node-services/node/kubelet/render-kubelet.ts";
+import { kubeletUnit } from "../../../components/node-services/node/units.ts";
 import type { NodeSpec, Spec } from "../../../components/spec/index.ts";
+import { checkFeatures, parseFacts, renderRuntime } from "../../fixtures/engine.ts";
 import { ailing, surveyOf } from "../../fixtures/facts.ts";
 import { commandStep, summaryOf, unitInputs } from "../../fixtures/previews.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -30,7 +28,7 @@ function survey(built: Spec, spec: Spec, changes = {}) {
 
 function refusals(before: object, after: object) {
   const spec = specOf(after);
-  return checkLiveCluster(spec, survey(specOf(before), spec)).map(
+  return checkFeatures(spec, survey(specOf(before), spec)).map(
     ({ path, message }) => `${path}: ${message}`,
   );
 }
@@ -87,7 +85,7 @@ describe("a cluster that runs", () => {
   test("has a healthy kubelet with a new resource policy wait for its turn", () => {
     const spec = specOf({ kubelet: { config: { topologyManagerPolicy: "restricted" } } });
     const waits = (built: Spec, changes = {}) =>
-      situationOf(spec, survey(built, spec, changes)).keepsItsTurn(nodeOf(spec, "cp-1"), "kubelet");
+      kubeletUnit.start.mustRollInOrder(spec, nodeOf(spec, "cp-1"), survey(built, spec, changes));
     expect([waits(specOf()), waits(spec), waits(specOf(), { "cp-1": ailing("kubelet") })]).toEqual([
       true,
       false,
@@ -123,7 +121,7 @@ test("the survey gives the last good files as they are", async ({ host }) => {
   const text = 'root = "/a\tb\\n"\n\n[debug]';
   host.write(`keelson/units/runtime/good/files${path}`, `${text}\n`);
   const { output } = await host.call(
-    "host/applied-files.sh",
+    "engine/survey/applied-files.sh",
     "for unit in runtime kubelet etcd; do survey_applied_files $unit; done",
   );
   expect(parseFacts(output, new Date()).appliedFiles).toEqual(new Map([[path, text]]));

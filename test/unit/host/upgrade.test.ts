@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkUpgrade } from "../../../components/host/upgrade.ts";
+import { checkUpgrade } from "../../../components/operations/upgrade/check.ts";
 import {
   ailing,
   away,

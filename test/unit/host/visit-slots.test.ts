@@ -1,14 +1,14 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { logIn } from "../../../components/host/handshake.ts";
-import { runOverSsh } from "../../../components/host/ssh.ts";
-import { runPinned } from "../../../components/host/transfer.ts";
+import { logIn } from "../../../components/engine/ssh/handshake.ts";
+import { runOverSsh } from "../../../components/engine/ssh/ssh.ts";
+import { runPinned } from "../../../components/engine/ssh/transfer.ts";
 
-vi.mock("../../../components/host/handshake.ts", () => ({ logIn: vi.fn() }));
+vi.mock("../../../components/engine/ssh/handshake.ts", () => ({ logIn: vi.fn() }));
 afterEach(() => void vi.resetAllMocks());
 
 const [east, west] = ["east", "west"].map((host) => ({ host, port: 22 }));
 const closed = { kind: "unreachable", detail: "it closed the connection" };
-const outage = { kind: "unreachable", detail: "no answer in 5 seconds", isBastions: true };
+const outage = { kind: "unreachable", detail: "no answer in 5 seconds", failedAtBastion: true };
 
 const visit = (count, bastion?) =>
   Promise.all(Array.from({ length: count }, () => runOverSsh({ bastion }, "true", "")));

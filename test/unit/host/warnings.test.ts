@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findWarnings } from "../../../components/host/warnings.ts";
+import { findWarnings } from "../../fixtures/engine.ts";
 import { blankHost, identity, seeingDead, surveyOf } from "../../fixtures/facts.ts";
 import { ownCni } from "../../fixtures/networks.ts";
 import { losing, nodeMap, nodeOf, specOf, without } from "../../fixtures/specs.ts";

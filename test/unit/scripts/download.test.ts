@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe } from "vitest";
-import { downloadSettings } from "../../../components/host/bundle.ts";
+import { downloadSettings } from "../../../components/engine/unit/file-set.ts";
 import { type FakeHost, test as base } from "./fake-host.ts";
 
 interface Mirror {

@@ -6,7 +6,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe } from "vitest";
 import { newAuthority } from "../../fixtures/authorities.ts";
-import { components, type FakeHost, test as base } from "./fake-host.ts";
+import { components } from "../../fixtures/scripts.ts";
+import { type FakeHost, test as base } from "./fake-host.ts";
 import { applyRuntime, equip } from "./fake-runtime.ts";
 
 async function listen(server: Server): Promise<string> {
@@ -119,7 +120,11 @@ describe.concurrent("with a proxy", () => {
         const text = readFileSync(join(components, file), "utf8").replaceAll("\\\n", "");
         return /^[^#\n]*\bcurl +-(?!.*--noproxy '\*')/m.test(text);
       });
-    expect(proxied.sort()).toEqual(["backup/s3.sh", "host/download.sh", "node/curl-settings.sh"]);
+    expect(proxied.sort()).toEqual([
+      "engine/scripts/download.sh",
+      "node-services/node/scripts/curl-settings.sh",
+      "operations/backup/scripts/s3.sh",
+    ]);
   });
 });
 

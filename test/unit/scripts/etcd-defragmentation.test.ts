@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { components, type FakeHost, test } from "./fake-host.ts";
+import { scriptFolders } from "../../fixtures/scripts.ts";
+import { type FakeHost, test } from "./fake-host.ts";
 
 const handover = ["put", "move-leader", "del"];
 
@@ -27,7 +28,7 @@ function run(host: FakeHost, command, { sizes = [500, 500, 500], used = 100, ...
   if (!host.has("keelson")) {
     host.linkScripts();
     host.write("keelson/units/etcd/lock");
-    symlinkSync(join(components, "etcd"), host.path("keelson/bin/etcd"));
+    symlinkSync(scriptFolders.get("etcd"), host.path("keelson/bin/etcd"));
   }
   const status = sizes.map((size, index) => ({
     Endpoint: `https://192.0.2.1${index + 1}:2379`,

@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { components, test } from "./fake-host.ts";
+import { scriptFolders } from "../../fixtures/scripts.ts";
+import { test } from "./fake-host.ts";
 
 const mebibyte = 2 ** 20;
 
@@ -14,7 +15,7 @@ test.for([
   [-1, 0],
 ])("a quota of %dMi ends with status %d", async ([quota, status], { host }) => {
   host.linkScripts();
-  symlinkSync(join(components, "etcd"), host.path("keelson/bin/etcd"));
+  symlinkSync(scriptFolders.get("etcd"), host.path("keelson/bin/etcd"));
   const Status = { dbSize: 950 * mebibyte, dbSizeQuota: 1000 * mebibyte };
   const outcome = await host.call(
     "etcd/quota.sh",

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { renderVariables } from "../../../components/host/bundle.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
 import { type FakeHost, test as base } from "./fake-host.ts";
 
 export const cordonMark = "keelson.io/cordoned";

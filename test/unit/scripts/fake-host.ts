@@ -3,9 +3,9 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test as base } from "vitest";
-import { renderVariables } from "../../../components/host/bundle.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
+import { scriptFolders, scriptPath } from "../../fixtures/scripts.ts";
 
-export const components = join(import.meta.dirname, "../../../components");
 export const claim = "cluster-1/node-1";
 
 const systemPath = /\/(etc|opt|run|usr\/local|var)\//g;
@@ -67,12 +67,12 @@ export class FakeHost {
   }
 
   /** What install-scripts.sh leaves, without its cost. */
-  linkScripts(): void {
+  linkScripts(...folders: string[]): void {
     this.write("keelson/claim", `${claim}\n`);
     this.write("keelson/node.env", "NODE_NAME=node-1\nNODE_ADDRESS=192.0.2.11\n");
     fs.mkdirSync(this.path("keelson/bin"));
-    for (const folder of ["host", "node"]) {
-      fs.symlinkSync(join(components, folder), this.path(`keelson/bin/${folder}`));
+    for (const folder of ["host", "node", ...folders]) {
+      fs.symlinkSync(scriptFolders.get(folder), this.path(`keelson/bin/${folder}`));
     }
   }
 
@@ -84,9 +84,9 @@ export class FakeHost {
     this.write("keelson/claim", `${claim}\n`);
     this.write("keelson/node.env", "NODE_NAME=node-1\nNODE_ADDRESS=192.0.2.11\n");
     for (const folder of ["host", ...folders]) {
-      const files = fs.readdirSync(join(components, folder));
+      const files = fs.readdirSync(scriptFolders.get(folder));
       for (const file of files.filter((name) => /\.(sh|jq)$/.test(name))) {
-        const text = fs.readFileSync(join(components, folder, file), "utf8");
+        const text = fs.readFileSync(join(scriptFolders.get(folder), file), "utf8");
         this.write(`keelson/bin/${folder}/${file}`, text.replace(systemPath, `${this.root}$&`));
       }
     }
@@ -136,7 +136,7 @@ export class FakeHost {
 
   /** Runs a command among the functions of base.sh and of one more script. */
   call(script: string, command: string, settings: Record<string, string> = {}): Promise<Outcome> {
-    const scripts = ["host/base.sh", script].map((name) => join(components, name));
+    const scripts = ["host/base.sh", script].map(scriptPath);
     const program = `source "$1"; source "$2"; ${command}`;
     return this.start(["-c", program, "bash", ...scripts], "", settings).outcome;
   }

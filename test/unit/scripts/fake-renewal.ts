@@ -3,8 +3,8 @@ import { X509Certificate } from "node:crypto";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { renderBundle } from "../../../components/host/bundle.ts";
-import { digestOf } from "../../../components/host/credentials.ts";
+import { renderFileSet } from "../../../components/engine/unit/file-set.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
 import { renderKubeconfig } from "../../../components/pki/render.ts";
 import { newAuthority, newKey, signerOf } from "../../fixtures/authorities.ts";
 import { claim, FakeHost, test as base } from "./fake-host.ts";
@@ -99,7 +99,7 @@ export class RenewingHost extends FakeHost {
       this.write(`keelson/credentials/${fingerprint}${this.path(path)}`, content, 0o600);
     }
     const path = this.path(`keelson/settings/${unit}.env`);
-    const bundle = renderBundle([{ path, content: "DRIVER=driver.sh", effect: "none" }]);
+    const bundle = renderFileSet([{ path, content: "DRIVER=driver.sh", effect: "none" }]);
     const { status, output } = await this.run("host/unit.sh", [claim, unit, fingerprint], bundle);
     if (status !== 0) throw new Error(output);
     this.age("keelson/last-up");

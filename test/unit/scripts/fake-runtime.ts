@@ -1,5 +1,5 @@
-import { renderUnit } from "../../../components/host/bundle.ts";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+import { renderUnit } from "../../../components/engine/unit/file-set.ts";
+import { renderRuntime } from "../../fixtures/engine.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 import { claim, type FakeHost } from "./fake-host.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type HostFile, renderBundle } from "../../../components/host/bundle.ts";
+import { type HostFile, renderFileSet } from "../../../components/engine/unit/file-set.ts";
 import { claim, type FakeHost, test as base } from "./fake-host.ts";
 
 /** The Unit `app`, run by the real scripts and fake-driver.sh. */
@@ -21,7 +21,7 @@ export class FakeUnit {
       { path: "keelson/settings/app.env", content: "DRIVER=fake-driver.sh", effect: "none" },
       ...others,
     ];
-    return renderBundle(files.map((file) => ({ ...file, path: this.#host.path(file.path) })));
+    return renderFileSet(files.map((file) => ({ ...file, path: this.#host.path(file.path) })));
   }
 
   start(bundle: string, words = [claim, "app"]) {

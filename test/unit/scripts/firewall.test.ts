@@ -1,6 +1,6 @@
 import { utimesSync } from "node:fs";
 import { describe } from "vitest";
-import { renderVariables } from "../../../components/host/bundle.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
 import { claim, type FakeHost, test } from "./fake-host.ts";
 
 const worker = { PORTS_FOR_ALL: "30000-32767/tcp", PORTS_FOR_NODES: "10250/tcp 4789/udp" };

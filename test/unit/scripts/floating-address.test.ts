@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { claim, components, type FakeHost, test } from "./fake-host.ts";
+import { scriptFolders } from "../../fixtures/scripts.ts";
+import { claim, type FakeHost, test } from "./fake-host.ts";
 
 /** `neighbours` answer ARP, and `own` is how the host itself lists the address. */
 function check(host: FakeHost, address: string, { neighbours = {}, own = "" } = {}) {
@@ -55,7 +56,7 @@ describe.concurrent("remove-unit.sh", () => {
   function install(host: FakeHost) {
     const folder = "keelson/units/floating-address/good";
     host.linkScripts();
-    symlinkSync(join(components, "floating-address"), host.path("keelson/bin/floating-address"));
+    symlinkSync(scriptFolders.get("floating-address"), host.path("keelson/bin/floating-address"));
     host.write("keelson.conf");
     host.write(`${folder}/index`, `${host.path("keelson.conf")} 600 reload\n`);
     host.write(

@@ -1,8 +1,8 @@
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
-import { staticPodUnit } from "../../../components/host/static-pod.ts";
-import { renderKubelet } from "../../../components/node/render-kubelet.ts";
-import { renderReservation } from "../../../components/node/render-reservation.ts";
+import { staticPodUnit } from "../../../components/engine/unit/static-pod.ts";
+import { renderKubelet } from "../../../components/node-services/node/kubelet/render-kubelet.ts";
+import { renderReservation } from "../../../components/node-services/node/kubelet/render-reservation.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 import { pod, test } from "./fake-api.ts";
 import type { FakeHost } from "./fake-host.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { afterAll, beforeAll, describe } from "vitest";
-import { renderVariables } from "../../../components/host/bundle.ts";
-import { identityServers } from "../../../components/control-plane/render-identity-servers.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
+import { identityServers } from "../../../components/node-services/control-plane/render-identity-servers.ts";
 import { newAuthority } from "../../fixtures/authorities.ts";
 import { type FakeHost, test } from "./fake-host.ts";
 

@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { renderBundle } from "../../../components/host/bundle.ts";
-import { digestOf } from "../../../components/host/credentials.ts";
-import { installerOf, receiveScript } from "../../../components/host/installer.ts";
-import { claim, components, type FakeHost, test } from "./fake-host.ts";
+import { renderFileSet } from "../../../components/engine/unit/file-set.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
+import { installerOf, receiveScript } from "../../../components/engine/unit/installer.ts";
+import { scriptFolders, scriptText } from "../../fixtures/scripts.ts";
+import { claim, type FakeHost, test } from "./fake-host.ts";
 
 const filesOf = (host: FakeHost, folder: string, files: Record<string, string>) =>
   Object.entries(files).map(([name, content]) => ({
@@ -13,7 +14,7 @@ const filesOf = (host: FakeHost, folder: string, files: Record<string, string>) 
   }));
 
 const settingsOf = (host: FakeHost, images = "etcd:1") =>
-  renderBundle(filesOf(host, "keelson", { images }));
+  renderFileSet(filesOf(host, "keelson", { images }));
 
 async function install(host: FakeHost, scripts, { claimant = claim, settings = "" } = {}) {
   const { text, digest, files } = installerOf(filesOf(host, "keelson/bin", scripts));
@@ -31,7 +32,7 @@ describe.concurrent("the installer", () => {
     expect(host.read("keelson/bin/host/a.sh")).toBe("echo ran\n");
     expect(host.lines("keelson/claim")).toEqual([claim]);
     expect(host.mode("keelson")).toBe("700");
-    const whole = renderBundle([
+    const whole = renderFileSet([
       ...outcome.files,
       ...filesOf(host, "keelson", { images: "etcd:1" }),
     ]);
@@ -44,7 +45,7 @@ describe.concurrent("the installer", () => {
     { state: "ActiveState=active UnitFileState=enabled NeedDaemonReload=no", starts: false },
   ])("starts a service with $state: $starts", async ({ state, starts }, { host, expect }) => {
     host.spy("systemctl", `[ "$1" != show ] || echo ${state}`);
-    const settings = renderBundle(filesOf(host, "keelson", { images: "", "a.service": "" }));
+    const settings = renderFileSet(filesOf(host, "keelson", { images: "", "a.service": "" }));
     expect(await install(host, { "a.sh": "" }, { settings })).toMatchObject({ status: 0 });
     expect(host.lines("calls").includes("systemctl restart a.service")).toBe(starts);
   });
@@ -100,9 +101,9 @@ describe.concurrent("the installer", () => {
 
 describe.concurrent("a new release", () => {
   const engine = Object.fromEntries(
-    readdirSync(join(components, "host"))
+    readdirSync(scriptFolders.get("host"))
       .filter((name) => name.endsWith(".sh"))
-      .map((name) => [`host/${name}`, readFileSync(join(components, "host", name), "utf8")]),
+      .map((name) => [`host/${name}`, scriptText(`host/${name}`)]),
   );
   const driver = `healthy() { :; }
 run_own_scripts() { bash "$KEELSON/bin/app/timer.sh"; }

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { parse } from "yaml";
-import { staticPodUnit } from "../../../components/host/static-pod.ts";
+import { staticPodUnit } from "../../../components/engine/unit/static-pod.ts";
 import { type FakeHost, test } from "./fake-host.ts";
 
 const folder = "keelson/units/kube-apiserver";

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+import { renderRuntime } from "../../fixtures/engine.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 import { type FakeHost, test } from "./fake-host.ts";
 

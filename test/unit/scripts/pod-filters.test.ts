@@ -1,10 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { describe, expect, test } from "vitest";
-import { components } from "./fake-host.ts";
+import { afterAll, describe, expect, test } from "vitest";
+import { FakeHost } from "./fake-host.ts";
+
+const host = new FakeHost();
+host.linkScripts("hibernation", "restart");
+afterAll(() => host.remove("."));
 
 function jq(module: string, filter: string, items: object[]): string[] {
   const input = JSON.stringify({ items });
-  const words = ["--raw-output", "-L", components, `include "${module}"; ${filter}`];
+  const words = ["--raw-output", "-L", host.path("keelson/bin"), `include "${module}"; ${filter}`];
   return execFileSync("jq", words, { input, encoding: "utf8" }).split("\n").filter(Boolean);
 }
 

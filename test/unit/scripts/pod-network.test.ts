@@ -2,9 +2,10 @@ import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { components, test } from "./fake-host.ts";
+import { scriptFolders } from "../../fixtures/scripts.ts";
+import { test } from "./fake-host.ts";
 
-const folder = join(components, "network");
+const folder = scriptFolders.get("network");
 const ipv4Line = "a 192.0.2.1 10.244.0.0/24 1500";
 const dualLine = `${ipv4Line} 2001:db8::1 fd00::/64`;
 

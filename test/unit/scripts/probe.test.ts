@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { parseReport, probeScript } from "../../../components/host/blocked-ports/probe.ts";
+import { parseReport, probeScript } from "../../../components/node-services/blocked-ports/probe.ts";
 import { type FakeHost, test } from "./fake-host.ts";
 
 const flow = (number: number, protocol = "tcp") => ({

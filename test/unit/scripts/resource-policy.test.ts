@@ -2,9 +2,9 @@ import { describe, expect } from "vitest";
 import {
   getsNewResourcePolicy,
   isNewResourcePolicy,
-} from "../../../components/host/resource-policy.ts";
-import { renderKubelet } from "../../../components/node/render-kubelet.ts";
-import { renderRuntime } from "../../../components/node/render-runtime.ts";
+} from "../../../components/node-services/node/kubelet/resource-policy.ts";
+import { renderKubelet } from "../../../components/node-services/node/kubelet/render-kubelet.ts";
+import { renderRuntime } from "../../fixtures/engine.ts";
 import { nodeOf, specOf } from "../../fixtures/specs.ts";
 import { pod, test } from "./fake-api.ts";
 import type { FakeHost } from "./fake-host.ts";

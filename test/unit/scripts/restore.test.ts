@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
-import { renderVariables } from "../../../components/host/bundle.ts";
+import { renderVariables } from "../../../components/engine/unit/file-set.ts";
+import {} from "../../fixtures/scripts.ts";
 import {
   database,
   liveDatabase,
@@ -10,7 +11,7 @@ import {
   staticPods,
   test,
 } from "./fake-control-plane.ts";
-import { claim, components, type FakeHost } from "./fake-host.ts";
+import { claim, type FakeHost } from "./fake-host.ts";
 
 const request = "a bad deploy; $(it) 'was'";
 const present = database({ revision: 9 });

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { X509Certificate } from "node:crypto";
 import { expect } from "vitest";
-import { renderBundle } from "../../../components/host/bundle.ts";
-import { digestOf } from "../../../components/host/credentials.ts";
-import { parseFacts } from "../../../components/host/facts.ts";
+import { renderFileSet } from "../../../components/engine/unit/file-set.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
 import { newAuthority } from "../../fixtures/authorities.ts";
+import { parseFacts } from "../../fixtures/engine.ts";
 import { claim, test } from "./fake-host.ts";
 
 const since = Math.floor(Date.now() / 1000) - 100;
@@ -40,7 +40,7 @@ async function prepare(host) {
 
 async function receive(host, list, ...spared) {
   const path = `${host.keelson}/revocations.json`;
-  const bundle = renderBundle([{ path, content: JSON.stringify(list) }]);
+  const bundle = renderFileSet([{ path, content: JSON.stringify(list) }]);
   expect(await host.run("revocation/receive.sh", [claim, ...spared], bundle)).toEqual(ok);
   return digestOf(bundle);
 }

@@ -1,11 +1,11 @@
 import { describe } from "vitest";
-import { renderBundle } from "../../../components/host/bundle.ts";
+import { renderFileSet } from "../../../components/engine/unit/file-set.ts";
 import { claim, type FakeHost } from "./fake-host.ts";
 import { test } from "./fake-unit.ts";
 
 function stage(host: FakeHost, fingerprint: string, { validFrom = 0, claimant = claim } = {}) {
   const path = host.path(`keelson/credentials/${fingerprint}${host.path("etc/app.key")}`);
-  const bundle = renderBundle([{ path, content: `key ${fingerprint}` }]);
+  const bundle = renderFileSet([{ path, content: `key ${fingerprint}` }]);
   return host.run("host/stage-credentials.sh", [claimant, String(validFrom)], bundle);
 }
 

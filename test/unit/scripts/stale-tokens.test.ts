@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { parseFacts } from "../../../components/host/facts.ts";
-import { checkRotation } from "../../../components/host/rotation.ts";
+import { checkRotation } from "../../../components/operations/rotation/check.ts";
+import { parseFacts } from "../../fixtures/engine.ts";
 import { surveyOf } from "../../fixtures/facts.ts";
 import { specOf } from "../../fixtures/specs.ts";
 import { test } from "./fake-host.ts";

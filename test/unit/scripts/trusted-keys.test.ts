@@ -1,14 +1,14 @@
 import { X509Certificate } from "node:crypto";
 import { rootCertificates } from "node:tls";
 import { expect } from "vitest";
-import { parseFacts } from "../../../components/host/facts.ts";
 import {
   checkStateKeys,
   publicFingerprint,
   secretFingerprint,
-} from "../../../components/host/trusted-keys.ts";
+} from "../../../components/pki/trusted-keys.ts";
 import { renderEncryptionConfig } from "../../../components/pki/render.ts";
 import { rotatingKeys } from "../../../components/spec/index.ts";
+import { parseFacts } from "../../fixtures/engine.ts";
 import { unitFacts } from "../../fixtures/facts.ts";
 import { keyFrom } from "../../fixtures/keys.ts";
 import { test } from "./fake-host.ts";
@@ -35,7 +35,7 @@ async function surveyed(host, step, bundle = certificates.join("\n")) {
     "apiserver/encryption.yaml",
     renderEncryptionConfig(secrets.map((secret) => ({ name: "g", secret }))),
   );
-  const { output } = await host.call("host/trusted-keys.sh", "survey_trusted_keys");
+  const { output } = await host.call("engine/survey/trusted-keys.sh", "survey_trusted_keys");
   expect(output).not.toContain(secrets[0]);
   const rotation = rotatingKeys.map((key) => `${key}:${step}`).join();
   const units = new Map([["kube-apiserver", unitFacts({ rotation })]]);

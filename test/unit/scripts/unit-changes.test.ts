@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { describe } from "vitest";
-import { digestOf } from "../../../components/host/credentials.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
 import { test } from "./fake-unit.ts";
 
 const quiet = { status: 0, output: "" };

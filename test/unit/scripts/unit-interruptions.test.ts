@@ -1,5 +1,5 @@
 import { describe, vi } from "vitest";
-import { digestOf } from "../../../components/host/credentials.ts";
+import { digestOf } from "../../../components/engine/unit/credentials.ts";
 import type { FakeHost } from "./fake-host.ts";
 import { test } from "./fake-unit.ts";
 

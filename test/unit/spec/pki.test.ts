@@ -1,6 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { subjects } from "../../../components/pki/catalog.ts";
+import { subjects } from "../../../components/cluster/subjects.ts";
 import { certificateEntries } from "../../../components/pki/user-entries.ts";
 import { toRedactedJson } from "../../../components/spec/index.ts";
 import { newAuthority, newKey, signerOf } from "../../fixtures/authorities.ts";

@@ -37,7 +37,7 @@ test.each([
   [["Pulumi.dev.yaml", "docs/examples/Pulumi.prod.yaml", "lab/up.ts", "test/a.ts"], []],
   [[], []],
   [["Pulumi.yaml"], all],
-  [["package-lock.json", "components/host/unit.sh"], all],
+  [["package-lock.json", "components/engine/scripts/unit.sh"], all],
   [['addons/ü "$(x)"\n.md'], all],
 ])("a change to %j affects %j", (paths, expected) => {
   const { commit, stacks } = repository();

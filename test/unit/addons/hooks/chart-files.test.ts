@@ -3,13 +3,13 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { create } from "tar";
 import { expect, onTestFinished, test } from "vitest";
-import { filesInArchive } from "../../../../components/addons/hooks/chart-files.ts";
-import { digestOf, filesOf } from "../../../../components/addons/hooks/release.ts";
+import { filesInArchive } from "../../../../components/cluster-services/addons/hooks/chart-files.ts";
+import { digestOf, filesOf } from "../../../../components/cluster-services/addons/hooks/release.ts";
 import {
   missingLookup,
   withContext,
   withLookupsRedirected,
-} from "../../../../components/addons/hooks/template-context.ts";
+} from "../../../../components/cluster-services/addons/hooks/template-context.ts";
 
 function folderOf(files) {
   const folder = mkdtempSync(join(tmpdir(), "keelson-test-"));

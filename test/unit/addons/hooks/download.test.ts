@@ -4,7 +4,7 @@ import http from "node:http";
 import https from "node:https";
 import tls from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { downloadChart } from "../../../../components/addons/hooks/download.ts";
+import { downloadChart } from "../../../../components/cluster-services/addons/hooks/download.ts";
 import { newAuthority } from "../../../fixtures/authorities.ts";
 
 const login = { username: "me", password: "hunter2" };

@@ -1,13 +1,16 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { planHooks } from "../../../../components/addons/hooks/plan.ts";
-import { filesOf } from "../../../../components/addons/hooks/release.ts";
-import { planRemoval } from "../../../../components/addons/hooks/removal.ts";
+import { planHooks } from "../../../../components/cluster-services/addons/hooks/plan.ts";
+import { filesOf } from "../../../../components/cluster-services/addons/hooks/release.ts";
+import { planRemoval } from "../../../../components/cluster-services/addons/hooks/removal.ts";
 import { hookApi, hookOf, objectOf } from "../../../fixtures/hook-api.ts";
 
-vi.mock("../../../../components/addons/hooks/release.ts", async (importOriginal) => ({
-  ...(await importOriginal()),
-  filesOf: vi.fn(),
-}));
+vi.mock(
+  "../../../../components/cluster-services/addons/hooks/release.ts",
+  async (importOriginal) => ({
+    ...(await importOriginal()),
+    filesOf: vi.fn(),
+  }),
+);
 
 const events = [
   "pre-install",

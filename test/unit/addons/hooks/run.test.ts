@@ -1,13 +1,13 @@
 import { hash } from "node:crypto";
 import { beforeEach, expect, test } from "vitest";
-import { Api } from "../../../../components/addons/hooks/api.ts";
-import { describe, hooksFor } from "../../../../components/addons/hooks/hook.ts";
+import { Api } from "../../../../components/cluster-services/addons/hooks/api.ts";
+import { describe, hooksFor } from "../../../../components/cluster-services/addons/hooks/hook.ts";
 import {
   redact,
   valuesOfSecrets,
   wordsFromSecrets,
-} from "../../../../components/addons/hooks/redact.ts";
-import { runHooks } from "../../../../components/addons/hooks/run.ts";
+} from "../../../../components/cluster-services/addons/hooks/redact.ts";
+import { runHooks } from "../../../../components/cluster-services/addons/hooks/run.ts";
 import { hookApi, hookOf, objectOf } from "../../../fixtures/hook-api.ts";
 
 let cluster;

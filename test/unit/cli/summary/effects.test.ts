@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { unknownValue } from "../../../../cli/summary/preview.ts";
 import { restartList } from "../../../../cli/summary/restart-list.ts";
-import { orderUnits } from "../../../../components/host/order.ts";
-import { situationOf } from "../../../../components/host/situation.ts";
+import { orderUnits } from "../../../../components/engine/rollout/order.ts";
+import { repairReason } from "../../../../components/engine/unit/repair.ts";
+import { inputsOf } from "../../../fixtures/engine.ts";
+import { drifted, unitFacts } from "../../../fixtures/facts.ts";
 import { predecessorsIn } from "../../../fixtures/order.ts";
 import {
   commandStep,
@@ -42,17 +44,29 @@ test.each([
   ["kubelet", version("1.33.4"), version("1.34.3"), "drain"],
   ["runtime", version("2.2.0"), version("2.3.7"), "drain"],
   ["etcd", version("3.6.14"), { ...version("3.7.1"), content: "b" }, "restart"],
-  ["kubelet", {}, { reason: "kubelet is not healthy" }, "start"],
-  ["kubelet", {}, { reason: "the health of kubelet is unknown: it did not answer" }, "restart"],
-  ["kubelet", {}, { reason: "kubelet was edited on the host" }, "restart"],
-  ["kubelet", {}, { reason: "the node was left cordoned" }, "apply"],
-  ["runtime", {}, { reason: "runc was deleted from the host" }, "apply"],
-  ["etcd", {}, { reason: "etcd.yaml was deleted from the host" }, "start"],
-  ["etcd", {}, { reason: "ca.crt was edited on the host" }, "restart"],
-  ["etcd", {}, { reason: "etcd goes back to earlier files" }, "restart"],
-  ["balancer", {}, { effect: "reload", reason: "balancer.yaml was edited on the host" }, "reload"],
 ])("%s from %j to %j: %s", (unit, before, after, effect) => {
   expect(effectOf(unit, before, after)).toBe(effect);
+});
+
+test.each([
+  ["kubelet", { ailment: "is not healthy" }, "start"],
+  ["kubelet", { unknown: "did not answer" }, "restart"],
+  ["kubelet", { drift: [drifted("kubelet was edited on the host", "restart")] }, "restart"],
+  ["kubelet", { drift: [drifted("the node was left cordoned", "none")] }, "apply"],
+  ["runtime", { drift: [drifted("runc was deleted from the host", "none")] }, "apply"],
+  [
+    "etcd",
+    { drift: [drifted("etcd.yaml was deleted from the host")], ailment: "is not healthy" },
+    "start",
+  ],
+  ["etcd", { drift: [drifted("ca.crt was edited on the host", "restart")] }, "restart"],
+  ["etcd", { digest: "later", history: ["current", "later"] }, "restart"],
+  ["balancer", { drift: [drifted("haproxy.cfg was edited on the host", "reload")] }, "reload"],
+])("%s, which the survey finds as %j: %s, whatever the wording", (unit, found, effect) => {
+  const facts = { units: new Map([[unit, unitFacts(found)]]) };
+  const reason = repairReason(facts, unit, { digest: "current" });
+  expect(effectOf(unit, {}, { reason })).toBe(effect);
+  expect(effectOf(unit, {}, { reason: { ...reason, text: "in other words" } })).toBe(effect);
 });
 
 test("a new SSH user restarts nothing, and a certificate that is yet to be signed does", () => {
@@ -84,7 +98,7 @@ test.each([1, 2, 3, 5, 7])(
   "with one Unit in %i changed, the stages are exactly the plan's order",
   (every) => {
     const spec = specOf({ nodes: nodeMap(3, 6), rollout: { maxUnavailable: 3 } });
-    const order = orderUnits(spec, situationOf(spec, new Map()));
+    const order = orderUnits(inputsOf(spec, new Map()));
     const earlier = predecessorsIn(order);
     const ids = [...order.keys()]
       .filter((id) => /\/(runtime|etcd|kube-.*|kubelet|balancer)$/.test(id))

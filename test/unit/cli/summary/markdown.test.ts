@@ -113,7 +113,11 @@ test.each([
 ])("users' text stays text: %j", async (text) => {
   const steps = [
     editStep("cp-1/etcd", "a", text),
-    commandStep("cp-2/etcd", unitInputs("etcd"), unitInputs("etcd", { reason: text })),
+    commandStep(
+      "cp-2/etcd",
+      unitInputs("etcd"),
+      unitInputs("etcd", { reason: { code: "restart", text } }),
+    ),
     objectStep(undefined, object("ConfigMap", { data: { text } }, text)),
     objectStep(object("ConfigMap", {}, text)),
   ];

@@ -1,0 +1,54 @@
+import * as pulumi from "@pulumi/pulumi";
+import { awaitOutput, withRunSettings } from "../../../engine/pulumi/internals.ts";
+import { isMap } from "../../../spec/index.ts";
+import type { Step } from "./plan.ts";
+
+export interface StepArgs {
+  /** Kept in the state, beside the list of the hooks that were last due. */
+  readonly settings: object;
+  /** Called once the step's dependencies are done. Undefined if nothing is due. */
+  readonly plan: () => Promise<Step | undefined>;
+}
+
+/**
+ * Declares the Stash that shows a step in the preview, and runs the step once the engine has
+ * written it. A refresh or a destroy may run the program too, and --target may leave the Stash out.
+ */
+export async function declareStep(
+  name: string,
+  { settings, plan }: StepArgs,
+  opts: pulumi.CustomResourceOptions,
+): Promise<pulumi.Resource> {
+  let planned: Promise<Step | undefined> | undefined;
+  // The time makes it differ from an earlier run of the same hooks.
+  const plannedAt = new Date().toISOString();
+  const planning: pulumi.ResourceTransform = async ({ opts }) => {
+    const writing = (
+      input: object,
+      ignoreChanges: string[] = [],
+    ): pulumi.ResourceTransformResult => ({
+      props: { input },
+      opts: { ...opts, ignoreChanges },
+    });
+    planned = plan();
+    try {
+      const step = await planned;
+      if (step) return writing({ ...settings, due: { hooks: step.hooks, plannedAt } });
+      return writing({ ...settings, due: { hooks: [] } }, ["input.due"]);
+    } catch {
+      // It is thrown below, since the engine would bury a transform's error in words of its own.
+      return writing({}, ["input"]);
+    }
+  };
+  const stash = new pulumi.Stash(
+    name,
+    { input: {} },
+    { ...opts, transforms: [withRunSettings(planning)] },
+  );
+  const writtenAt = await awaitOutput(
+    stash.input.apply((input: unknown) => isMap(input) && isMap(input.due) && input.due.plannedAt),
+  );
+  const step = await planned;
+  if (writtenAt === plannedAt && !pulumi.runtime.isDryRun()) await step?.run();
+  return stash;
+}

@@ -1,0 +1,72 @@
+import { core, rbac } from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import * as tls from "@pulumi/tls";
+import { apiUrl, lastingApiUrl } from "../../cluster/api-url.ts";
+import { controlPlaneNodes, localApiUrl, ports, type Spec } from "../../spec/index.ts";
+import * as objects from "./render.ts";
+import { type Token, tokenId, tokenSecret } from "./token.ts";
+
+export interface BootstrapArgs {
+  readonly spec: Spec;
+  /** The cluster's CA certificate. */
+  readonly authority: pulumi.Output<string>;
+}
+
+/** Lets machines that are not in the stack file find the cluster and join it. */
+export class Bootstrap extends pulumi.ComponentResource {
+  /** As ID.SECRET, by name. */
+  readonly tokens: pulumi.Output<Record<string, string>>;
+
+  constructor(
+    name: string,
+    { spec, authority }: BootstrapArgs,
+    opts: pulumi.ComponentResourceOptions = {},
+  ) {
+    super("keelson:index:Bootstrap", name, {}, opts);
+    const prefix = `${name}-bootstrap`;
+    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
+    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+
+    for (const [key, binding] of Object.entries(objects.bindings)) {
+      new rbac.v1.ClusterRoleBinding(`${prefix}-${key}`, binding, child);
+    }
+    new rbac.v1.Role(prefix, objects.readerRole, child);
+    new rbac.v1.RoleBinding(prefix, objects.readerBinding, child);
+    const server = discoveryUrl(spec);
+    const kubeconfig = authority.apply((pem) => objects.renderDiscoveryKubeconfig(server, pem));
+    // Server-side apply claims this one key, and leaves alone the signatures that are put beside it.
+    new core.v1.ConfigMap(prefix, { metadata: objects.clusterInfo, data: { kubeconfig } }, child);
+
+    // An expired token stays declared, so that the clock never changes a preview.
+    const tokens = Object.entries(spec.bootstrapTokens).map(([key, { expiresAt }]) => {
+      const text = declareToken(`${prefix}-token-${key}`, { name: key, expiresAt }, child);
+      return [key, text] as const;
+    });
+    this.tokens = pulumi.secret(Object.fromEntries(tokens));
+
+    if (spec.kubeProxy.enabled) {
+      const warning = `bootstrapTokens: kube-proxy reaches the API at ${localApiUrl}, where only the stack file's nodes have a balancer. Run one there on each machine that joins, or set kubeProxy.enabled: false with a CNI that replaces it.`;
+      void pulumi.log.warn(warning, this);
+    }
+    this.registerOutputs();
+  }
+}
+
+function declareToken(
+  name: string,
+  token: Token,
+  opts: pulumi.CustomResourceOptions,
+): pulumi.Output<string> {
+  const { parent } = opts;
+  const source = new tls.PrivateKey(name, { algorithm: "ECDSA", ecdsaCurve: "P256" }, { parent });
+  const secret = source.privateKeyPem.apply((pem) => tokenSecret(token, pem));
+  new core.v1.Secret(name, objects.renderTokenSecret(token, secret), opts);
+  return pulumi.interpolate`${tokenId(token)}.${secret}`;
+}
+
+/** Not the stack's `endpoint` output, which may be an address that only the operator reaches. */
+function discoveryUrl(spec: Spec): string {
+  const [first] = controlPlaneNodes(spec);
+  if (!first) throw new Error("The cluster has no control-plane node.");
+  return lastingApiUrl(spec) ?? apiUrl({ host: first.address, port: ports.api });
+}

@@ -1,0 +1,71 @@
+import type { core, rbac } from "@pulumi/kubernetes";
+import type { Input } from "@pulumi/pulumi";
+import { toYaml } from "../../spec/index.ts";
+import { type Token, tokenId } from "./token.ts";
+
+const apiGroup = "rbac.authorization.k8s.io";
+// Not all of system:bootstrappers, so that other tools' tokens gain nothing here.
+const tokenGroup = "system:bootstrappers:keelson";
+const requestRole = "system:certificates.k8s.io:certificatesigningrequests";
+
+export function renderTokenSecret(token: Token, secret: Input<string>): core.v1.SecretArgs {
+  const id = tokenId(token);
+  return {
+    metadata: { name: `bootstrap-token-${id}`, namespace: "kube-system" },
+    type: "bootstrap.kubernetes.io/token",
+    stringData: {
+      description: `bootstrapTokens.${token.name} in Keelson's stack file`,
+      "token-id": id,
+      "token-secret": secret,
+      expiration: token.expiresAt,
+      "usage-bootstrap-authentication": "true",
+      "usage-bootstrap-signing": "true",
+      "auth-extra-groups": tokenGroup,
+    },
+  };
+}
+
+function binding(name: string, group: string, role: string): rbac.v1.ClusterRoleBindingArgs {
+  return {
+    metadata: { name: `keelson:${name}` },
+    roleRef: { apiGroup, kind: "ClusterRole", name: role },
+    subjects: [{ apiGroup, kind: "Group", name: group }],
+  };
+}
+
+/** The controller manager approves a kubelet's request if its sender holds the matching role. */
+export const bindings = {
+  request: binding("bootstrap-request", tokenGroup, "system:node-bootstrapper"),
+  approval: binding("bootstrap-approval", tokenGroup, `${requestRole}:nodeclient`),
+  renewal: binding("bootstrap-renewal", "system:nodes", `${requestRole}:selfnodeclient`),
+};
+
+export const clusterInfo = { name: "cluster-info", namespace: "kube-public" };
+const reader = { name: "keelson:cluster-info-reader", namespace: clusterInfo.namespace };
+
+export const readerRole: rbac.v1.RoleArgs = {
+  metadata: reader,
+  rules: [
+    {
+      apiGroups: [""],
+      resources: ["configmaps"],
+      resourceNames: [clusterInfo.name],
+      verbs: ["get"],
+    },
+  ],
+};
+
+export const readerBinding: rbac.v1.RoleBindingArgs = {
+  metadata: reader,
+  roleRef: { apiGroup, kind: "Role", name: reader.name },
+  subjects: [{ apiGroup, kind: "User", name: "system:anonymous" }],
+};
+
+/** One cluster without a name, and no user: the form that discovery clients expect. */
+export function renderDiscoveryKubeconfig(server: string, authority: string): string {
+  const cluster = {
+    server,
+    "certificate-authority-data": Buffer.from(authority).toString("base64"),
+  };
+  return toYaml({ apiVersion: "v1", kind: "Config", clusters: [{ name: "", cluster }] });
+}

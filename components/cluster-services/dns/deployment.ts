@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import type { apps, types } from "@pulumi/kubernetes";
+import { restartLabel, type Spec } from "../../spec/index.ts";
+import { configVolume } from "../../workload/config-volume.ts";
+import { tolerations } from "../../workload/tolerations.ts";
+import { type DnsServer, namespace, serviceLabels } from "./server.ts";
+
+export function labelsOf({ name }: DnsServer): Record<string, string> {
+  return { ...serviceLabels, "app.kubernetes.io/name": name };
+}
+
+/** Pods carry it, which tells the old ones from the new. */
+export function configChecksum({ config }: DnsServer): string {
+  return createHash("sha256").update(JSON.stringify(config)).digest("hex");
+}
+
+export function renderDeployment(spec: Spec, server: DnsServer): apps.v1.DeploymentArgs {
+  const { name } = server;
+  const labels = labelsOf(server);
+  return {
+    metadata: { name, namespace, labels },
+    spec: {
+      replicas: spec.dns.replicas,
+      selector: { matchLabels: labels },
+      strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
+      template: podTemplate(spec, server),
+    },
+  };
+}
+
+export function podTemplate(
+  spec: Spec,
+  server: DnsServer,
+): { metadata: types.input.meta.v1.ObjectMeta; spec: types.input.core.v1.PodSpec } {
+  const { name } = server;
+  const labels = labelsOf(server);
+  const { annotations, volume } = configVolume(server.config);
+  return {
+    metadata: {
+      labels: { ...labels, ...(spec.maintenance.restart.dns && restartLabel) },
+      annotations: { ...annotations, "checksum/config": configChecksum(server) },
+    },
+    spec: {
+      serviceAccountName: name,
+      priorityClassName: "system-cluster-critical",
+      // The host's resolvers: the cluster's would be this pod itself.
+      dnsPolicy: "Default",
+      shareProcessNamespace: true,
+      nodeSelector: { "kubernetes.io/os": "linux" },
+      tolerations: tolerations(spec),
+      topologySpreadConstraints: [
+        {
+          topologyKey: "kubernetes.io/hostname",
+          maxSkew: 1,
+          whenUnsatisfiable: "ScheduleAnyway",
+          labelSelector: { matchLabels: labels },
+          // Counting the outgoing pods too could leave all the new ones on one node.
+          matchLabelKeys: ["pod-template-hash"],
+        },
+      ],
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: 65532,
+        runAsGroup: 65532,
+        seccompProfile: { type: "RuntimeDefault" },
+      },
+      ...server.pod,
+      volumes: [volume],
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { apps, core, policy, rbac } from "@pulumi/kubernetes";
+import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
+import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../../engine/hosts.ts";
+import { declareTrial } from "../../workload/trial.ts";
+import type { Spec } from "../../spec/index.ts";
+import { declareHandover } from "./handover.ts";
+import { renderTrial } from "./render-trial.ts";
+import { renderDns } from "./render.ts";
+
+export interface DnsArgs {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+}
+
+/**
+ * The `kube-dns` Service and ConfigMap, and CoreDNS or kube-dns behind them. Created means that
+ * every replica is ready, which takes a working pod network and kube-proxy.
+ */
+export class Dns extends ComponentResource {
+  constructor(name: string, args: DnsArgs, opts: ComponentResourceOptions = {}) {
+    super("keelson:index:Dns", name, {}, opts);
+    const objects = renderDns(args.spec);
+    const dns = `${name}-dns`;
+    // Pulumi deletes last, so in a switch the old server goes only when the new one is ready.
+    const server = `${dns}-${args.spec.dns.provider}`;
+    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
+    const { dependsOn, deletedWith } = opts;
+    const child: CustomResourceOptions = { parent: this, dependsOn, deletedWith };
+    const request = renderTrial(args.spec);
+    const trial = declareTrial(name, { ...args, feature: "dns", request }, child);
+    const tried = mergeOptions(child, { dependsOn: trial });
+    const after = (...siblings: Resource[]): CustomResourceOptions =>
+      mergeOptions(tried, { dependsOn: siblings });
+
+    new core.v1.ConfigMap(dns, objects.settings, after());
+    const service = new core.v1.Service(dns, objects.service, after());
+
+    const account = new core.v1.ServiceAccount(server, objects.serviceAccount, after());
+    const role = new rbac.v1.ClusterRole(server, objects.role, after());
+    const binding = new rbac.v1.ClusterRoleBinding(server, objects.binding, after(role));
+    if (objects.configMap) new core.v1.ConfigMap(server, objects.configMap, after());
+    const needs = after(service, account, binding);
+    const deployment = new apps.v1.Deployment(server, objects.deployment, needs);
+    new policy.v1.PodDisruptionBudget(server, objects.disruptionBudget, after());
+
+    declareHandover(`${dns}-handover`, args, {
+      parent: this,
+      dependsOn: [deployment, args.adminAccess],
+    });
+    this.registerOutputs();
+  }
+}

@@ -1,0 +1,51 @@
+import { apps, core, rbac } from "@pulumi/kubernetes";
+import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
+import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import { declareApiTask } from "../../workload/api-task.ts";
+import { digestOf } from "../../engine/unit/credentials.ts";
+import type { Hosts } from "../../engine/hosts.ts";
+import { declareTrial } from "../../workload/trial.ts";
+import type { Spec } from "../../spec/index.ts";
+import { renderKubeProxy, renderTrial } from "./render.ts";
+
+export interface KubeProxyArgs {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+}
+
+/** Makes Service addresses work on every node. Created means ready on all that are alive. */
+export class KubeProxy extends ComponentResource {
+  constructor(name: string, args: KubeProxyArgs, opts: ComponentResourceOptions = {}) {
+    super("keelson:index:KubeProxy", name, {}, opts);
+    const objects = renderKubeProxy(args.spec);
+    const prefix = `${name}-kube-proxy`;
+    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
+    const { dependsOn, deletedWith } = opts;
+    const after = (...siblings: Resource[]): CustomResourceOptions =>
+      mergeOptions({ parent: this, dependsOn, deletedWith }, { dependsOn: siblings });
+
+    const account = new core.v1.ServiceAccount(prefix, objects.serviceAccount, after());
+    const binding = new rbac.v1.ClusterRoleBinding(prefix, objects.binding, after());
+    const trial = declareTrial(
+      name,
+      { ...args, feature: "kube-proxy", request: renderTrial(args.spec) },
+      after(account, binding),
+    );
+    const tried = mergeOptions(after(account, binding), { dependsOn: trial });
+    new core.v1.ConfigMap(prefix, objects.configMap, tried);
+    const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, tried);
+    declareApiTask(
+      `${prefix}-rollout`,
+      // The digest makes it run again with each edit.
+      {
+        ...args,
+        script: "cluster-services/kube-proxy/await-rollout.sh",
+        words: [digestOf(JSON.stringify(objects.daemonSet))],
+      },
+      { parent: this, dependsOn: [pods, args.adminAccess] },
+    );
+    this.registerOutputs();
+  }
+}

@@ -1,0 +1,39 @@
+import { apiregistration, rbac } from "@pulumi/kubernetes";
+import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../../engine/hosts.ts";
+import { trialOn } from "../../workload/trial.ts";
+import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
+import type { Spec } from "../../spec/index.ts";
+import { feature, renderMetricsServer } from "./render.ts";
+
+export interface MetricsServerArgs {
+  readonly spec: Spec;
+  readonly certificate: ServingCertificate;
+  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
+  readonly hosts?: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess?: Resource;
+}
+
+/** The resource metrics API. Created means that an API server has reached it. */
+export class MetricsServer extends ComponentResource {
+  constructor(name: string, args: MetricsServerArgs, opts: ComponentResourceOptions = {}) {
+    super("keelson:index:MetricsServer", name, {}, opts);
+    const { spec, certificate } = args;
+    const { workload, readerRole, apiService } = renderMetricsServer(spec, tlsOf(certificate));
+    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+
+    new rbac.v1.ClusterRole(`${name}-metrics-reader`, readerRole, child);
+    const deployments = declareWorkloads(
+      name,
+      { spec, feature, workloads: [workload], tryFirst: trialOn(name, { ...args, feature }) },
+      child,
+    );
+    // Last to come and first to go: a registered API that does not answer stalls the deletion of
+    // namespaces.
+    const last = mergeOptions(child, { dependsOn: deployments });
+    new apiregistration.v1.APIService(`${name}-${feature}`, apiService, last);
+    this.registerOutputs();
+  }
+}

@@ -1,0 +1,46 @@
+import { admissionregistration, apiextensions } from "@pulumi/kubernetes";
+import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../../engine/hosts.ts";
+import { trialOn } from "../../workload/trial.ts";
+import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
+import type { Spec } from "../../spec/index.ts";
+import { feature } from "./names.ts";
+import { renderVpa } from "./render.ts";
+
+export interface VpaArgs {
+  readonly spec: Spec;
+  readonly certificate: ServingCertificate;
+  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
+  readonly hosts?: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess?: Resource;
+}
+
+/** The Vertical Pod Autoscaler. Its webhook is registered last, and so is removed first. */
+export class Vpa extends ComponentResource {
+  constructor(name: string, args: VpaArgs, opts: ComponentResourceOptions = {}) {
+    super("keelson:index:Vpa", name, {}, opts);
+    const { spec, certificate } = args;
+    const { crds, workloads, webhook } = renderVpa(spec, tlsOf(certificate));
+    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+
+    // Users' objects would go with their CRD.
+    const retained = { ...child, retainOnDelete: true };
+    const definitions = Object.entries(crds).map(
+      ([plural, crd]) =>
+        new apiextensions.v1.CustomResourceDefinition(`${name}-${plural}`, crd, retained),
+    );
+    const deployments = declareWorkloads(
+      name,
+      { spec, feature, workloads, tryFirst: trialOn(name, { ...args, feature }) },
+      mergeOptions(child, { dependsOn: definitions }),
+    );
+    new admissionregistration.v1.MutatingWebhookConfiguration(
+      `${name}-${feature}`,
+      webhook,
+      mergeOptions(child, { dependsOn: deployments }),
+    );
+    this.registerOutputs();
+  }
+}

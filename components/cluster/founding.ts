@@ -1,0 +1,14 @@
+import type { Facts, FactsByNode } from "../engine/survey/facts.ts";
+
+export function isFounded(facts: FactsByNode): boolean {
+  return [...facts.values()].some((host) => host.units.has("etcd") || hasSeenTheApi(host));
+}
+
+/** Whether the host has a Unit that starts only after the API servers. */
+export function hasSeenTheApi({ units, settings }: Facts): boolean {
+  if (settings.get("POD_NETWORK") !== "none") return units.has("pod-network");
+  return units.has(settings.get("NODE_ROLE") === "worker" ? "kubelet" : "roster");
+}
+
+/** Without a kubelet, no pod has run on the host. */
+export const hasJoined = ({ units }: Facts): boolean => units.has("kubelet");

@@ -1,0 +1,19 @@
+import type { Spec } from "../spec/index.ts";
+import type { Feature, Features, Image, Port } from "./feature.ts";
+import type { UnitType } from "./unit/command-types.ts";
+
+export function activeFeatures(features: Features, spec: Spec): Feature[] {
+  return features.filter(({ isOn }) => isOn?.(spec) ?? true);
+}
+
+export function activeUnits(features: Features, spec: Spec): UnitType[] {
+  return activeFeatures(features, spec).flatMap(({ units = [] }) => units);
+}
+
+export function activePorts(features: Features, spec: Spec): Port[] {
+  return activeFeatures(features, spec).flatMap(({ ports }) => ports?.(spec) ?? []);
+}
+
+export function activeImages(features: Features, spec: Spec): Image[] {
+  return activeFeatures(features, spec).flatMap(({ images }) => images?.(spec) ?? []);
+}

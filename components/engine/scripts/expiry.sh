@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# When a Unit's certificates end.
+
+# holds_certificate PATH: a file of the PKI, or a kubeconfig of Keelson's.
+holds_certificate() {
+  [[ $1 == /etc/kubernetes/pki/*.crt || $1 == /root/.kube/config || ($1 == *.conf && ${1%/*} == /etc/kubernetes) ]]
+}
+
+# kubeconfig_data FILE FIELD
+kubeconfig_data() { sed -n "s/^ *$2: //p" "$1" | base64 --decode; }
+
+# certificate_in FILE: a bundle or a chain counts as its first.
+certificate_in() {
+  if [[ $1 == *.crt ]]; then sed '/-----END /q' "$1"; else kubeconfig_data "$1" client-certificate-data; fi
+}
+
+# read_expiries SET: a line "PATH SECONDS" for each.
+read_expiries() {
+  local path end
+  has openssl && [[ -e $1/index ]] || return 0
+  while read -r path _; do
+    holds_certificate "$path" || continue
+    if end=$(openssl x509 -noout -enddate 2>/dev/null < <(certificate_in "$1/files$path")); then
+      echo "$path $(date --date "${end#*=}" +%s)"
+    fi
+  done <"$1/index"
+}
+
+# note_expiries UNIT_FOLDER: those of its next set. Every survey asks, and openssl is slow to start.
+note_expiries() {
+  if [[ -s $1/good/expiries && $(certificates_in "$1/next") == "$(certificates_in "$1/good")" ]]; then
+    cp "$1/good/expiries" "$1/next/expiries"
+  else
+    read_expiries "$1/next" >"$1/next/expiries"
+  fi
+}
+
+certificates_in() (cd "$1/files" && find . -type f \( -name '*.crt' -o -name '*.conf' \) -exec sha256sum {} + | sort)
+
+# expiries UNIT: those of its last good set.
+expiries() {
+  local set=$KEELSON/units/$1/good
+  if [[ -s $set/expiries ]]; then echo "$(<"$set/expiries")"; else read_expiries "$set"; fi
+}
+
+# Its process may still look well, on connections from before, but nobody can call it anew.
+has_expired() {
+  local end now
+  printf -v now '%(%s)T' -1
+  while read -r _ end; do
+    if ((end <= now)); then return 0; fi
+  done < <(expiries "$1")
+  return 1
+}
+
+# A renewal on the host keeps out of the way of a pulumi up, which gives no other sign of itself.
+note_pulumi_up() { true 2>/dev/null >"$KEELSON/last-up" || true; }
+
+# Tells the survey how the host's own renewals go. Until the survey ends, none begins.
+survey_renewal() {
+  local file units service=keelson-renewal.service
+  [[ -e $KEELSON/units/scripts/good/files/etc/systemd/system/$service ]] || return 0
+  exec {units}<"$KEELSON/units"
+  flock --shared --wait 5 "$units" || true
+  for file in "$KEELSON"/units/*/good/renewal-failure*; do
+    if [[ -s $file ]]; then fact warning "$(<"$file")"; fi
+  done
+  if compgen -G "$KEELSON/units/*/good/renewed" >/dev/null; then fact has renewed-leaves; fi
+  case $(systemctl show --property ActiveState,UnitFileState "$service") in
+    *=inactive* | *=failed*) fact drift scripts "$service was stopped" none ;;
+    *=disabled*) fact drift scripts "$service was disabled" none ;;
+  esac
+}

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# The driver of kubectl and root's kubeconfig, which no process keeps open.
+# shellcheck source=components/engine/scripts/download.sh
+source "$KEELSON/bin/host/download.sh"
+
+prepare() {
+  download kubectl
+  add_program kubectl /usr/local/bin/kubectl none
+}
+
+healthy() { [[ -x /usr/local/bin/kubectl ]]; }
+
+restart() { kubectl version --client >/dev/null; }

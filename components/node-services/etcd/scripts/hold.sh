@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# A service beside each member. While a leader hands over (handover.sh), it drops what clients send
+# to this member, and their TCP sends it again afterwards.
+# shellcheck source=components/engine/scripts/library.sh
+source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+# shellcheck source=components/node-services/etcd/scripts/handover.sh
+source "$KEELSON/bin/etcd/handover.sh"
+
+# The kernel ends the hold by itself, so it cannot outlast a leader or a script that dies.
+hold() {
+  nft --file - <<RULES
+table inet keelson-etcd {
+  set held { type ipv4_addr; flags timeout; elements = { $NODE_ADDRESS timeout 1s }; }
+  chain input { type filter hook input priority -10; tcp dport 2379 ip daddr @held drop; }
+}
+RULES
+}
+
+release() { nft delete table inet keelson-etcd 2>/dev/null || true; }
+
+# Unlike etcdctl, curl ends with the connection, and so comes back at once and with the current CA.
+watch_handovers() {
+  curl --silent --no-buffer --noproxy '*' --cacert "$pki/ca.crt" --cert "$pki/healthcheck-client.crt" \
+    --key "$pki/healthcheck-client.key" "$loopback_url/v3/watch" \
+    --data "{\"create_request\": {\"key\": \"$(printf %s "$handover_key" | base64)\"}}"
+}
+
+trap release EXIT
+while true; do
+  watch_handovers | while read -r event; do
+    if [[ $event == *'"DELETE"'* ]]; then release; elif [[ $event == *'"events"'* ]]; then hold; fi
+  done || true
+  sleep 0.5
+done

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Run by teardown.sh once no pod is left. A founder has data before it has a Unit.
+# shellcheck source=components/engine/scripts/library.sh
+source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+# shellcheck source=components/node-services/etcd/scripts/client.sh
+source "$KEELSON/bin/etcd/client.sh"
+
+set_data_aside
+rm -rf "$data"/.{founding,joining,restoring,learner,own-disk} "$tools"

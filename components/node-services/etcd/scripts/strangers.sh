@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Members that have left the stack file. A dead one is removed here. A living one removes itself at
+# its teardown (withdraw.sh), since only it can stop its API server first.
+# shellcheck source=components/node-services/etcd/scripts/snapshot.sh
+source "$KEELSON/bin/etcd/snapshot.sh"
+# The client URLs of the members that stay. It tells a removal from a destroy.
+staying_key=/keelson/members
+
+all_endpoints() { echo "$client_url${OTHER_ENDPOINTS:+,$OTHER_ENDPOINTS}"; }
+
+# strangers ENDPOINTS STAYING: their lines of `members`.
+strangers() {
+  members "$1" | awk -v staying="$2" '{ host = $4; sub(/[0-9]+$/, "", host) } !index(staying, host)'
+}
+
+# is_in_touch ENDPOINTS ID: a member's firewall may hide it from a newcomer, but not from the others.
+is_in_touch() {
+  local endpoint metrics
+  for endpoint in ${1//,/ }; do
+    metrics=$(fetch_from "$endpoint/metrics" 2>/dev/null) || continue
+    if grep -q "^etcd_network_active_peers{.*Remote=\"$2\"} 1" <<<"$metrics"; then return; fi
+  done
+  return 1
+}
+
+# remove_dead_strangers ENDPOINTS. etcd takes no new member beside a dead one or a learner.
+remove_dead_strangers() {
+  local list id url is_learner
+  list=$(strangers "$1" "$(all_endpoints)") || return 1
+  [[ -n $list ]] || return 0
+  while read -r id _ _ _ url is_learner; do
+    if [[ $is_learner == false ]]; then
+      if wait_for 5 is_member_ready "$url" 2>/dev/null || is_in_touch "$1" "$id"; then continue; fi
+      snapshot_before removal
+    fi
+    ask "$1" member remove "$id" || return 1
+  done <<<"$list"
+}
+
+dismiss_dead_strangers() {
+  wait_for 60 remove_dead_strangers "$client_url" || fail "Could not remove the dead members that have left the stack file."
+}
+
+# announce_members STAYING
+announce_members() {
+  local list
+  remove_dead_strangers "$client_url" || return 1
+  list=$(strangers "$client_url" "$1") || return 1
+  if [[ -n $list ]]; then snapshot_before removal; fi
+  # A full database takes no write, and must not fail a run that needs none.
+  [[ $(ask "$client_url" get "$staying_key" --print-value-only) == "$1" ]] ||
+    ask "$client_url" put "$staying_key" "$1"
+}

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Run by teardown.sh while the pods still run. Takes this member out of a cluster that lives on.
+# shellcheck source=components/engine/scripts/library.sh
+source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+# shellcheck source=components/engine/scripts/removal.sh
+source "$KEELSON/bin/host/removal.sh"
+# shellcheck source=components/node-services/etcd/scripts/strangers.sh
+source "$KEELSON/bin/etcd/strangers.sh"
+use_last_driver etcd || exit 0
+
+refuse() {
+  fail "$NODE_NAME could not leave etcd, so its member still runs. Repair the other members, then run this again." \
+    "If the whole cluster is being destroyed, delete $KEELSON/bin/etcd/withdraw.sh on that host first."
+}
+
+# A member that does not run has no vote to take away.
+read_staying() {
+  ask "$(all_endpoints)" get "$staying_key" --consistency s --print-value-only 2>/dev/null || ! listens "$client_url"
+}
+
+save_staying() { read_staying >"$KEELSON/units/etcd/staying"; }
+
+# Fails unless they hold quorum among themselves. Sets successor to the ID of one.
+stayers_are_healthy() {
+  local list id url voters=0 healthy=0
+  list=$(members "$staying") || return 1
+  while read -r id _ _ _ url _; do
+    [[ ,$staying, == *",$url,"* ]] || continue
+    voters=$((voters + 1))
+    if is_member_ready "$url"; then healthy=$((healthy + 1)) successor=$id; fi
+  done <<<"$list"
+  ((healthy > voters / 2)) || { echo "Only $healthy of the $voters members that stay are healthy." && return 1; }
+}
+
+# Requests through a member fail when it is removed, and only leaving API servers still send any.
+no_leaving_server_runs() {
+  local list url
+  list=$(strangers "$staying" "$staying") || return 1
+  while read -r _ _ _ url _; do
+    if [[ -n $url ]] && listens "${url%:*}:6443"; then return 1; fi
+  done <<<"$list"
+}
+
+leave() {
+  local own successor
+  stayers_are_healthy && own=$(own_member "$staying") || return 1
+  [[ -n $own ]] || return 0
+  if is_leader; then hand_over "$successor" || return 1; fi
+  ask "$staying" member remove "${own%% *}"
+}
+
+# unless_destroyed COMMAND: a destroy may follow a removal that failed halfway.
+unless_destroyed() {
+  local still_staying
+  "$1" || { still_staying=$(read_staying) && [[ -z $still_staying ]]; }
+}
+
+wait_for 30 save_staying || refuse
+staying=$(<"$KEELSON/units/etcd/staying")
+[[ -n $staying ]] || exit 0
+if [[ ,$staying, == *",$client_url,"* ]]; then
+  # Only a destroy tears down a member that stays. Those that were leaving need not wait for it.
+  if [[ -n $(strangers "$client_url" "$staying" 2>/dev/null) ]]; then ask "$client_url" del "$staying_key" >/dev/null || true; fi
+  exit 0
+fi
+
+wait_for 60 unless_destroyed stayers_are_healthy || refuse
+(if use_last_driver kube-apiserver; then stop_pod; fi)
+wait_for 90 unless_destroyed no_leaving_server_runs 2>/dev/null || true
+wait_for 90 unless_destroyed leave || refuse

@@ -1,0 +1,58 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Facts, FactsByNode } from "../../../engine/survey/facts.ts";
+import type { Hosts } from "../../../engine/hosts.ts";
+import { departingMembers, nameOf } from "../../../cluster/etcd-members.ts";
+import type { Reason } from "../../../engine/unit/repair.ts";
+import { declareSurveyedCommand } from "../../../engine/unit/surveyed-command.ts";
+import { controlPlaneNodes, type NodeSpec, type Spec } from "../../../spec/index.ts";
+
+interface Guest {
+  readonly name?: string;
+  readonly address: string;
+}
+
+/**
+ * The commands that open firewalls for a join of etcd, which starts before the members roll and so
+ * before their own settings name the newcomer. They run only then, and only where a firewall is on.
+ */
+export function declareAdmissions(
+  name: string,
+  { spec, hosts }: { spec: Spec; hosts: Hosts },
+  parent: pulumi.Resource,
+): pulumi.Resource[] {
+  const nodes = controlPlaneNodes(spec);
+  if (nodes.length === 1) return [];
+  return nodes.map((node) => {
+    const host = hosts.of(node);
+    const guests = hosts.plan.then(({ facts }) => guestsOf(spec, node, facts));
+    const addresses = guests.then((all) => all.map(({ address }) => address).join(" "));
+    const reason = async (): Promise<Reason | undefined> => {
+      const names = (await guests).map(nameOf).join(", ");
+      return names ? { code: "request", text: `the firewall lets ${names} reach etcd` } : undefined;
+    };
+    return declareSurveyedCommand(
+      `${name}/${node.name}/firewall-admission`,
+      { node, plan: hosts.plan, reason, needsReason: true },
+      {
+        connection: host.machine.connection,
+        create: host.command("node/firewall-admit.sh", addresses),
+      },
+      { parent, dependsOn: [host.scripts] },
+    );
+  });
+}
+
+/** A member lets in those that join. A newcomer lets in those that leave, one of which may lead. */
+function guestsOf(spec: Spec, node: NodeSpec, facts: FactsByNode): Guest[] {
+  const host = facts.get(node.name);
+  if (!host?.has.has("firewall")) return [];
+  return [
+    ...(host.units.has("runtime") ? unknownTo(host, spec).filter((other) => other !== node) : []),
+    ...(host.units.has("etcd") ? [] : departingMembers(spec, facts)),
+  ];
+}
+
+function unknownTo({ etcdMembers }: Facts, spec: Spec): NodeSpec[] {
+  const known = etcdMembers.map(({ address }) => address);
+  return controlPlaneNodes(spec).filter(({ address }) => !known.includes(address));
+}

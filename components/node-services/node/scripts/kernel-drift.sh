@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# Finds and repairs the modules and sysctls of kernel.sh, which other software may undo.
+# shellcheck source=components/engine/scripts/systemd-drift.sh
+source "$KEELSON/bin/host/systemd-drift.sh"
+proc=/proc
+applied_sysctls=$KEELSON/units/runtime/good/files/etc/sysctl.d/99-keelson.conf
+applied_modules=$KEELSON/units/runtime/good/files/etc/modules-load.d/keelson.conf
+
+# A module may be built in, so what it provides is what gets checked. The tunnel stands for vxlan.
+kernel_drift() {
+  local name wanted file
+  [[ -e $applied_sysctls ]] || return 0
+  [[ $(<"$proc/filesystems") == *$'\t'overlay* ]] || echo "the kernel module overlay is not loaded"
+  [[ -d $proc/sys/net/bridge ]] || echo "the kernel module br_netfilter is not loaded"
+  while read -r name _ wanted; do
+    file=$proc/sys/${name//.//}
+    if [[ -f $file && $(<"$file") != "$wanted" ]]; then echo "the sysctl $name is $(<"$file") instead of $wanted"; fi
+  done <"$applied_sysctls"
+}
+
+report_kernel() { kernel_drift | report_drift; }
+
+repair_kernel() {
+  local left
+  [[ -n $(kernel_drift) ]] || return 0
+  xargs modprobe --quiet --all <"$applied_modules" || true
+  sysctl --quiet --load "$applied_sysctls" || true
+  left=$(kernel_drift)
+  [[ -z $left ]] || fail "On $NODE_NAME, ${left//$'\n'/, }. Check /etc/modprobe.d and what else sets that, then run pulumi up again."
+}

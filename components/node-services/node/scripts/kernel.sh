@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Runs before each start of containerd: loads the kernel modules and applies the sysctls.
+# shellcheck source=components/engine/scripts/library.sh
+source "${BASH_SOURCE[0]%/*}/../host/library.sh"
+
+# A kernel with these built in may have no module files, so the result is what gets checked.
+xargs modprobe --quiet --all </etc/modules-load.d/keelson.conf || true
+grep -qw overlay /proc/filesystems || fail "The kernel has no overlay module. Install its extra modules package."
+[[ -d /proc/sys/net/bridge ]] || fail "The kernel has no br_netfilter module. Install its extra modules package."
+sysctl --quiet --load /etc/sysctl.d/99-keelson.conf

@@ -1,0 +1,9 @@
+import type { Feature } from "../../engine/feature.ts";
+import { renderRenewalService } from "./render.ts";
+
+/** Hosts renew their own leaves when no `pulumi up` has. */
+export const renewal: Feature = {
+  name: "renewal",
+  scripts: { folder: import.meta.dirname, nodes: "all" },
+  files: renderRenewalService,
+};

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Takes a Unit to newer leaves, through converge.sh. The script that sources this defines
+# `successor_of FILE`, which prints the name of a file with the leaf that replaces FILE's.
+# shellcheck source=components/operations/renewal/scripts/schedule.sh
+source "${BASH_SOURCE[0]%/*}/schedule.sh"
+# shellcheck source=components/node-services/node/scripts/api.sh
+source "$KEELSON/bin/node/api.sh"
+# shellcheck source=/dev/null
+source "$KEELSON/rollout.env"
+postponed=75
+scratch=$KEELSON/renewal/scratch
+
+# One look at a time, also if a person starts one. The scratch folder holds keys, so it goes afterwards.
+begin_look() {
+  mkdir -p "$KEELSON/renewal"
+  lock "$KEELSON/renewal/lock"
+  trap 'rm -rf "$scratch"' EXIT
+  rm -rf "$scratch"
+  mkdir "$scratch"
+}
+
+# request_for FILE: a signing request with the subject and key of its leaf.
+request_for() {
+  if [[ $1 == *.crt ]]; then cat "${1%.crt}.key"; else kubeconfig_data "$1" client-key-data; fi >"$scratch/key"
+  openssl x509 -x509toreq -signkey "$scratch/key" < <(certificate_in "$1") | sed -n '/-----BEGIN CERTIFICATE REQUEST/,/-----END /p'
+}
+
+# stage_renewal UNIT_FOLDER
+stage_renewal() {
+  local path successor
+  rm -rf "$1/next"
+  mkdir "$1/next"
+  cp --archive --link "$1/good/files" "$1/next"
+  cp "$1/good/index" "$1/next"
+  for path in $(leaves_of "$1/good"); do
+    successor=$(set -e && successor_of "$1/good/files$path")
+    replace_leaf "$1/next" "$path" "$successor"
+  done
+}
+
+# API servers may take a moment to learn that a leaf is not revoked.
+await_acceptance() {
+  local api_identity=$KEELSON/units/kubelet/next/files/etc/kubernetes/pki/kubelet
+  wait_for 90 api GET "nodes/$NODE_NAME" || fail "The API does not accept the new certificate."
+}
+
+# converge_renewal UNIT: gives way to a survey (survey_renewal in expiry.sh) and to a run.
+converge_renewal() {
+  local folder=$KEELSON/units/$1 units own
+  exec {units}<"$KEELSON/units" {own}>>"$folder/lock"
+  { flock --nonblock "$units" && flock --nonblock "$own"; } || exit "$postponed"
+  flock --unlock "$units"
+  is_due "$1" || exit "$postponed"
+  stage_renewal "$folder"
+  if [[ $1 == kubelet ]] && ((left > 0)); then await_acceptance; fi
+  detach "$folder/log" host/converge.sh "$1" "$(<"$folder/good/digest")" "$(<"$folder/good/fingerprint")" --renewal
+}
+
+# renew_unit UNIT: sets $was_postponed. A failure is noted, and does not keep other Units from their turn.
+renew_unit() {
+  attempt converge_renewal "$1" &>"$scratch/output"
+  was_postponed=false
+  if $succeeded; then
+    echo "Renewed the certificates of $1."
+  elif ((attempt_status == postponed)); then
+    # shellcheck disable=SC2034 # Callers read it.
+    was_postponed=true
+  else
+    cat "$scratch/output" >&2
+    note_failure "$(failure_file "$1")" "$1" "$(last_words "$(<"$scratch/output")")"
+  fi
+}

@@ -1,0 +1,175 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { HostCredentials } from "../../engine/unit/credentials.ts";
+import type { Hosts } from "../../engine/hosts.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
+import { type NodeSpec, type Spec, SpecError } from "../../spec/index.ts";
+import { isRevoked, listsOnHosts, revokedByHosts, withList } from "./host-lists.ts";
+import {
+  afterRecovery,
+  type Certificate,
+  emptyLedger,
+  type Holder,
+  type Ledger,
+  needsCertificates,
+  nextLedger,
+  type Present,
+  withCertificate,
+} from "./ledger.ts";
+import { renderRevocations, restartMarks } from "./render.ts";
+import { declareSteps } from "./steps.ts";
+import { ledgerName, ledgerOfCertificates, readLedger } from "./stored-ledger.ts";
+import { revocationWarnings } from "./warnings.ts";
+
+export interface ClientCertificate extends Omit<Holder, "certificates"> {
+  readonly pem: pulumi.Output<string>;
+  readonly end: pulumi.Output<string>;
+}
+
+export interface RevocationArgs {
+  readonly spec: Spec;
+  readonly pki: {
+    /** By entry. */
+    readonly clients: Readonly<Record<string, ClientCertificate>>;
+    readonly hasState: Promise<boolean>;
+  };
+  /** @internal What snapshots carry into a new stack. */
+  readonly recovery?: {
+    seal(item: string, text: pulumi.Input<string>): void;
+    recovered(item: string): Promise<string | undefined>;
+  };
+}
+
+/** Has API servers and etcd refuse the certificates of users, entries and nodes that left the stack file. */
+export class Revocation extends pulumi.ComponentResource {
+  /** Once the state has been read, certificates may be replaced in it. */
+  readonly hasReadState: Promise<unknown>;
+  readonly #name: string;
+  readonly #args: RevocationArgs;
+  readonly #now = new Date();
+  readonly #present: Present;
+  readonly #stored: Promise<Ledger>;
+  /** Without what only the hosts know, and the certificates that this run issues. */
+  readonly #ledger: Promise<Ledger>;
+
+  constructor(name: string, args: RevocationArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("keelson:index:Revocation", name, {}, opts);
+    const holders = Object.entries(args.pki.clients).map(
+      ([entry, { authority, commonName, group, hours }]) =>
+        [entry, { authority, commonName, group, hours }] as const,
+    );
+    const present: Present = {
+      holders: Object.fromEntries(holders),
+      lostNodes: args.spec.lostNodes.map((node) => node.name),
+      now: this.#now,
+    };
+    this.#name = name;
+    this.#args = args;
+    this.#present = present;
+    this.#stored = this.#previous(present);
+    this.#ledger = this.#stored.then((previous) => nextLedger(previous, present));
+    this.hasReadState = this.#ledger;
+    this.registerOutputs();
+  }
+
+  async #previous(present: Present): Promise<Ledger> {
+    const { pki, recovery } = this.#args;
+    // Asked for at once, since a new stack keeps only what was asked for.
+    const [sealed, hasState] = await Promise.all([
+      recovery?.recovered("revocations"),
+      pki.hasState,
+    ]);
+    const stored = hasState ? await readLedger(this.#name) : undefined;
+    if (stored) return stored;
+    if (sealed !== undefined) return afterRecovery(JSON.parse(sealed) as Ledger, present);
+    return hasState ? ledgerOfCertificates(this.#name, present) : emptyLedger;
+  }
+
+  /** Nothing reads these. A server checks a watch only when it begins, so they restart it. */
+  credentialsOf({ role }: NodeSpec): HostCredentials {
+    const marks = restartMarks.map(({ unit, path, authority }) => {
+      const text = this.#ledger.then(({ restarts }) => restarts[authority] ?? "never");
+      const content = pulumi.output(text);
+      return [unit, [{ path, content, publicPart: content }]] as const;
+    });
+    return role === "worker" ? {} : Object.fromEntries(marks);
+  }
+
+  /** Call it right after `new Hosts`. */
+  enforceOn(hosts: Hosts): void {
+    const { spec, recovery } = this.#args;
+    const present = this.#present;
+    const ledger = Promise.all([this.#stored, hosts.plan]).then(([stored, { facts }]) => {
+      const lists = listsOnHosts(spec, facts);
+      const previous = lists.reduce((all, list) => withList(spec, all, list, present), stored);
+      return nextLedger(previous, present);
+    });
+    const approved = ledger.then(async (all) => {
+      await this.#refuseRevoked(all);
+      const added = all.revoked.filter(({ since }) => since === this.#now.toISOString());
+      const warnings = revocationWarnings(spec, added);
+      if (warnings.length > 0) await pulumi.log.warn(new SpecError(warnings).message, this);
+      return [];
+    });
+    const input = ledger.then((all) => this.#withCertificates(all, needsCertificates(all)));
+    const record = new pulumi.Stash(
+      ledgerName(this.#name),
+      { input },
+      { parent: this, dependsOn: approved },
+    );
+    recovery?.seal("revocations", pulumi.output(input).apply(stableText));
+
+    // A preview does not know new certificates, and most of them are in no list.
+    const listed = ledger.then((all) => {
+      const names = new Set(all.revoked.map(({ commonName }) => commonName));
+      const needs = needsCertificates(all);
+      return this.#withCertificates(all, (each) => needs(each) && names.has(each.commonName));
+    });
+    const bundle = pulumi.output(listed).apply((all) => renderRevocations(spec, all));
+    declareSteps({ spec, hosts, ledger, record, bundle }, this);
+  }
+
+  /** To accept such a certificate would undo its revocation, and to deliver it would lock its node out. */
+  async #refuseRevoked(ledger: Ledger): Promise<void> {
+    const entries = [];
+    for (const [entry, client] of Object.entries(this.#args.pki.clients)) {
+      const revoked = revokedByHosts(ledger, client);
+      const pem = revoked.length > 0 ? await awaitOutput(client.pem) : undefined;
+      if (pem !== undefined && isRevoked(pem, revoked)) entries.push(entry);
+    }
+    if (entries.length === 0) return;
+    const flags = entries.map((entry) => `--replace '**PrivateKey::${this.#name}/${entry}'`);
+    throw refusal(
+      `This stack's state is older than the cluster, which has since revoked its certificates for ${entries.join(", ")}. Import a newer copy of the state, or give them new keys:\n  pulumi up ${flags.join(" ")}`,
+    );
+  }
+
+  #withCertificates(ledger: Ledger, isWanted: (holder: Holder) => boolean): PendingLedger {
+    const holders = Object.entries(ledger.holders).map(([entry, holder]) => {
+      const { certificates: earlier = [], ...rest } = holder;
+      const client = this.#args.pki.clients[entry];
+      if (!client || !isWanted(holder)) return [entry, rest] as const;
+      const certificates = pulumi
+        .all([client.pem, client.end])
+        .apply(([pem, end]) => withCertificate(earlier, { pem, end }, this.#now));
+      return [entry, { ...rest, certificates: pulumi.unsecret(certificates) }] as const;
+    });
+    return { ...ledger, holders: Object.fromEntries(holders) };
+  }
+}
+
+interface PendingLedger extends Omit<Ledger, "holders"> {
+  readonly holders: Record<
+    string,
+    Omit<Holder, "certificates"> & { certificates?: pulumi.Output<readonly Certificate[]> }
+  >;
+}
+
+/** The state gives keys back in another order. */
+function stableText(value: unknown): string {
+  const sorted = (_: string, item: unknown): unknown =>
+    typeof item === "object" && item !== null && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item;
+  return JSON.stringify(value, sorted);
+}

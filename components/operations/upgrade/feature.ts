@@ -1,0 +1,6 @@
+import type { Feature } from "../../engine/feature.ts";
+import { checkUpgrade } from "./check.ts";
+import { oldPinWarnings } from "./old-pins.ts";
+
+/** An upgrade is a roll like any other, with rules on which versions may follow which. */
+export const upgrade: Feature = { name: "upgrade", check: checkUpgrade, warn: oldPinWarnings };

@@ -1,9 +1,0 @@
-#!/usr/bin/env bash
-# The process of keelson-renewal.service: a look at the leaves, a pause, and this file anew, which
-# may be of another release by then.
-# shellcheck source=components/renewal/schedule.sh
-source "${BASH_SOURCE[0]%/*}/schedule.sh"
-
-bash "$KEELSON/bin/renewal/$NODE_ROLE.sh" || true
-sleep "$(period)"
-exec bash "${BASH_SOURCE[0]}"

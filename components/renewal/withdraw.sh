@@ -1,9 +1,0 @@
-#!/usr/bin/env bash
-# The first part of a teardown: a node that leaves renews nothing more.
-# shellcheck source=components/host/library.sh
-source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/host/timers.sh
-source "$KEELSON/bin/host/timers.sh"
-
-stop_jobs keelson-renewal
-rm -f "$systemd_units/keelson-renewal.service"

@@ -1,0 +1,69 @@
+import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import { mergeOptions } from "@pulumi/pulumi";
+import { restorationOf } from "../cluster/restoration.ts";
+import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import { isFounded } from "../cluster/founding.ts";
+import type { Hosts } from "../engine/hosts.ts";
+import { unitId } from "../engine/rollout/unit-id.ts";
+import { declareSurveyedCommand, type RunCondition } from "../engine/unit/surveyed-command.ts";
+
+export interface Trial {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+  /** The folder below the hosts' `bin` that has the script `trial.sh`. */
+  readonly feature: string;
+  /** Public, plain values for the script. It runs again whenever they change. */
+  readonly request: object;
+}
+
+/** For a component that also works on a cluster that Keelson does not run, where nothing is tried. */
+export function trialOn(
+  name: string,
+  {
+    hosts,
+    adminAccess,
+    ...rest
+  }: Pick<Trial, "spec" | "feature"> & Partial<Pick<Trial, "hosts" | "adminAccess">>,
+): (request: object, opts: CustomResourceOptions) => Promise<Resource[]> {
+  return (request, opts) =>
+    hosts && adminAccess
+      ? declareTrial(name, { ...rest, hosts, adminAccess, request }, opts)
+      : Promise.resolve([]);
+}
+
+/**
+ * Has a control-plane host try a change to a feature's pods, and put them back if they got worse.
+ * Returns what the feature's objects must wait for. After a failure the state so still has the old
+ * inputs of all of them, and reverting the edit leaves nothing to do.
+ */
+export function declareTrial(
+  name: string,
+  { spec, hosts, adminAccess, feature, request }: Trial,
+  { parent, dependsOn }: CustomResourceOptions,
+): Promise<Resource[]> {
+  const [node] = controlPlaneNodes(spec);
+  if (!node) throw new Error("The cluster has no control-plane node.");
+
+  const host = hosts.of(node);
+  const reason: RunCondition["reason"] = ({ has }) =>
+    has.has(`unfinished-trial/${feature}`)
+      ? { code: "restart", text: `a change to ${feature} was left unfinished` }
+      : undefined;
+  const tools = hosts.units([unitId(node, "kubectl")]).then((units) => [...units, adminAccess]);
+  const command = declareSurveyedCommand(
+    `${name}-${feature}-trial`,
+    { node, plan: hosts.plan, reason },
+    {
+      connection: host.machine.connection,
+      create: host.command("workload/receive-trial.sh", feature, `${feature}/trial.sh`),
+      stdin: JSON.stringify(request),
+    },
+    mergeOptions({ parent, dependsOn }, { dependsOn: tools }),
+  );
+  // A new cluster has no pods to protect, and need not wait for the command to find that out.
+  return hosts.plan.then(({ facts }) =>
+    facts.size === 0 || isFounded(facts) || restorationOf(spec, facts) ? [command] : [],
+  );
+}
