@@ -22,8 +22,8 @@ export interface BundleOptions extends StackChoice {
   readonly sendOnly?: boolean;
   readonly prune?: boolean;
   readonly note: (text: string) => void;
-  /** Milliseconds before a failed download's second try. */
-  readonly pause?: number;
+  /** Milliseconds before the first retry of a failed download. */
+  readonly retryDelay?: number;
 }
 
 // Uploads share this machine's bandwidth, so more would end no sooner.
@@ -43,7 +43,7 @@ export async function makeBundle(options: BundleOptions): Promise<Report> {
 }
 
 async function fetchAndSend(options: BundleOptions): Promise<Report> {
-  const { arch, fetchOnly, sendOnly, prune, note, pause = 1000 } = options;
+  const { arch, fetchOnly, sendOnly, prune, note, retryDelay = 1000 } = options;
   if (arch && !fetchOnly) throw new Failure("--arch needs --fetch-only: hosts are sent their own.");
   const folder = new Folder(options.folder);
   if (sendOnly && !folder.exists) {
@@ -71,7 +71,8 @@ async function fetchAndSend(options: BundleOptions): Promise<Report> {
   const images = unique(orders.flatMap((order) => order.images.map(({ full }) => full)));
 
   if (sendOnly) await requireAll(folder, orders);
-  else if (orders.length > 0) await fetchAll({ spec, folder, note, pause }, orders, extraImages);
+  else if (orders.length > 0)
+    await fetchAll({ spec, folder, note, retryDelay }, orders, extraImages);
   // What a silent host needs is not known.
   if (prune && failures.length === 0) await folder.keepOnly(files, images);
   if (fetchOnly && failures.length > 0) note("With --arch, --fetch-only needs no host.");

@@ -1,16 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from "undici";
 import { certificatesIn } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
+import { TransientError } from "../retry.ts";
 
-/** A fault of the network or of a server, which the next try may not meet. */
-export class PassingFailure extends Failure {}
+const maxSmallBodyBytes = 4 * 2 ** 20;
 
-const largestText = 4 * 2 ** 20;
-
-/** Connections that heed the proxy variables, and trust a CA of the stack file beside the usual roots. */
-export async function connected<Result>(
+/** The client uses the proxy variables, and trusts `authority`, a PEM text, beside the default CAs. */
+export async function withClient<Result>(
   authority: string | undefined,
   work: (client: Dispatcher) => Promise<Result>,
 ): Promise<Result> {
@@ -37,21 +34,21 @@ function clientFor(authority: string | undefined): Dispatcher {
   }
 }
 
-/** Follows redirects, and leaves the login behind when one leads to another server. */
+/** fetch follows redirects, and drops the Authorization header when one leads to another origin. */
 export async function get(
   dispatcher: Dispatcher,
   url: string,
   headers: Record<string, string> = {},
 ): Promise<Response> {
   try {
-    // Checksums are of the bytes as published, which fetch would unpack if they were marked as packed.
+    // Checksums are of the published bytes, and fetch would decompress a gzip-encoded response.
     return await fetch(url, { dispatcher, headers: { ...headers, "accept-encoding": "identity" } });
   } catch (error) {
     const cause = causeOf(error);
     const fix = cause.includes("certificate")
       ? "Give the server's CA in the stack file, or in NODE_EXTRA_CA_CERTS."
       : "Check this machine's route to it, and HTTPS_PROXY.";
-    throw new PassingFailure(`${shown(url)} cannot be reached (${cause}). ${fix}`);
+    throw new TransientError(`${withoutQuery(url)} cannot be reached (${cause}). ${fix}`);
   }
 }
 
@@ -59,8 +56,8 @@ export async function* bodyOf(response: Response, url: string): AsyncIterable<Ui
   try {
     yield* response.body ?? [];
   } catch (error) {
-    throw new PassingFailure(
-      `${shown(url)} was cut off (${causeOf(error)}), and was not kept. Run keelson bundle again.`,
+    throw new TransientError(
+      `${withoutQuery(url)} was cut off (${causeOf(error)}), and was not kept. Run keelson bundle again.`,
     );
   }
 }
@@ -71,9 +68,9 @@ export async function smallBodyOf(response: Response, url: string): Promise<Buff
   for await (const chunk of bodyOf(response, url)) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > largestText) {
+    if (size > maxSmallBodyBytes) {
       throw new Failure(
-        `${shown(url)} is too large for what it should be. Check the mirror or proxy.`,
+        `${withoutQuery(url)} is too large for what it should be. Check the mirror or proxy.`,
       );
     }
   }
@@ -83,30 +80,13 @@ export async function smallBodyOf(response: Response, url: string): Promise<Buff
 export async function requireOk(response: Response, url: string, fix: string): Promise<Response> {
   if (response.ok) return response;
   await response.body?.cancel();
-  const answer = `${shown(url)} answered with status ${response.status}.`;
-  const isPassing = response.status >= 500 || response.status === 429;
-  throw isPassing
-    ? new PassingFailure(`${answer} Try again later.`)
-    : new Failure(`${answer} ${fix}`);
+  const answer = `${withoutQuery(url)} answered with status ${response.status}.`;
+  if (response.status < 500 && response.status !== 429) throw new Failure(`${answer} ${fix}`);
+  throw new TransientError(`${answer} Try again later.`);
 }
 
-/** Servers drop and throttle requests. `pause` is in milliseconds. */
-export async function persistently<Result>(
-  attempt: () => Promise<Result>,
-  pause: number,
-): Promise<Result> {
-  for (const factor of [1, 2]) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof PassingFailure)) throw error;
-      await sleep(factor * pause);
-    }
-  }
-  return attempt();
-}
-
-const shown = (url: string): string => url.replace(/\?.*/, "");
+/** A query may hold a token. */
+const withoutQuery = (url: string): string => url.replace(/\?.*/, "");
 
 function causeOf(error: unknown): string {
   const { cause, message, code } = error as NodeJS.ErrnoException;

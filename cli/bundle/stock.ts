@@ -1,9 +1,10 @@
 import type { Spec } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
+import { retryTransient, TransientError } from "../retry.ts";
 import { fetchFile } from "./fetch-file.ts";
 import { fetchImage } from "./fetch-image.ts";
 import type { Folder } from "./folder.ts";
-import { connected, PassingFailure, persistently } from "./http.ts";
+import { withClient } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
 import type { Architecture, Download } from "./needs.ts";
 import { placesOf, Repository } from "./registry.ts";
@@ -26,8 +27,8 @@ export interface Stock {
   readonly spec: Spec;
   readonly folder: Folder;
   readonly note: (text: string) => void;
-  /** Milliseconds before a second try. */
-  readonly pause: number;
+  /** Milliseconds before the first retry. */
+  readonly retryDelay: number;
 }
 
 /** What the folder has for an order. An entry that it lacks, or whose copy is damaged, has no blobs. */
@@ -58,20 +59,22 @@ export async function requireAll(folder: Folder, orders: readonly Order[]): Prom
 
 /** Fetches what the folder lacks, and saves each step, so that the next run goes on from there. */
 export async function fill(stock: Stock, { architecture, files, images }: Order): Promise<void> {
-  const { spec, folder, note, pause } = stock;
+  const { spec, folder, note, retryDelay } = stock;
+  // Downloads start over: undici's RetryAgent only resumes, which fails without Range support.
+  const backoff = { retries: 2, minTimeout: retryDelay };
   for (const download of files) {
     const { url } = download;
     if ((await fileIn(folder, url)).length > 0) continue;
     note(`Fetching ${url}.`);
-    folder.catalog.files[url] = await connected(spec.mirrors.certificateAuthority, (client) =>
-      persistently(() => fetchFile(client, download, folder.blobs), pause),
+    folder.catalog.files[url] = await withClient(spec.mirrors.certificateAuthority, (client) =>
+      retryTransient(() => fetchFile(client, download, folder.blobs), backoff),
     );
     folder.save();
   }
   for (const name of images) {
     if ((await imageIn(folder, name.full, architecture)).length > 0) continue;
     note(`Fetching ${name.full} for ${architecture}.`);
-    await persistently(() => addImage(stock, name, architecture), pause);
+    await retryTransient(() => addImage(stock, name, architecture), backoff);
     folder.save();
   }
 }
@@ -85,7 +88,7 @@ async function addImage(
   const failures: Failure[] = [];
   for (const place of placesOf(spec, name)) {
     try {
-      const image = await connected(place.server.authority, (client) =>
+      const image = await withClient(place.server.authority, (client) =>
         fetchImage(
           { name, architecture, source: new Repository(place, client), blobs },
           known?.root,
@@ -102,8 +105,8 @@ async function addImage(
     }
   }
   const reasons = new Set(failures.map(({ message }) => `\n  ${message}`));
-  const Kind = failures.some((failure) => failure instanceof PassingFailure)
-    ? PassingFailure
+  const Kind = failures.some((failure) => failure instanceof TransientError)
+    ? TransientError
     : Failure;
   throw new Kind(`Could not fetch ${name.full}:${[...reasons].join("")}`);
 }

@@ -41,7 +41,7 @@ function logIn(password: string) {
 const run = (options: Partial<BundleOptions> = {}) =>
   makeBundle({
     ...{ folder: at("bundle"), configFile: at("stack.yaml"), node: ["worker-1"] },
-    ...{ fetchOnly: true, arch: ["amd64"], note: () => undefined, pause: 0, ...options },
+    ...{ fetchOnly: true, arch: ["amd64"], note: () => undefined, retryDelay: 0, ...options },
   });
 
 beforeEach(async () => {
@@ -106,11 +106,21 @@ test.each<[string, string, (response: http.ServerResponse) => unknown, string]>(
   expect(upstream.requests.join()).not.toContain("containerd");
 });
 
-test("tries again after a passing fault", async () => {
+test("tries again after a transient error", async () => {
   const faults = [cutOff, (response: http.ServerResponse) => response.writeHead(503).end()];
   upstream.intercept = ({ url }, response) => url === kubelet && faults.pop()?.(response);
   await run();
   expect([faults, blobs().includes(sha256(kubelet))]).toEqual([[], true]);
+});
+
+test.each([
+  [503, 3],
+  [429, 3],
+  [404, 1],
+])("after status %i, ends with %i requests", async (status, count) => {
+  upstream.intercept = ({ url }, response) => url === kubelet && response.writeHead(status).end();
+  await expect(run()).rejects.toThrow(`answered with status ${status}`);
+  expect(upstream.requests.filter((url) => url === kubelet)).toHaveLength(count);
 });
 
 test("names an image as containerd will look for it", async () => {
