@@ -1,7 +1,4 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { pinBastions } from "../../components/host/bastion-pins.ts";
 import { asRoot, readScript } from "../../components/host/scripts.ts";
 import {
@@ -21,6 +18,8 @@ import {
 import { Failure } from "../failure.ts";
 import { createFile, requireAbsent, requireWritable } from "../new-file.ts";
 import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
+import { claimOf } from "../run-script.ts";
+import { sha256OfFile } from "../sha256.ts";
 
 export interface BackupOptions extends StackChoice {
   readonly node?: string | undefined;
@@ -85,22 +84,22 @@ function candidates(spec: Spec, wanted: string | undefined): readonly NodeSpec[]
 
 async function backUpFrom(
   node: NodeSpec,
-  { identity, pinnedKeys }: Deployment,
+  deployment: Deployment,
   { output, folder, note }: BackupOptions,
 ): Promise<string> {
-  const hostKey = node.ssh.hostKey ?? pinnedKeys.get(node.name);
+  const hostKey = node.ssh.hostKey ?? deployment.pinnedKeys.get(node.name);
   if (hostKey === undefined) {
     throw new TransferError(`${node.name} has no pinned host key yet. Run pulumi up first.`);
   }
   note(`Taking a snapshot on ${node.name}.`);
-  const snapshot = await takeSnapshot(node, hostKey, `${identity}/${node.name}`);
+  const snapshot = await takeSnapshot(node, hostKey, claimOf(deployment, node));
   if (snapshot.warnings !== "") note(snapshot.warnings);
   const path = output ?? join(folder, posix.basename(snapshot.path));
   requireAbsent(path);
   note(`Downloading ${snapshot.path}.`);
   await createFile(path, async (temporary) => {
     await download(node, hostKey, temporary, asRoot(node, "cat", snapshot.path));
-    if ((await sha256Of(temporary)) !== snapshot.sha256) {
+    if ((await sha256OfFile(temporary)) !== snapshot.sha256) {
       throw new TransferError(
         `${node.name}: the download's SHA-256 is not the snapshot's, so it was discarded. Check the disks at both ends.`,
       );
@@ -120,10 +119,4 @@ async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Pro
     throw new TransferError(`${node.name} named no snapshot. Run pulumi up to repair its scripts.`);
   }
   return { path, sha256, warnings: answer.stderr.trim() };
-}
-
-async function sha256Of(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex");
 }

@@ -1,20 +1,16 @@
-import { createHash, randomBytes } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { randomBytes } from "node:crypto";
 import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { Failure } from "../failure.ts";
+import { sha256Of, sha256OfFile } from "../sha256.ts";
 
 type Content = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
-
-export const sha256Of = (content: string | Uint8Array): string =>
-  createHash("sha256").update(content).digest("hex");
 
 /** Files named by their SHA-256. One appears whole and verified, or not at all. */
 export class Blobs {
   readonly added = { blobs: 0, bytes: 0 };
   readonly #folder: string;
-  readonly #verdicts = new Map<string, Promise<boolean>>();
+  readonly #checksums = new Map<string, Promise<string>>();
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -24,11 +20,11 @@ export class Blobs {
     return join(this.#folder, sha256);
   }
 
-  /** Reads the blob once in a run, since the folder may have travelled. */
-  has(sha256: string): Promise<boolean> {
-    const verdict = this.#verdicts.get(sha256) ?? this.#isSound(sha256);
-    this.#verdicts.set(sha256, verdict);
-    return verdict;
+  /** Verifies the blob once in a run, since copying the folder may have damaged it. */
+  async has(sha256: string): Promise<boolean> {
+    const actual = this.#checksums.get(sha256) ?? sha256OfFile(this.path(sha256)).catch(() => "");
+    this.#checksums.set(sha256, actual);
+    return (await actual) === sha256;
   }
 
   async hasAll(all: readonly string[]): Promise<boolean> {
@@ -47,17 +43,10 @@ export class Blobs {
   /** `source` names the content in the error for a wrong checksum. */
   async add(sha256: string, content: Content, source: string): Promise<void> {
     const partial = this.path(`.partial-${randomBytes(6).toString("hex")}`);
-    const hash = createHash("sha256");
-    async function* hashed(): AsyncIterable<Uint8Array> {
-      for await (const chunk of content) {
-        hash.update(chunk);
-        yield chunk;
-      }
-    }
     try {
-      // A pipeline may fail before its stream has opened the file, which then outlives the removal.
-      await writeFile(partial, hashed(), { flush: true });
-      const actual = hash.digest("hex");
+      // Not a pipeline: it can fail before its stream opens the file, which then appears after `rm`.
+      await writeFile(partial, content, { flush: true });
+      const actual = await sha256OfFile(partial);
       if (actual !== sha256) {
         throw new Failure(
           `${source} has the checksum ${actual}, but ${sha256} is published. It was not kept; check the mirror or proxy.`,
@@ -67,7 +56,7 @@ export class Blobs {
     } finally {
       await rm(partial, { force: true });
     }
-    this.#verdicts.set(sha256, Promise.resolve(true));
+    this.#checksums.set(sha256, Promise.resolve(sha256));
     this.added.blobs += 1;
     this.added.bytes += await this.size(sha256);
   }
@@ -84,15 +73,5 @@ export class Blobs {
     for (const name of await readdir(this.#folder)) {
       if (/^([a-f\d]{64}$|\.partial-)/.test(name) && !wanted.has(name)) await rm(this.path(name));
     }
-  }
-
-  async #isSound(sha256: string): Promise<boolean> {
-    const hash = createHash("sha256");
-    try {
-      await pipeline(createReadStream(this.path(sha256)), hash);
-    } catch {
-      return false;
-    }
-    return hash.digest("hex") === sha256;
   }
 }

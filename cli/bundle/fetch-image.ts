@@ -1,5 +1,6 @@
 import { Failure } from "../failure.ts";
-import { type Blobs, sha256Of } from "./blobs.ts";
+import { sha256Of } from "../sha256.ts";
+import type { Blobs } from "./blobs.ts";
 import { bodyOf, smallBodyOf } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
 import type { Architecture } from "./needs.ts";

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Blobs, sha256Of } from "../../../cli/bundle/blobs.ts";
+import { Blobs } from "../../../cli/bundle/blobs.ts";
+import { sha256Of } from "../../../cli/sha256.ts";
 
 /** Holds back the open of a stream, as a busy machine may. Returns the opens that were begun. */
 function delayOpens() {
