@@ -1,7 +1,8 @@
-// One kubeconfig file. It holds keys, so no message here may quote it.
-import { type Document, isMap, isSeq, parse, parseDocument } from "yaml";
+// One kubeconfig file, edited as YAML: kubectl and Kubernetes' clients drop fields that they do not
+// know. It holds keys, so no message here may quote it.
+import { type Document, isCollection, isSeq, parse, parseDocument } from "yaml";
 import { z } from "zod";
-import { toYaml } from "../../components/spec/index.ts";
+import { isMap, toYaml } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 
 export const kinds = ["cluster", "user", "context"] as const;
@@ -19,10 +20,7 @@ const shape = z
   })
   .nullable();
 
-const fieldsOf = (value: unknown): Fields =>
-  z.record(z.string(), z.unknown()).catch({}).parse(value);
-
-// Every scalar but null stays the text that it was, whatever its reader makes of it.
+// The failsafe schema keeps scalars as written: kubectl reads `yes` and `010` by YAML 1.1.
 const parseVerbatim = (text: string): Document =>
   parseDocument(text, { schema: "failsafe", customTags: ["null"], logLevel: "silent" });
 
@@ -31,9 +29,9 @@ export class Kubeconfig {
   /** As it was read. */
   readonly text: string;
   readonly currentContext: string;
+  isChanged = false;
   readonly #data: z.output<typeof shape>;
   readonly #document: Document;
-  #isChanged = false;
 
   constructor(path: string, text: string) {
     this.path = path;
@@ -41,21 +39,18 @@ export class Kubeconfig {
     try {
       this.#data = shape.parse(parse(text, { logLevel: "error" }));
     } catch {
-      throw this.#refusal("is not a valid kubeconfig. Mend it; kubectl config view says where");
+      throw this.#failure("is not a valid kubeconfig. Fix it; kubectl config view says where");
     }
     this.currentContext = this.#data?.["current-context"] ?? "";
-    const start = `${text.replace(/^(?!#).*$/gm, "")}\napiVersion: v1\nkind: Config\n`.trimStart();
-    this.#document = parseVerbatim(this.#data === null ? start : text);
-  }
-
-  get isChanged(): boolean {
-    return this.#isChanged;
+    // A file without settings gets a header below its comments.
+    const blank = `${text.replace(/^(?!#).*$/gm, "")}\napiVersion: v1\nkind: Config\n`.trimStart();
+    this.#document = parseVerbatim(this.#data === null ? blank : text);
   }
 
   /** By name, as they were read. */
   entries(kind: Kind): Map<string, Fields> {
     const list = this.#data?.[`${kind}s`] ?? [];
-    return new Map(list.map((entry) => [entry.name, fieldsOf(entry[kind])]));
+    return new Map(list.map(({ name, [kind]: fields }) => [name, isMap(fields) ? fields : {}]));
   }
 
   set(kind: Kind, name: string, fields: Fields): void {
@@ -65,36 +60,36 @@ export class Kubeconfig {
     const list = this.#document.get(key);
     if (!this.#data?.[key]?.length) this.#put([key], [entry]);
     else if (isSeq(list)) this.#put([key, index < 0 ? list.items.length : index], entry);
-    else throw this.#refusal(`has its ${key} behind an alias. Write them out`);
+    else throw this.#failure(`has its ${key} behind an alias. Write them out`);
   }
 
   use(context: string): void {
     this.#put(["current-context"], context);
   }
 
-  /** In the style that it had. */
+  /** Keeps the file's format, list indentation and line endings. */
   toString(): string {
     const { contents } = this.#document;
     const isJson = /^\s*\{\s*"/.test(this.text);
-    if (isMap(contents) && !isJson) contents.flow = false;
+    if (isCollection(contents) && !isJson) contents.flow = false;
     const indentSeq = /^(clusters|users|contexts):.*\r?\n +- /m.test(this.text);
     let text: string;
     try {
       text = this.#document.toString({ lineWidth: 0, indentSeq });
     } catch {
-      throw this.#refusal("has an anchor in an entry that Keelson would replace. Remove it");
+      throw this.#failure("has an anchor in an entry that Keelson would replace. Remove it");
     }
     if (isJson) text = `${JSON.stringify(parse(text), undefined, 2)}\n`;
     return this.text.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
   }
 
   #put(path: (string | number)[], value: unknown): void {
-    // Through text, which has the quotes that kubectl's reader needs.
+    // toYaml quotes the strings that kubectl would read as numbers or booleans.
     this.#document.setIn(path, parseVerbatim(toYaml(value)).contents);
-    this.#isChanged = true;
+    this.isChanged = true;
   }
 
-  #refusal(message: string): Failure {
+  #failure(message: string): Failure {
     return new Failure(`${this.path} ${message}. Nothing was changed.`);
   }
 }

@@ -7,10 +7,12 @@ import { type Fields, type Kind, Kubeconfig, kinds } from "./document.ts";
 export interface Source {
   /** The stack's kubeconfig. */
   readonly text: string;
-  /** The cluster's own. Unlike its address and its CA, it never changes, and no other has it. */
+  /** The cluster's unique ID. Unlike its address and its CA, it never changes. */
   readonly identity: string;
   /** Default: the name of an earlier merge, or else the stack's. */
   readonly name?: string | undefined;
+  /** Switches to the context, which otherwise happens only if there is no current one. */
+  readonly use?: boolean;
 }
 
 export interface Entry {
@@ -19,31 +21,36 @@ export interface Entry {
   readonly fields: Fields;
 }
 
-const marker = "keelson.io/cluster";
+/** kubectl refuses these beside the embedded certificates. A merge keeps all other fields. */
+const conflicting = [
+  "certificate-authority",
+  "insecure-skip-tls-verify",
+  "client-certificate",
+  "client-key",
+];
 
-/** What users set for themselves, and a later merge keeps. */
-const preferences = ["namespace", "proxy-url", "tls-server-name", "disable-compression"];
-
-/** The cluster, the user and the context, under names that no stranger has. */
+/** The cluster, the user and the context, under names that no unrelated entry has. */
 export function chooseEntries(source: Source, files: readonly Kubeconfig[]): Entry[] {
   const { identity } = source;
+  const marker = { name: "keelson.io/cluster", extension: { identity } };
   const output = new Kubeconfig("The stack's output", source.text);
   const [stackName = ""] = output.entries("cluster").keys();
   const isMarked = (fields: Fields): boolean =>
-    extensionsOf(fields).some((each) => isDeepStrictEqual(each, markOf(identity)));
-  const namesakesOf = ({ kind, name }: Entry): Fields[] =>
+    extensionsOf(fields).some((each) => isDeepStrictEqual(each, marker));
+  const existingOf = ({ kind, name }: Entry): Fields[] =>
     files.map((file) => file.entries(kind).get(name)).filter((fields) => fields !== undefined);
-  // An entry without the mark is taken over only if it says what ours would.
+  // An entry without the marker is adopted only if the merge would change none of its fields.
   const isTaken = (entry: Entry): boolean =>
-    namesakesOf(entry).some(
-      (old) => !isMarked(old) && !isDeepStrictEqual(old, { ...keptOf(old), ...entry.fields }),
+    existingOf(entry).some(
+      (old) =>
+        !isMarked(old) && !isDeepStrictEqual(old, { ...withoutConflicts(old), ...entry.fields }),
     );
 
   const earlier = files
     .flatMap((file) => [...file.entries("cluster")])
     .flatMap(([name, fields]) => (isMarked(fields) ? [name] : []));
-  const usual = [...earlier, stackName, `${stackName}-${identity.slice(0, 8)}`];
-  const choices = (source.name === undefined ? usual : [source.name]).map((name) =>
+  const defaults = [...earlier, stackName, `${stackName}-${identity.slice(0, 8)}`];
+  const choices = (source.name === undefined ? defaults : [source.name]).map((name) =>
     entriesOf(output, stackName, name),
   );
   const free = choices.find((entries) => !entries.some(isTaken));
@@ -55,9 +62,9 @@ export function chooseEntries(source: Source, files: readonly Kubeconfig[]): Ent
     );
   }
   return free.map((entry) => {
-    const [old = {}] = namesakesOf(entry);
-    const extensions = isMarked(old) ? extensionsOf(old) : [markOf(identity)];
-    return { ...entry, fields: { ...keptOf(old), ...entry.fields, extensions } };
+    const [old = {}] = existingOf(entry);
+    const extensions = isMarked(old) ? old.extensions : [...extensionsOf(old), marker];
+    return { ...entry, fields: { ...withoutConflicts(old), ...entry.fields, extensions } };
   });
 }
 
@@ -71,10 +78,8 @@ function entriesOf(output: Kubeconfig, stackName: string, cluster: string): Entr
   });
 }
 
-const markOf = (identity: string): Fields => ({ name: marker, extension: { identity } });
-
 const extensionsOf = ({ extensions }: Fields): Fields[] =>
   Array.isArray(extensions) ? extensions.filter(isMap) : [];
 
-const keptOf = (fields: Fields): Fields =>
-  Object.fromEntries(Object.entries(fields).filter(([key]) => preferences.includes(key)));
+const withoutConflicts = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([key]) => !conflicting.includes(key)));

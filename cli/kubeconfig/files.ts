@@ -1,42 +1,33 @@
-import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { userPath } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { replaceFile, unwritable } from "../replace-file.ts";
+import { TransientError } from "../retry.ts";
 import { Kubeconfig } from "./document.ts";
 
 /** In kubectl's order: the first file that has an entry wins. */
 export function kubeconfigPaths(): string[] {
   const listed = (process.env.KUBECONFIG ?? "").split(delimiter).filter((path) => path !== "");
-  return listed.length > 0 ? [...new Set(listed.map(userPath))] : [join(homedir(), ".kube/config")];
+  return listed.length > 0 ? listed.map(userPath) : [join(homedir(), ".kube/config")];
 }
 
-/** `home` takes new entries. As for kubectl, it is the first file that exists, or else the last. */
-export function readAll(paths: readonly string[]): { files: Kubeconfig[]; home: Kubeconfig } {
-  const found = paths.flatMap((path) => {
-    const { text, inode } = read(path);
-    return text === undefined ? [] : [{ file: new Kubeconfig(path, text), inode }];
+/** A missing file counts as empty. A path that is no file, such as /dev/null, is left out. */
+export function readAll(paths: readonly string[]): Kubeconfig[] {
+  return paths.flatMap((path) => {
+    const text = read(path);
+    return text === undefined ? [] : [new Kubeconfig(path, text)];
   });
-  // The list may name a file and a link to it.
-  const distinct = found.filter(
-    ({ inode }, index) => !inode || found.findIndex((each) => each.inode === inode) === index,
-  );
-  const home = (distinct.find(({ inode }) => inode) ?? distinct.at(-1))?.file;
-  if (!home)
-    throw new Failure(`${paths.join(", ")} is not a file. Set KUBECONFIG to a file's path.`);
-  return { files: distinct.map(({ file }) => file), home };
 }
 
-/** A missing file is empty, and what is no file, such as /dev/null, has no text. */
-function read(path: string): { text?: string; inode?: string } {
+function read(path: string): string | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
-    if (!stats) return { text: "" };
-    if (!stats.isFile()) return {};
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return "";
+    if (!stats.isFile()) return undefined;
     // Bytes that are not UTF-8 would not survive the rewrite.
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-    return { text, inode: `${stats.dev}:${stats.ino}` };
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     const { code = "an error" } = error as NodeJS.ErrnoException;
     throw new Failure(
@@ -45,34 +36,33 @@ function read(path: string): { text?: string; inode?: string } {
   }
 }
 
-/**
- * Writes the files under kubectl's own locks. If one is locked, or has changed since it was read,
- * nothing is written and its path is returned.
- */
-export function writeAll(files: readonly Kubeconfig[]): string | undefined {
+/** Writes under kubectl's locks. If a file is locked or has changed since it was read, writes none. */
+export function writeAll(files: readonly Kubeconfig[]): void {
   const texts = new Map(files.map((file) => [file.path, file.toString()]));
   const locks: string[] = [];
   try {
     for (const { path, text } of files) {
-      if (!lock(path)) return path;
-      locks.push(`${path}.lock`);
-      if (read(path).text !== text) return path;
+      locks.push(lock(path));
+      if (read(path) !== text) throw conflict(path);
     }
     for (const [path, text] of texts) replaceFile(path, text, 0o600);
-    return undefined;
   } finally {
     for (const path of locks) rmSync(path, { force: true });
   }
 }
 
-function lock(path: string): boolean {
+function lock(path: string): string {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    closeSync(openSync(`${path}.lock`, "wx", 0o600));
-    return true;
+    writeFileSync(`${path}.lock`, "", { flag: "wx", mode: 0o600 });
+    return `${path}.lock`;
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open") return false;
-    throw unwritable(path, error);
+    throw code === "EEXIST" && syscall === "open" ? conflict(path) : unwritable(path, error);
   }
 }
+
+const conflict = (path: string): TransientError =>
+  new TransientError(
+    `Another program is changing ${path}, so nothing was changed. If none is, remove ${path}.lock.`,
+  );

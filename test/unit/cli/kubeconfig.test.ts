@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { Command } from "commander";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { parse } from "yaml";
+import { parse, stringify } from "yaml";
 import { ask } from "../../../cli/ask-pulumi.ts";
 import { addKubeconfigCommand } from "../../../cli/kubeconfig/command.ts";
 import { merge } from "../../../cli/kubeconfig/merge.ts";
@@ -18,7 +18,7 @@ const outputOf = (changes = {}) =>
     ...{ authority: "ca", certificate: "certificate", key: "key", ...changes },
   });
 const prod = { text: outputOf(), identity: "11111111-a" };
-const stranger = `# Mine.
+const existing = `# Mine.
 apiVersion: v1
 clusters:
 - cluster:
@@ -92,9 +92,9 @@ test("makes ~/.kube/config for the user alone, where users of one cluster share 
 });
 
 test("only adds lines to a file, and switches the context only when asked", async () => {
-  fs.writeFileSync(path, stranger, { mode: 0o644 });
+  fs.writeFileSync(path, existing, { mode: 0o644 });
   expect(await merge(prod, [path])).toMatchObject({ isCurrent: false, changed: [path] });
-  const old = stranger.split("\n");
+  const old = existing.split("\n");
   const rest = textAt()
     .split("\n")
     .reduce((left, line) => left.slice(Number(line === left[0])), old);
@@ -116,6 +116,42 @@ test("a later merge follows a new CA and address, and keeps the name and the nam
   });
 });
 
+test("keeps all of other entries, also what kubectl does not know", async () => {
+  const extensions = [{ name: "tool", extension: { since: 3 } }];
+  const exec = { command: "./bin/login", args: ["--as", "007"], env: null };
+  const before = {
+    preferences: { colors: true },
+    unknown: [1],
+    extensions,
+    clusters: [{ name: "work", cluster: { "certificate-authority": "../ca.crt", extensions } }],
+    users: [{ name: "me", user: { exec, tokenFile: "token", unknown: true } }],
+    contexts: [{ name: "work", context: { cluster: "work", user: "me", extensions } }],
+    "current-context": "work",
+  };
+  fs.writeFileSync(path, stringify(before, { aliasDuplicateObjects: false }));
+  await merge(prod, [path]);
+  expect(parse(textAt())).toEqual({
+    ...before,
+    clusters: [...before.clusters, expect.anything()],
+    users: [...before.users, expect.anything()],
+    contexts: [...before.contexts, expect.anything()],
+  });
+});
+
+test("a later merge keeps the fields that a user added, unless kubectl would refuse them", async () => {
+  await merge(prod, [path]);
+  const config = parse(textAt());
+  const [{ cluster }, { user }] = [config.clusters[0], config.users[0]];
+  Object.assign(cluster, { "disable-compression": true, unknown: 1 });
+  Object.assign(user, { as: "viewer" });
+  const expected = structuredClone(config);
+  Object.assign(cluster, { "insecure-skip-tls-verify": true, "certificate-authority": "ca.crt" });
+  Object.assign(user, { "client-certificate": "my.crt", "client-key": "my.key" });
+  fs.writeFileSync(path, stringify(config));
+  await merge(prod, [path]);
+  expect(parse(textAt())).toEqual(expected);
+});
+
 test("another cluster with the same name and address gets a name of its own", async () => {
   const twin = { text: outputOf({ key: "other" }), identity: "22222222-b" };
   for (const source of [prod, twin, prod, twin]) await merge(source, [path]);
@@ -127,7 +163,7 @@ test.each([
   ["cluster", "prod"],
   ["user", "admin@prod"],
   ["context", "admin@prod"],
-])("a stranger's %s keeps its name, in any file of the list", async (kind, name) => {
+])("another tool's %s keeps its name, in any file of the list", async (kind, name) => {
   const other = join(folder, "other");
   const text = `${kind}s:\n- name: ${name}\n  ${kind}: { a: b }\n`;
   fs.writeFileSync(path, "");
@@ -144,6 +180,15 @@ test("a copy of the output is taken over", async () => {
   expect(namesIn()).toEqual(["prod", "admin@prod", "admin@prod"]);
 });
 
+test("a copy of the output keeps the extensions of other tools", async () => {
+  const config = parse(prod.text);
+  config.contexts[0].context.extensions = [{ name: "tool", extension: { since: 3 } }];
+  fs.writeFileSync(path, stringify(config));
+  expect((await merge(prod, [path])).context).toBe("admin@prod");
+  const { extensions } = parse(textAt()).contexts[0].context;
+  expect(extensions.map(({ name }) => name)).toEqual(["tool", "keelson.io/cluster"]);
+});
+
 test("in a list, new entries go to the first file that exists, and old ones stay put", async () => {
   const [absent, second] = [join(folder, "absent"), join(folder, "second")];
   vi.mocked(ask).mockReturnValue(outputs);
@@ -151,14 +196,14 @@ test("in a list, new entries go to the first file that exists, and old ones stay
   await run("--merge");
   expect(fs.readdirSync(folder)).toEqual(["second"]);
 
-  fs.writeFileSync(path, stranger);
+  fs.writeFileSync(path, existing);
   const renewed = { ...prod, text: outputOf({ key: "new" }) };
   expect((await merge(renewed, [absent, path, second])).changed).toEqual([second]);
   await merge({ text: outputOf({ cluster: "test" }), identity: "3" }, [absent, path, second]);
   expect([namesIn()[0], namesIn(second)[0]]).toEqual(["work,test", "prod"]);
 });
 
-test.each([stranger, undefined])("a link stays a link %#", async (text) => {
+test.each([existing, undefined])("a link stays a link %#", async (text) => {
   const target = join(folder, "target");
   if (text) fs.writeFileSync(target, text);
   fs.symlinkSync("target", path);
@@ -177,8 +222,18 @@ test.each([
   expect(namesIn()).toEqual(["prod", "admin@prod", "admin@prod"]);
 });
 
+test.each(["# Mine.\n", "# Mine.\n---\n", "---\n# Mine.\n"])(
+  "keeps the comment of %j",
+  async (text) => {
+    fs.writeFileSync(path, text);
+    await merge(prod, [path]);
+    expect(textAt()).toContain("# Mine.\n");
+    expect(namesIn()[0]).toBe("prod");
+  },
+);
+
 test("JSON stays JSON", async () => {
-  const before = parse(stranger);
+  const before = parse(existing);
   fs.writeFileSync(path, JSON.stringify(before));
   await merge(prod, [path]);
   expect(JSON.parse(textAt()).users).toEqual([...before.users, expect.anything()]);
@@ -197,9 +252,9 @@ test.each(["users: [ token: hunter2", "kind: Pod\n", "users: hunter2\n", "a: 1\n
 
 test("waits for kubectl's lock, and keeps what kubectl wrote meanwhile", async () => {
   fs.writeFileSync(`${path}.lock`, "");
-  await expect(merge(prod, [path], 1)).rejects.toThrow(`remove ${path}.lock`);
+  await expect(merge(prod, [path], 0)).rejects.toThrow(`remove ${path}.lock`);
   const merged = merge(prod, [path]);
-  fs.writeFileSync(path, stranger);
+  fs.writeFileSync(path, existing);
   fs.rmSync(`${path}.lock`);
   await merged;
   expect(namesIn()[0]).toBe("work,prod");
