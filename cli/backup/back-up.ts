@@ -36,7 +36,7 @@ interface Snapshot {
   readonly warnings: string;
 }
 
-const withoutKeys = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
+const noRecoveryKeyWarning = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
 
 // The script is silent while it waits for a lock, saves and verifies.
 const snapshotTimeout = 60 * 60_000;
@@ -49,7 +49,7 @@ export async function backUp(options: BackupOptions): Promise<string> {
   const spec = readSpec(options);
   if (spec.hibernated) {
     throw new Failure(
-      "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before it slept from /var/backups/keelson/snapshots on a control-plane host.",
+      "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before hibernation from /var/backups/keelson/snapshots on a control-plane host.",
     );
   }
   const nodes = candidates(spec, options.node);
@@ -59,7 +59,7 @@ export async function backUp(options: BackupOptions): Promise<string> {
   for (const node of nodes) {
     try {
       const path = await backUpFrom(node, deployment, options);
-      if (spec.backup.recoveryKey === undefined) note(withoutKeys);
+      if (spec.backup.recoveryKey === undefined) note(noRecoveryKeyWarning);
       return path;
     } catch (error) {
       if (error instanceof LocalFileError) throw new Failure(error.message);

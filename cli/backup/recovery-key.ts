@@ -35,7 +35,7 @@ function requireOwnSection(backup: unknown): void {
   );
 }
 
-/** Through standard input, since other users can read a command line. */
+/** The value goes through standard input, since other users can read a command line. */
 function setSecret(path: string, input: string, { stack, configFile }: StackChoice): void {
   const flags = ["--secret", "--non-interactive", "--color=never"];
   if (stack !== undefined) flags.push(`--stack=${stack}`);

@@ -61,14 +61,14 @@ export class Blobs {
     this.added.bytes += await this.size(sha256);
   }
 
-  /** Keeps a small text, and returns its name. */
-  async keep(content: Uint8Array): Promise<string> {
+  /** Stores content that has no published checksum, and returns its SHA-256. */
+  async addBytes(content: Uint8Array): Promise<string> {
     const sha256 = sha256Of(content);
     if (!(await this.has(sha256))) await this.add(sha256, [content], "The text");
     return sha256;
   }
 
-  /** Also what an interrupted run left. */
+  /** Also removes the partial files of an interrupted run. */
   async removeAllBut(wanted: ReadonlySet<string>): Promise<void> {
     for (const name of await readdir(this.#folder)) {
       if (/^([a-f\d]{64}$|\.partial-)/.test(name) && !wanted.has(name)) await rm(this.path(name));

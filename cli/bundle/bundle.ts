@@ -4,14 +4,15 @@ import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";
 import { readSpec, type StackChoice } from "../pulumi.ts";
+import { entriesFor, requireAll } from "./entries.ts";
+import { type FetchContext, fetchMissing } from "./fetch-missing.ts";
 import { Folder } from "./folder.ts";
 import { parseImageName } from "./image-name.ts";
 import { type Host, inspect } from "./inspect.ts";
-import { type Architecture, filesFor, imagesFor } from "./needs.ts";
+import { type Architecture, filesFor, imagesFor, type Needs } from "./needs.ts";
 import type { NodeFailure, Report } from "./report.ts";
 import { send } from "./send.ts";
-import { readDeploymentIfAny, readSpecAlone } from "./stack.ts";
-import { entriesFor, fill, type Order, requireAll, type Stock } from "./stock.ts";
+import { readDeploymentIfAny, readSpecOffline } from "./stack.ts";
 
 export interface BundleOptions extends StackChoice {
   readonly folder: string;
@@ -26,8 +27,8 @@ export interface BundleOptions extends StackChoice {
   readonly retryDelay?: number;
 }
 
-// Uploads share this machine's bandwidth, so more would end no sooner.
-const uploadsAtOnce = 4;
+// Uploads share this machine's bandwidth, so more at once would be no faster.
+const concurrentUploads = 4;
 
 /** A host that fails is in the report, and holds up no other. */
 export async function makeBundle(options: BundleOptions): Promise<Report> {
@@ -53,36 +54,36 @@ async function fetchAndSend(options: BundleOptions): Promise<Report> {
   }
   const named = (options.image ?? []).map((image) => parseImageName(image).full);
   const extraImages = unique([...(prune ? [] : folder.catalog.extraImages), ...named]);
-  const spec = arch ? readSpecAlone(options) : readSpec(options);
+  const spec = arch ? readSpecOffline(options) : readSpec(options);
   const nodes = chooseNodes(spec, options.node);
-  const orderFor = (node: NodeSpec, architecture: Architecture): Order => ({
+  const needsOf = (node: NodeSpec, architecture: Architecture): Needs => ({
     architecture,
     files: filesFor(spec, node, architecture),
     images: unique([...imagesFor(spec, node), ...extraImages]).map(parseImageName),
   });
 
-  const visits = arch ? [] : await inspectAll(spec, nodes, options);
-  const hosts = visits.filter((visit) => "node" in visit);
-  const failures = visits.filter((visit) => "error" in visit);
-  const orders = arch
-    ? nodes.flatMap((node) => arch.map((architecture) => orderFor(node, architecture)))
-    : hosts.map(({ node, architecture }) => orderFor(node, architecture));
-  const files = unique(orders.flatMap((order) => order.files.map(({ url }) => url)));
-  const images = unique(orders.flatMap((order) => order.images.map(({ full }) => full)));
+  const inspections = arch ? [] : await inspectAll(spec, nodes, options);
+  const hosts = inspections.filter((result) => "node" in result);
+  const failures = inspections.filter((result) => "error" in result);
+  const allNeeds = arch
+    ? nodes.flatMap((node) => arch.map((architecture) => needsOf(node, architecture)))
+    : hosts.map(({ node, architecture }) => needsOf(node, architecture));
+  const files = unique(allNeeds.flatMap((needs) => needs.files.map(({ url }) => url)));
+  const images = unique(allNeeds.flatMap((needs) => needs.images.map(({ full }) => full)));
 
-  if (sendOnly) await requireAll(folder, orders);
-  else if (orders.length > 0)
-    await fetchAll({ spec, folder, note, retryDelay }, orders, extraImages);
-  // What a silent host needs is not known.
+  if (sendOnly) await requireAll(folder, allNeeds);
+  else if (allNeeds.length > 0)
+    await fetchAll({ spec, folder, note, retryDelay }, allNeeds, extraImages);
+  // Pruning could delete what a host that failed its inspection needs.
   if (prune && failures.length === 0) await folder.keepOnly(files, images);
   if (fetchOnly && failures.length > 0) note("With --arch, --fetch-only needs no host.");
 
-  const deliveries = await pLimit(uploadsAtOnce).map(fetchOnly ? [] : hosts, async (host) => {
-    const entries = await entriesFor(folder, orderFor(host.node, host.architecture));
+  const results = await pLimit(concurrentUploads).map(fetchOnly ? [] : hosts, async (host) => {
+    const entries = await entriesFor(folder, needsOf(host.node, host.architecture));
     return orFailure(host.node, send(host, entries, folder.blobs, note));
   });
   const fetched = folder.blobs.added;
-  return { folder: folder.path, files, images, fetched, nodes: [...deliveries, ...failures] };
+  return { folder: folder.path, files, images, fetched, nodes: [...results, ...failures] };
 }
 
 function inspectAll(
@@ -97,11 +98,15 @@ function inspectAll(
   );
 }
 
-async function fetchAll(stock: Stock, orders: Order[], extraImages: string[]): Promise<void> {
-  const { folder } = stock;
+async function fetchAll(
+  context: FetchContext,
+  allNeeds: Needs[],
+  extraImages: string[],
+): Promise<void> {
+  const { folder } = context;
   folder.create();
-  for (const order of orders) await fill(stock, order);
-  // Only now, so that a mistyped name does not fail every later run.
+  for (const needs of allNeeds) await fetchMissing(context, needs);
+  // Extra images are saved last, so that a mistyped name does not fail every later run.
   folder.catalog.extraImages = extraImages;
   folder.save();
 }

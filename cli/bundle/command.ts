@@ -42,7 +42,7 @@ async function bundle(flags: Format & Partial<Omit<BundleOptions, "note">>): Pro
   const failed = report.nodes.filter((node) => "error" in node).map(({ name }) => name);
   if (failed.length > 0) {
     throw new Failure(
-      `The bundle is not complete for ${failed.join(", ")}. Run keelson bundle again once that is mended; it sends only what is missing.`,
+      `The bundle is not complete for ${failed.join(", ")}. Run keelson bundle again once that is fixed; it sends only what is missing.`,
     );
   }
 }

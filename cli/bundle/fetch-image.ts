@@ -34,7 +34,7 @@ export async function fetchImage(
   const content = await blobs.read(root);
   const { mediaType } = oci.parseDocument(oci.manifest, content, source.url("manifests"));
   const index = oci.indexFile(name, { mediaType, digest: `sha256:${root}`, size: content.length });
-  const head = [await blobs.keep(index), await blobs.keep(oci.layoutFile)];
+  const head = [await blobs.addBytes(index), await blobs.addBytes(oci.layoutFile)];
   return { root, blobs: [...head, ...new Set(parts)] };
 }
 
@@ -71,7 +71,7 @@ async function fetchTree(pull: Pull, root: string): Promise<string[]> {
   return [root, config, ...layers];
 }
 
-/** Returns its URL. */
+/** Returns the blob's URL. */
 async function fetchBlob(
   { source, blobs }: Pull,
   kind: "manifests" | "blobs",

@@ -10,7 +10,7 @@ replace_list() (
   echo "$LIST" >"$BUNDLE/list.new"
   sync "$BUNDLE/list.new"
   mv "$BUNDLE/list.new" "$BUNDLE/list"
-  # What runs now needs none of the rest: Units keep their programs, and containerd its images.
+  # Unlisted blobs can go: Units keep their programs, and containerd its images.
   find "$BUNDLE/blobs" -type f -printf '%f\n' | sort | comm -23 - <(echo "$wanted") |
     (cd "$BUNDLE/blobs" && xargs --no-run-if-empty rm -f)
 )

@@ -29,7 +29,7 @@ export class Folder {
   readonly catalog: Catalog;
   readonly #file: string;
 
-  /** Changes nothing, since the folder may be on a read-only disk. */
+  /** Writes nothing, since the folder may be on a read-only disk. */
   constructor(path: string) {
     this.path = path;
     this.blobs = new Blobs(join(path, "blobs"));
@@ -44,7 +44,7 @@ export class Folder {
   }
 
   create(): void {
-    // It may hold private images.
+    // The folder may hold private images.
     const isNew = mkdirSync(this.path, { recursive: true, mode: 0o700 }) !== undefined;
     if (isNew) writeFileSync(join(this.path, ".gitignore"), "*\n");
     mkdirSync(join(this.path, "blobs"), { recursive: true });

@@ -16,7 +16,7 @@ const form = new RegExp(
   String.raw`^(?:(${host})/)?(${path})(?::(\w[-\w.]{0,127}))?(?:@(sha256:[a-f\d]{64}))?$`,
 );
 
-/** Takes a name as a pod's manifest has it, where Docker Hub goes without saying. */
+/** Takes a name as a pod's manifest has it, where the default registry is Docker Hub. */
 export function parseImageName(written: string): ImageName {
   const [, named = "docker.io", path, tag, digest] = form.exec(written) ?? [];
   if (path === undefined || path !== path.toLowerCase()) {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Usage: bash -s PROGRAM..., those that this node needs beside the usual, each from the package of its name.
-# Says what a host is and what it has, and changes nothing. Sent after base.sh, bundle-store.sh and packages.sh.
+# Reports the host's architecture, packages, free space and blobs, and changes nothing. Sent after base.sh, bundle-store.sh and packages.sh.
 {
   fact machine "$(uname -m)"
   if [[ -e $KEELSON/claim ]]; then fact claim "$(<"$KEELSON/claim")"; fi
@@ -9,9 +9,9 @@
 
   folder=$BUNDLE
   until [[ -d $folder/ ]]; do folder=${folder%/*}; done
-  fact room "$(df --block-size 1 --output=avail "$folder/" | tail -n 1 | tr -d ' ')"
+  fact free-bytes "$(df --block-size 1 --output=avail "$folder/" | tail -n 1 | tr -d ' ')"
 
-  # A damaged blob is not named, and so is sent again.
+  # A damaged blob is not listed, and so is sent again.
   for blob in "$BUNDLE"/blobs/*; do
     if [[ -f $blob && $(sha256sum <"$blob") == "${blob##*/}  -" ]]; then fact blob "${blob##*/}"; fi
   done

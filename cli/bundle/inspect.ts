@@ -12,8 +12,8 @@ export interface Host {
   readonly hostKey: string;
   readonly architecture: Architecture;
   readonly blobs: ReadonlySet<string>;
-  /** Free bytes on the bundle's disk. */
-  readonly room: number;
+  /** On the bundle's disk. */
+  readonly freeBytes: number;
   readonly missingPackages: readonly string[];
 }
 
@@ -38,7 +38,8 @@ export async function inspect(
 ): Promise<Host> {
   const { name, ssh } = node;
   if (deployment) pinBastions([node], deployment.bastionKeys);
-  const hostKey = ssh.hostKey ?? deployment?.pinnedKeys.get(name) ?? (await meet(node, note));
+  const hostKey =
+    ssh.hostKey ?? deployment?.pinnedKeys.get(name) ?? (await trustOnFirstUse(node, note));
   const script = scripts.map(readScript).join("");
   const command = asRoot(node, "bash", "-s", ...programsFor(spec, node));
   const answer = await runPinned(node, hostKey, command, script);
@@ -59,12 +60,12 @@ export async function inspect(
       `${name}: the ${machine} architecture is not supported. Use an amd64 or arm64 host.`,
     );
   }
-  const [blobs, room] = [new Set(facts("blob")), Number(facts("room")[0])];
-  return { node, hostKey, architecture, blobs, room, missingPackages: facts("package") };
+  const [blobs, freeBytes] = [new Set(facts("blob")), Number(facts("free-bytes")[0])];
+  return { node, hostKey, architecture, blobs, freeBytes, missingPackages: facts("package") };
 }
 
-/** Trusts the first key that it sees, as `pulumi up` will, and holds the host to it for this run. */
-async function meet(node: NodeSpec, note: (text: string) => void): Promise<string> {
+/** Trusts the first key that it sees, as `pulumi up` will, and requires that key for the rest of this run. */
+async function trustOnFirstUse(node: NodeSpec, note: (text: string) => void): Promise<string> {
   const answer = await runOverSsh(node.ssh, "true", "");
   if ("kind" in answer) throw new TransferError(`${node.name}: ${explainFailure(node, answer)}`);
   note(`${node.name} has no pinned host key yet, and showed ${keyFingerprint(answer.hostKey)}.`);

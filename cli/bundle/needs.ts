@@ -1,4 +1,5 @@
 import { downloadsOf, imagesOf, type NodeSpec, type Spec } from "../../components/spec/index.ts";
+import type { ImageName } from "./image-name.ts";
 
 export const architectures = ["amd64", "arm64"] as const;
 export type Architecture = (typeof architectures)[number];
@@ -6,6 +7,13 @@ export type Architecture = (typeof architectures)[number];
 export interface Download {
   readonly url: string;
   readonly checksumUrl: string;
+}
+
+/** What one node needs. */
+export interface Needs {
+  readonly architecture: Architecture;
+  readonly files: readonly Download[];
+  readonly images: readonly ImageName[];
 }
 
 export function filesFor(spec: Spec, node: NodeSpec, architecture: Architecture): Download[] {
@@ -34,7 +42,7 @@ export function imagesFor(spec: Spec, node: NodeSpec): string[] {
   return images;
 }
 
-/** From the distribution, beyond what packages.sh lists for every node. */
+/** Programs from the distribution, beyond what packages.sh lists for every node. */
 export function programsFor({ api }: Spec, { role }: NodeSpec): string[] {
   return role === "control-plane" && api.floatingAddress !== undefined ? ["keepalived"] : [];
 }

@@ -1,4 +1,4 @@
-// The documents of an image, in the OCI's format or in Docker's second.
+// The documents of an image, in the OCI's format or in Docker's schema 2.
 import { z } from "zod";
 import { Failure } from "../failure.ts";
 import type { ImageName } from "./image-name.ts";

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Usage: bash -c THIS - SHA256 <BLOB. It stands alone, as it travels in each blob's command line.
+# Usage: bash -c THIS - SHA256 <BLOB. It needs no other script, since each upload has it in its command line.
 set -euo pipefail
 umask 077
 blobs=${KEELSON:-/var/lib/keelson}/bundle/blobs

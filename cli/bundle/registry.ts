@@ -8,23 +8,26 @@ import type { ImageName } from "./image-name.ts";
 
 interface Server {
   readonly base: string;
-  /** Tells a mirror which registry it stands in for. */
+  /** Tells a mirror which registry it mirrors. */
   readonly query: string;
-  /** The login, as a header's value. */
+  /** The credentials, as the value of an Authorization header. */
   readonly basic: string | undefined;
   readonly authority: string | undefined;
 }
 
-interface Place {
+interface Endpoint {
   readonly server: Server;
   readonly name: string;
 }
 
-const grant = z.object({ token: z.string().optional(), access_token: z.string().optional() });
+const tokenResponse = z.object({
+  token: z.string().optional(),
+  access_token: z.string().optional(),
+});
 const loginFix = "Check the image's name, and images.credentials.";
 
 /** Where containerd would look, in its order: the mirror, then the registry itself. */
-export function placesOf(spec: Spec, { registry, repository }: ImageName): Place[] {
+export function endpointsOf(spec: Spec, { registry, repository }: ImageName): Endpoint[] {
   const account = spec.images.credentials[registry];
   const login = account && Buffer.from(`${account.username}:${account.password ?? ""}`);
   const basic = login && `Basic ${login.toString("base64")}`;
@@ -41,14 +44,14 @@ export function placesOf(spec: Spec, { registry, repository }: ImageName): Place
   return [{ server: mirror, name: project + repository }, origin];
 }
 
-/** One image's place on one server. */
+/** One image's repository on one server. */
 export class Repository {
   readonly server: Server;
   readonly #name: string;
   readonly #client: Dispatcher;
   #authorization: Record<string, string> = {};
 
-  constructor({ server, name }: Place, client: Dispatcher) {
+  constructor({ server, name }: Endpoint, client: Dispatcher) {
     this.#client = client;
     this.server = server;
     this.#name = name;
@@ -58,25 +61,25 @@ export class Repository {
     return `${this.server.base}/v2/${this.#name}/${path}`;
   }
 
-  /** Logs in when asked to, which may be again when a token has run out. */
+  /** Logs in on each 401, since a token may expire between requests. */
   async get(path: string, accept = "*/*"): Promise<Response> {
     const url = this.url(path);
-    const ask = (): Promise<Response> =>
+    const request = (): Promise<Response> =>
       get(this.#client, url + this.server.query, { accept, ...this.#authorization });
-    let response = await ask();
-    // A server that a redirect leads to has no claim to the login.
+    let response = await request();
+    // A 401 from another origin, after a redirect, must not get the credentials.
     if (response.status === 401 && new URL(response.url).origin === new URL(url).origin) {
       await response.body?.cancel();
       this.#authorization = headersOf(
-        await this.#answer(response.headers.get("www-authenticate") ?? ""),
+        await this.#authorize(response.headers.get("www-authenticate") ?? ""),
       );
-      response = await ask();
+      response = await request();
     }
     const isRefused = [401, 403].includes(response.status);
     return requireOk(response, url, isRefused ? loginFix : "Check the image's name and version.");
   }
 
-  async #answer(challenge: string): Promise<string | undefined> {
+  async #authorize(challenge: string): Promise<string | undefined> {
     if (!/^bearer /i.test(challenge)) return this.server.basic;
     const field = (name: string): string | undefined =>
       new RegExp(`\\b${name}="([^"]*)"`, "i").exec(challenge)?.[1];
@@ -112,7 +115,7 @@ function headersOf(authorization: string | undefined): Record<string, string> {
 /** The errors of a parser, or of a header with a bad value, would quote the token. */
 function tokenIn(body: Buffer): string | undefined {
   try {
-    const { token, access_token: accessToken } = grant.parse(JSON.parse(body.toString()));
+    const { token, access_token: accessToken } = tokenResponse.parse(JSON.parse(body.toString()));
     return [token, accessToken].find((text = "") => /^[!-~]+$/.test(text));
   } catch {
     return undefined;

@@ -1,15 +1,15 @@
 import type { Architecture } from "./needs.ts";
 
-export interface Tally {
+export interface Totals {
   readonly blobs: number;
   readonly bytes: number;
 }
 
-export interface Delivery {
+export interface NodeResult {
   readonly name: string;
   readonly architecture: Architecture;
-  readonly sent: Tally;
-  /** The distribution's, which no bundle holds. */
+  readonly sent: Totals;
+  /** Packages of the distribution, which no bundle holds. */
   readonly missingPackages: readonly string[];
 }
 
@@ -22,8 +22,8 @@ export interface Report {
   readonly folder: string;
   readonly files: readonly string[];
   readonly images: readonly string[];
-  readonly fetched: Tally;
-  readonly nodes: readonly (Delivery | NodeFailure)[];
+  readonly fetched: Totals;
+  readonly nodes: readonly (NodeResult | NodeFailure)[];
 }
 
 export function megabytes(bytes: number): string {
@@ -35,7 +35,7 @@ export function describeReport({ folder, files, images, fetched, nodes }: Report
   return [summary, ...nodes.map(describeNode)].join("\n");
 }
 
-function describeNode(node: Delivery | NodeFailure): string {
+function describeNode(node: NodeResult | NodeFailure): string {
   if ("error" in node) return node.error;
   const { name, architecture, sent, missingPackages } = node;
   const outcome = sent.blobs === 0 ? "up to date" : `${megabytes(sent.bytes)} sent`;

@@ -9,8 +9,8 @@ import {
 } from "../../components/host/transfer.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Host } from "./inspect.ts";
-import { type Delivery, megabytes } from "./report.ts";
-import type { Entry } from "./stock.ts";
+import { type NodeResult, megabytes } from "./report.ts";
+import type { Entry } from "./entries.ts";
 
 // The script is silent while containerd unpacks images.
 const loadTimeout = 30 * 60_000;
@@ -21,15 +21,15 @@ export async function send(
   entries: readonly Entry[],
   blobs: Blobs,
   note: (text: string) => void,
-): Promise<Delivery> {
-  const { node, hostKey, architecture, room, missingPackages } = host;
+): Promise<NodeResult> {
+  const { node, hostKey, architecture, freeBytes, missingPackages } = host;
   const missing = new Set(entries.flatMap((entry) => entry.blobs));
   for (const blob of host.blobs) missing.delete(blob);
   const sent = { blobs: missing.size, bytes: 0 };
   for (const blob of missing) sent.bytes += await blobs.size(blob);
-  if (sent.bytes > room) {
+  if (sent.bytes > freeBytes) {
     throw new TransferError(
-      `${node.name}: the bundle needs ${megabytes(sent.bytes)} in ${paths.keelson}, which has ${megabytes(room)} free. Make room there.`,
+      `${node.name}: the bundle needs ${megabytes(sent.bytes)} in ${paths.keelson}, which has ${megabytes(freeBytes)} free. Make room there.`,
     );
   }
 

@@ -8,8 +8,8 @@ import {
 } from "../pulumi.ts";
 import { readStackFile } from "../stack-file.ts";
 
-/** The machine outside a gap may have the stack file and no way to Pulumi's backend. */
-export function readSpecAlone(choice: StackChoice): Spec {
+/** The machine outside an air gap may have the stack file, but no access to Pulumi's backend. */
+export function readSpecOffline(choice: StackChoice): Spec {
   if (choice.stack !== undefined || choice.configFile === undefined) return readSpec(choice);
   const spec = readStackFile(choice.configFile);
   // Only Pulumi can decrypt a password.
@@ -20,7 +20,7 @@ export function readDeploymentIfAny(choice: StackChoice): Deployment | undefined
   try {
     return readDeployment(choice);
   } catch (error) {
-    // After any other failure there may be pinned keys, which must not be passed over.
+    // After any other failure there may be pinned keys, which must not be ignored.
     if (error instanceof NoCluster) return undefined;
     throw error;
   }

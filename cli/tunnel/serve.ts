@@ -14,7 +14,7 @@ import { note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
 
-/** Returns the URL once it listens. The listener keeps the process alive. */
+/** Returns the URL once the tunnel listens. The listener keeps the process alive. */
 export async function serveTunnel(choice: StackChoice): Promise<string> {
   const spec = readSpec(choice);
   if (!needsTunnel(spec)) {
@@ -36,11 +36,12 @@ export async function serveTunnel(choice: StackChoice): Promise<string> {
   return apiUrl({ host: tunnelHost, port });
 }
 
-/** An API server that is down may come back, but a bastion that refuses the key will not relent. */
+/** Only a failure at the bastion is fatal: an API server that is down may come back. */
 async function requireBastion(spec: Spec): Promise<void> {
   for (const node of controlPlaneNodes(spec).slice(0, 1)) {
-    const way = await dial({ ...node.ssh, host: node.address, port: ports.api }, 3000);
-    if (!("kind" in way)) way.destroy();
-    else if (way.isBastions) throw new Failure(`No tunnel: ${explainFailure(node, way)}`);
+    const connection = await dial({ ...node.ssh, host: node.address, port: ports.api }, 3000);
+    if (!("kind" in connection)) connection.destroy();
+    else if (connection.isBastions)
+      throw new Failure(`No tunnel: ${explainFailure(node, connection)}`);
   }
 }

@@ -1,6 +1,6 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { placesOf, Repository } from "../../cli/bundle/registry.ts";
+import { endpointsOf, Repository } from "../../cli/bundle/registry.ts";
 import { renderBalancer } from "../../components/node/render-balancer.ts";
 import { renderKubelet } from "../../components/node/render-kubelet.ts";
 import { renderRoster } from "../../components/node/render-roster.ts";
@@ -113,7 +113,7 @@ describe("containerd", () => {
     const stack = { mirrors: { registries: { "docker.io": url } } };
     const { host } = parseToml(fileOf(render(renderRuntime, stack), "docker.io/hosts.toml"));
     expect(Object.values(host).map((entry) => entry.override_path)).toEqual([overridePath]);
-    const [mirror] = placesOf(specOf(stack), { registry: "docker.io", repository: "library/a" });
+    const [mirror] = endpointsOf(specOf(stack), { registry: "docker.io", repository: "library/a" });
     expect(new Repository(mirror).url("tags")).toBe(asked);
   });
 
