@@ -1,35 +1,35 @@
 import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi.ts";
-import type { Collection } from "./collection.ts";
-import { fetchPieces, type Piece } from "./pieces.ts";
+import type { Collector } from "./collector.ts";
+import { fetchCaptures, type Capture } from "./captures.ts";
 
-export type Ask = (
+export type Query = (
   part: "cluster" | "namespace" | "logs",
   ...words: string[]
-) => Promise<Piece[] | string>;
+) => Promise<Capture[] | string>;
 
 export interface Api {
   /** Goes through the host that answered first. */
-  readonly ask: Ask;
-  readonly clusterPieces: readonly Piece[];
+  readonly query: Query;
+  readonly clusterCaptures: readonly Capture[];
 }
 
 /** Finds a control-plane host on which the API answers. */
-export async function reachApi(
+export async function findApi(
   spec: Spec,
   deployment: Deployment,
-  collection: Collection,
+  collector: Collector,
 ): Promise<Api | undefined> {
   for (const node of controlPlaneNodes(spec)) {
-    collection.note(`Asking the API on ${node.name}.`);
-    const ask: Ask = (part, ...words) => fetchPieces(node, deployment, part, ...words);
-    const clusterPieces = await ask("cluster");
-    if (typeof clusterPieces !== "string") return { ask, clusterPieces };
-    collection.note(`${node.name}: ${clusterPieces}`);
+    collector.note(`Asking the API on ${node.name}.`);
+    const query: Query = (part, ...words) => fetchCaptures(node, deployment, part, ...words);
+    const clusterCaptures = await query("cluster");
+    if (typeof clusterCaptures !== "string") return { query, clusterCaptures };
+    collector.note(`${node.name}: ${clusterCaptures}`);
   }
   const reason = spec.hibernated
     ? "the cluster hibernates. Wake it to get them."
     : "the API answered on no control-plane host. Run keelson status to see why.";
-  collection.miss("objects, events and workloads' logs", reason);
+  collector.addMissing("objects, events and workloads' logs", reason);
   return undefined;
 }

@@ -11,7 +11,7 @@ namespaced_kinds+=,serviceaccounts,roles,rolebindings
 
 ask_api() { admin "$@" --request-timeout 60s; }
 
-# They are read only so that their values can be struck from all the rest.
+# Secrets are read only so that their values can be redacted from all the rest.
 secret_values() {
   ask_api get secrets --all-namespaces --field-selector 'type!=helm.sh/release.v1' --output json |
     jq --compact-output '[.items[].data // {}]'
@@ -20,17 +20,17 @@ secret_values() {
 collect_cluster() {
   # A raw request spares the retries of discovery.
   admin get --raw /version --request-timeout 10s >/dev/null || fail "the API does not answer there."
-  piece secrets secret_values
-  piece objects ask_api get "$cluster_kinds" --output json
-  piece version.json ask_api get --raw /version
-  piece nodes.txt ask_api get nodes --output wide
-  piece node-events.txt ask_api get events --all-namespaces --field-selector involvedObject.kind=Node
+  capture secrets secret_values
+  capture objects ask_api get "$cluster_kinds" --output json
+  capture version.json ask_api get --raw /version
+  capture nodes.txt ask_api get nodes --output wide
+  capture node-events.txt ask_api get events --all-namespaces --field-selector involvedObject.kind=Node
 }
 
 collect_namespace() {
-  piece objects ask_api get "$namespaced_kinds" --namespace "$1" --output json
-  piece pods.txt ask_api get pods --namespace "$1" --output wide
-  piece events.txt ask_api events --namespace "$1"
+  capture objects ask_api get "$namespaced_kinds" --namespace "$1" --output json
+  capture pods.txt ask_api get pods --namespace "$1" --output wide
+  capture events.txt ask_api events --namespace "$1"
 }
 
 # collect_logs LINES NAMESPACE/POD/CONTAINER[.previous]...
@@ -39,7 +39,7 @@ collect_logs() {
   for log in "${@:2}"; do
     IFS=/ read -r namespace pod container <<<"${log%.previous}"
     if [[ $log == *.previous ]]; then previous=true; else previous=false; fi
-    piece "$namespace/logs/${log#*/}.log" admin logs --namespace "$namespace" "$pod" --container "$container" \
+    capture "$namespace/logs/${log#*/}.log" admin logs --namespace "$namespace" "$pod" --container "$container" \
       --previous="$previous" --timestamps --tail "$1" --request-timeout 30s
   done
 }

@@ -1,9 +1,9 @@
 import { Failure } from "../failure.ts";
 import type { Api } from "./api.ts";
-import type { ApiObject, Collection } from "./collection.ts";
+import type { ApiObject, Collector } from "./collector.ts";
 import { secretsOfCluster, secretsOfPods } from "./known-secrets.ts";
-import type { Piece } from "./pieces.ts";
-import { dumpLogs, type Log, logsOf, silentNodes } from "./pod-logs.ts";
+import type { Capture } from "./captures.ts";
+import { dumpLogs, type Log, logsOf, unreachableNodes } from "./pod-logs.ts";
 
 export interface Scope {
   readonly namespace?: readonly string[] | undefined;
@@ -12,48 +12,45 @@ export interface Scope {
 }
 
 /** All that comes from the API. Returns the namespaces that it covered. */
-export async function dumpCluster(
-  api: Api,
-  scope: Scope,
-  collection: Collection,
-): Promise<string[]> {
-  const secrets = api.clusterPieces.find(({ name }) => name === "secrets");
-  const knowsSecrets = secrets !== undefined && secrets.fault === undefined;
+export async function dumpCluster(api: Api, scope: Scope, collector: Collector): Promise<string[]> {
+  const secrets = api.clusterCaptures.find(({ name }) => name === "secrets");
+  const knowsSecrets = secrets !== undefined && secrets.error === undefined;
   if (knowsSecrets) {
-    collection.scrubber.learn(
+    collector.redactor.addSecrets(
       secretsOfCluster(JSON.parse(secrets.read()) as Record<string, string>[]),
     );
   }
-  const pieces = api.clusterPieces.filter((piece) => piece !== secrets);
-  const objects = objectsIn(pieces);
+  const captures = api.clusterCaptures.filter((capture) => capture !== secrets);
+  const objects = objectsIn(captures);
   const namespaces = chooseNamespaces(scope, objects);
-  add("cluster", pieces, objects, collection);
+  add("cluster", captures, objects, collector);
   if (!knowsSecrets) {
-    const reason = `Secrets could not be listed, so their values could not be struck out (${secrets?.fault ?? "no answer"}).`;
-    collection.miss("ConfigMaps and workloads' logs", reason);
+    const reason = `Secrets could not be listed, so their values could not be redacted (${secrets?.error ?? "no answer"}).`;
+    collector.addMissing("ConfigMaps and workloads' logs", reason);
   }
 
   const logs: Log[][] = [];
   for (const [index, namespace] of namespaces.entries()) {
-    collection.note(`Reading namespace ${namespace} (${index + 1} of ${namespaces.length}).`);
-    const answer = await api.ask("namespace", namespace);
+    collector.note(`Reading namespace ${namespace} (${index + 1} of ${namespaces.length}).`);
+    const answer = await api.query("namespace", namespace);
     if (typeof answer === "string") {
-      collection.miss(`namespaces/${namespace}`, answer);
+      collector.addMissing(`namespaces/${namespace}`, answer);
       continue;
     }
     const found = objectsIn(answer).filter(({ kind }) => knowsSecrets || kind !== "ConfigMap");
-    collection.scrubber.learn(secretsOfPods(found.filter(({ kind }) => kind === "Pod")));
-    add(`namespaces/${namespace}`, answer, found, collection);
+    collector.redactor.addSecrets(secretsOfPods(found.filter(({ kind }) => kind === "Pod")));
+    add(`namespaces/${namespace}`, answer, found, collector);
     logs.push(logsOf(namespace, found));
   }
-  if (knowsSecrets) await dumpLogs(api, logs.flat(), silentNodes(objects), scope.lines, collection);
+  if (knowsSecrets)
+    await dumpLogs(api, logs.flat(), unreachableNodes(objects), scope.lines, collector);
   return namespaces;
 }
 
 /** When one kind fails, kubectl still prints the others. */
-function objectsIn(pieces: readonly Piece[]): ApiObject[] {
+function objectsIn(captures: readonly Capture[]): ApiObject[] {
   try {
-    const text = pieces.find(({ name }) => name === "objects")?.read() ?? "";
+    const text = captures.find(({ name }) => name === "objects")?.read() ?? "";
     return (JSON.parse(text) as { items: ApiObject[] }).items;
   } catch {
     return [];
@@ -62,15 +59,15 @@ function objectsIn(pieces: readonly Piece[]): ApiObject[] {
 
 function add(
   folder: string,
-  pieces: readonly Piece[],
+  captures: readonly Capture[],
   objects: ApiObject[],
-  collection: Collection,
+  collector: Collector,
 ): void {
-  collection.addObjects(folder, objects);
-  for (const piece of pieces) {
-    if (piece.name !== "objects") collection.addPiece(folder, piece);
-    else if (piece.fault !== undefined || objects.length === 0) {
-      collection.miss(`objects in ${folder}`, piece.fault ?? "kubectl printed none.");
+  collector.addObjects(folder, objects);
+  for (const capture of captures) {
+    if (capture.name !== "objects") collector.addCapture(folder, capture);
+    else if (capture.error !== undefined || objects.length === 0) {
+      collector.addMissing(`objects in ${folder}`, capture.error ?? "kubectl printed none.");
     }
   }
 }

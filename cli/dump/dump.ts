@@ -1,13 +1,13 @@
 import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";
 import { readDeployment, readSettings, runMasked, specFrom, type StackChoice } from "../pulumi.ts";
-import { reachApi } from "./api.ts";
+import { findApi } from "./api.ts";
 import { dumpCluster, type Scope } from "./cluster.ts";
-import { Collection } from "./collection.ts";
+import { Collector } from "./collector.ts";
 import { secretsOfSettings, secretsOfSpec } from "./known-secrets.ts";
 import type { Output, Summary } from "./output.ts";
-import { fetchPieces } from "./pieces.ts";
-import { Scrubber } from "./scrubber.ts";
+import { fetchCaptures } from "./captures.ts";
+import { Redactor } from "./redactor.ts";
 
 export interface DumpOptions extends StackChoice, Scope {
   readonly node?: readonly string[] | undefined;
@@ -20,32 +20,32 @@ export async function dump(options: DumpOptions, output: Output): Promise<Summar
   const spec = specFrom(settings);
   const nodes = chooseNodes(spec, options.node);
   const deployment = readDeployment(options);
-  const scrubber = new Scrubber();
+  const redactor = new Redactor();
   const isEncrypted = Object.values(settings).some(({ secret }) => secret);
   const listing = isEncrypted ? runMasked(["config"], options).stdout : "";
-  scrubber.learn([...secretsOfSpec(spec), ...secretsOfSettings(settings, listing)]);
-  const collection = new Collection(scrubber, output, options.note);
+  redactor.addSecrets([...secretsOfSpec(spec), ...secretsOfSettings(settings, listing)]);
+  const collector = new Collector(redactor, output, options.note);
 
-  // The API goes first, since it knows of more secrets that a journal may hold.
-  const api = await reachApi(spec, deployment, collection);
-  const namespaces = api ? await dumpCluster(api, options, collection) : [];
+  // The API goes first, since its Secrets must be redacted from the hosts' journals too.
+  const api = await findApi(spec, deployment, collector);
+  const namespaces = api ? await dumpCluster(api, options, collector) : [];
   let done = 0;
   await Promise.all(
     nodes.map(async (node) => {
       const folder = `hosts/${node.name}`;
-      const answer = await fetchPieces(node, deployment, "host", String(options.lines));
-      if (typeof answer === "string") collection.miss(folder, answer);
-      else for (const piece of answer) collection.addPiece(folder, piece);
-      collection.note(`Visited ${node.name} (${++done} of ${nodes.length}).`);
+      const answer = await fetchCaptures(node, deployment, "host", String(options.lines));
+      if (typeof answer === "string") collector.addMissing(folder, answer);
+      else for (const capture of answer) collector.addCapture(folder, capture);
+      collector.note(`Visited ${node.name} (${++done} of ${nodes.length}).`);
     }),
   );
 
-  const { fileCount, missing } = collection;
+  const { fileCount, missing } = collector;
   if (fileCount === 0) throw new Failure("Nothing could be collected; the reasons are above.");
   const summary = { takenAt, namespaces, fileCount, missing };
   output.end(summary);
   const rest =
     missing.length > 0 ? " The dump is incomplete; its summary says what is missing." : "";
-  collection.note(`Collected ${fileCount} files.${rest}`);
+  collector.note(`Collected ${fileCount} files.${rest}`);
   return summary;
 }

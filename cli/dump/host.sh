@@ -3,10 +3,10 @@
 
 journal() { journalctl --quiet --no-pager --utc --output short-iso "$@"; }
 
-# crictl gives each of a container's streams to its own.
+# crictl keeps the standard error of a container apart, and the log needs both streams.
 container_log() { crictl logs --timestamps --tail "$1" "$2" 2>&1; }
 
-# It may have been cleaned up, which crictl then says in its place.
+# A previous container may have been garbage-collected, which is no failure of the dump.
 previous_log() { container_log "$@" || true; }
 
 # collect_static_pod LINES UNIT: these logs need neither the API nor the kubelet.
@@ -14,7 +14,7 @@ collect_static_pod() {
   local id name=$2 reader=container_log
   for id in $(crictl ps --all --quiet --last 2 --label io.kubernetes.pod.namespace=kube-system \
     --label "io.kubernetes.pod.name=$2-$(cut -d / -f 2 "$KEELSON/claim")" 2>/dev/null); do
-    piece "pods/$name.log" "$reader" "$1" "$id"
+    capture "pods/$name.log" "$reader" "$1" "$id"
     name=$2.previous reader=previous_log
   done
 }
@@ -22,16 +22,16 @@ collect_static_pod() {
 collect_host() {
   local file folder unit
   for file in /etc/kubernetes/manifests/*; do
-    if [[ -f $file ]]; then piece "manifests/${file##*/}" cat "$file"; fi
+    if [[ -f $file ]]; then capture "manifests/${file##*/}" cat "$file"; fi
   done
-  piece containers.txt crictl ps --all
-  piece journal/kubelet.log journal --lines "$1" --unit kubelet
-  piece journal/containerd.log journal --lines "$1" --unit containerd
+  capture containers.txt crictl ps --all
+  capture journal/kubelet.log journal --lines "$1" --unit kubelet
+  capture journal/containerd.log journal --lines "$1" --unit containerd
   # Alone, a pattern that matches nothing is an error.
-  piece journal/keelson.log journal --lines "$1" --unit keelson-network --unit 'keelson-*'
+  capture journal/keelson.log journal --lines "$1" --unit keelson-network --unit 'keelson-*'
   for folder in "$KEELSON"/units/*; do
     unit=${folder##*/}
-    if [[ -s $folder/log ]]; then piece "units/$unit.log" tail -n "$1" "$folder/log"; fi
+    if [[ -s $folder/log ]]; then capture "units/$unit.log" tail -n "$1" "$folder/log"; fi
     if [[ -e $folder/good/files/etc/kubernetes/manifests/$unit.yaml ]]; then collect_static_pod "$1" "$unit"; fi
   done
 }

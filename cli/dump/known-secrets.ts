@@ -1,8 +1,8 @@
-// The values that must show nowhere, whatever stands around them.
+// The secret values that are redacted wherever they appear.
 import { isUtf8 } from "node:buffer";
 import { fromJsonText, isMap, type Spec, toRedactedJson } from "../../components/spec/index.ts";
 import type { Settings } from "../pulumi.ts";
-import { distinctiveLength, mask } from "./scrubber.ts";
+import { distinctiveLength, mask } from "./redactor.ts";
 import { isSecretEntry } from "./secret-patterns.ts";
 
 /** The keys that are secret by their meaning, even where the stack file has them in the clear. */
@@ -70,7 +70,9 @@ function textsIn(value: unknown): string[] {
     return typeof parsed === "object" ? [value, ...textsIn(parsed)] : [value];
   }
   if (typeof value !== "object" || value === null) return [];
-  // Even of a secret object, previews show these.
-  const open = "apiVersion" in value ? ["apiVersion", "kind", "metadata"] : [];
-  return Object.entries(value).flatMap(([key, item]) => (open.includes(key) ? [] : textsIn(item)));
+  // Previews show these fields even of a secret object.
+  const publicFields = "apiVersion" in value ? ["apiVersion", "kind", "metadata"] : [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    publicFields.includes(key) ? [] : textsIn(item),
+  );
 }

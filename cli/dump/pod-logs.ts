@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Api } from "./api.ts";
-import type { ApiObject, Collection } from "./collection.ts";
-import type { Piece } from "./pieces.ts";
+import type { ApiObject, Collector } from "./collector.ts";
+import type { Capture } from "./captures.ts";
 
 interface ContainerStatus {
   readonly name: string;
@@ -26,11 +26,11 @@ export interface Log {
   readonly name: string;
 }
 
-const logsPerVisit = 20;
-// They all go to one host, whose sshd starts to drop logins at ten.
-const simultaneousVisits = 4;
+const logsPerConnection = 20;
+// All connections go to one host, whose sshd starts to drop logins at ten.
+const concurrentConnections = 4;
 
-/** The logs that exist, by the pods' own account. */
+/** The logs that exist, according to each pod's status. */
 export function logsOf(namespace: string, objects: readonly ApiObject[]): Log[] {
   const pods = objects.filter((object): object is Pod => object.kind === "Pod");
   return pods.flatMap(({ metadata, spec: { nodeName: node = "" }, status = {} }) => {
@@ -46,8 +46,8 @@ export function logsOf(namespace: string, objects: readonly ApiObject[]): Log[] 
   });
 }
 
-/** Each request for a log of theirs would wait out its timeout. */
-export function silentNodes(objects: readonly ApiObject[]): string[] {
+/** Nodes whose kubelet has stopped reporting. Each request for a log there would time out. */
+export function unreachableNodes(objects: readonly ApiObject[]): string[] {
   return objects
     .filter((object): object is Node => object.kind === "Node")
     .filter(({ status }) =>
@@ -59,25 +59,26 @@ export function silentNodes(objects: readonly ApiObject[]): string[] {
 export async function dumpLogs(
   api: Api,
   logs: Log[],
-  silent: string[],
+  unreachable: string[],
   lines: number,
-  collection: Collection,
+  collector: Collector,
 ): Promise<void> {
-  for (const node of silent.filter((name) => logs.some((log) => log.node === name))) {
-    collection.miss(`logs of the pods on ${node}`, "its kubelet has stopped reporting.");
+  for (const node of unreachable.filter((name) => logs.some((log) => log.node === name))) {
+    collector.addMissing(`logs of the pods on ${node}`, "its kubelet has stopped reporting.");
   }
-  const names = logs.filter(({ node }) => !silent.includes(node)).map(({ name }) => name);
-  const batches = Map.groupBy(names, (_, index) => Math.floor(index / logsPerVisit)).values();
+  const names = logs.filter(({ node }) => !unreachable.includes(node)).map(({ name }) => name);
+  const batches = Map.groupBy(names, (_, index) => Math.floor(index / logsPerConnection)).values();
   let done = 0;
-  await pLimit(simultaneousVisits).map(batches, async (batch) => {
-    const answer = await api.ask("logs", String(lines), ...batch);
-    if (typeof answer === "string") collection.miss(`logs of ${batch.join(", ")}`, answer);
-    else for (const piece of answer.filter(stillExists)) collection.addPiece("namespaces", piece);
-    collection.note(`Read ${(done += batch.length)} of ${names.length} logs.`);
+  await pLimit(concurrentConnections).map(batches, async (batch) => {
+    const answer = await api.query("logs", String(lines), ...batch);
+    if (typeof answer === "string") collector.addMissing(`logs of ${batch.join(", ")}`, answer);
+    else
+      for (const capture of answer.filter(stillExists)) collector.addCapture("namespaces", capture);
+    collector.note(`Read ${(done += batch.length)} of ${names.length} logs.`);
   });
 }
 
 /** A pod may have gone since it was listed, and an earlier container with a reboot. */
-function stillExists({ fault = "" }: Piece): boolean {
-  return !/(pods|previous terminated container) ".+" not found/.test(fault);
+function stillExists({ error = "" }: Capture): boolean {
+  return !/(pods|previous terminated container) ".+" not found/.test(error);
 }

@@ -18,14 +18,14 @@ const keyArmor = "[A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----";
 const assignment = (sign: string): string =>
   raw`${name}${quote}[ \t]*(?:${sign})[ \t]*(?![ \t])${value}`;
 
-const ofSettings = [
+const settingPatterns = [
   assignment(":=|:"),
   // A line of a configuration file, whose value may have spaces or be a YAML block.
   raw`^(?:\d{4}-\S+ )?(?<indent>[ \t]{0,80})(?:- |export )?["']?[\w.-]{0,80}${name}["']?[ \t]*[:=][ \t]*${unlessHarmless}` +
     raw`(?<secret>[|>][-+\d]*(?:\s*\n\k<indent>[ \t].*){1,2000}|[^\s"'].*)`,
 ];
 
-const ofAnyCase = [
+const caseInsensitivePatterns = [
   assignment("=>|:=|="),
   raw`--[\w-]{0,80}${name}(?:["'],)?\s+(?:- )?(?!["']?-)${value}`,
   raw`name${quote}: *${quote}[\w.-]{0,80}${name}${quote},?\s*${quote}value${quote}: *(?! )${value}`,
@@ -35,7 +35,7 @@ const ofAnyCase = [
   raw`\bcurl\b.{0,300}? (?:-u|--user)[ =]?["']?[^\s:]{1,256}:(?<secret>\S+)`,
 ];
 
-const ofExactCase = [
+const caseSensitivePatterns = [
   raw`-----BEGIN ${keyArmor}[^]{0,16384}?-----END ${keyArmor}`,
   // A log may begin inside a key, whose last line is a short one.
   raw`-----END ${keyArmor}(?<=(?<secret>[A-Za-z0-9+/=]+)\r?\n.{0,200})`,
@@ -54,12 +54,12 @@ const ofExactCase = [
 
 /** For sentences, in which a word before a colon is no setting. */
 export const prosePatterns: readonly RegExp[] = [
-  ...ofAnyCase.map((source) => new RegExp(source, "dgim")),
-  ...ofExactCase.map((source) => new RegExp(source, "dgm")),
+  ...caseInsensitivePatterns.map((source) => new RegExp(source, "dgim")),
+  ...caseSensitivePatterns.map((source) => new RegExp(source, "dgm")),
 ];
 
 export const secretPatterns: readonly RegExp[] = [
-  ...ofSettings.map((source) => new RegExp(source, "dgim")),
+  ...settingPatterns.map((source) => new RegExp(source, "dgim")),
   ...prosePatterns,
 ];
 

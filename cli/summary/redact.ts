@@ -1,6 +1,6 @@
 // Only a few of Keelson's keys stay secret in a preview. This hides what looks secret in the rest.
 import { prosePatterns, secretPatterns } from "../dump/secret-patterns.ts";
-import { strike } from "../dump/strike.ts";
+import { maskMatches } from "../dump/mask-matches.ts";
 import { secretValue, unknownValue } from "./preview.ts";
 
 /** A summary is published, so it also hides a URL's user, and all after a key that is cut off. */
@@ -12,7 +12,10 @@ const stricter = [
 function redact(text: string, patterns: readonly RegExp[]): string {
   // Line by line, so that the text keeps its number of lines.
   const maskOf = (secret: string): string => secret.replace(/[^\n]+/g, secretValue);
-  return strike(text, [...patterns, ...stricter], maskOf).replaceAll(unknownValue, "[unknown]");
+  return maskMatches(text, [...patterns, ...stricter], maskOf).replaceAll(
+    unknownValue,
+    "[unknown]",
+  );
 }
 
 /** For a message, in which a word before a colon is no setting. */

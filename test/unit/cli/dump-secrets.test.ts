@@ -6,8 +6,8 @@ import {
   secretsOfSettings,
   secretsOfSpec,
 } from "../../../cli/dump/known-secrets.ts";
-import { scrubbedManifest, scrubbedYaml } from "../../../cli/dump/scrub-objects.ts";
-import { Scrubber } from "../../../cli/dump/scrubber.ts";
+import { redactedManifest, redactedYaml } from "../../../cli/dump/redact-objects.ts";
+import { Redactor } from "../../../cli/dump/redactor.ts";
 import { specOf } from "../../fixtures/specs.ts";
 
 const base64 = (text: string) => Buffer.from(text).toString("base64");
@@ -18,10 +18,10 @@ const stamped = pem
   .split("\n")
   .map((line) => `2030-01-31T06:00:00.1Z ${line}`);
 
-function scrub(text: string, ...known: string[]) {
-  const scrubber = new Scrubber();
-  scrubber.learn(known);
-  return scrubber.scrub(text);
+function redact(text: string, ...known: string[]) {
+  const redactor = new Redactor();
+  redactor.addSecrets(known);
+  return redactor.redact(text);
 }
 
 // What must be hidden stands between « and ».
@@ -49,7 +49,7 @@ test.each([
   `keys [{g1 «${base64("k".repeat(32))}»}]`,
   `copy «${base64(pem)}» ends`,
 ])("hides %s", (marked) => {
-  expect(scrub(marked.replace(/[«»]/g, ""))).toBe(marked.replace(/«[^»]*»/g, "[secret]"));
+  expect(redact(marked.replace(/[«»]/g, ""))).toBe(marked.replace(/«[^»]*»/g, "[secret]"));
 });
 
 test.each([
@@ -60,7 +60,7 @@ test.each([
   `pulled registry.k8s.io/pause@sha256:${"0a".repeat(32)}`,
   'E0131 06:00:00.1 sync.go:12] "Failed" key="kube-system/coredns" err="Get https://127.0.0.1:6444/api: EOF"',
 ])("keeps %s", (text) => {
-  expect(scrub(text)).toBe(text);
+  expect(redact(text)).toBe(text);
 });
 
 test.each([
@@ -69,7 +69,7 @@ test.each([
   ["without its start", stamped.slice(2).join("\n")],
   ["without its end", stamped.slice(0, 3).join("\n")],
 ])("hides a private key %s", (_, text) => {
-  const result = scrub(`before\n${text}\nand after`);
+  const result = redact(`before\n${text}\nand after`);
   for (const line of pem.split("\n").slice(1, -2)) expect(result).not.toContain(line);
   expect(result).toMatch(/^before\n.*\nand after$/s);
 });
@@ -83,14 +83,14 @@ test("hides a known value in each form, and a short one only as a word", () => {
     base64(secret),
     secret.replace("ss", "\u001b[1mss"),
   ];
-  expect(scrub(forms.join(" "), secret)).toBe('[secret] "[secret]" [secret] [secret] [secret]');
-  expect(scrub("mint, not minted", "mint")).toBe("[secret], not minted");
+  expect(redact(forms.join(" "), secret)).toBe('[secret] "[secret]" [secret] [secret] [secret]');
+  expect(redact("mint, not minted", "mint")).toBe("[secret], not minted");
   const long = "long secret ".repeat(4000).trim();
-  expect(scrub(`(${long})`, long)).toBe("([secret])");
+  expect(redact(`(${long})`, long)).toBe("([secret])");
 });
 
 test("a known value that is also a name does not uncover what follows it", () => {
-  expect(scrub("with password=hunter2", "password")).toBe("with [secret]=[secret]");
+  expect(redact("with password=hunter2", "password")).toBe("with [secret]=[secret]");
 });
 
 test("knows the encrypted parts of the configuration, or else all of a key", () => {
@@ -142,7 +142,7 @@ test("knows the values of Secrets, and the passwords inside them", () => {
   expect(secretsOfCluster(encoded)).toEqual(["long enough", "short", logins, "inner"]);
 });
 
-const scrubbed = (object: object) => parse(scrubbedYaml([object], new Scrubber()));
+const redacted = (object: object) => parse(redactedYaml([object], new Redactor()));
 
 test("hides a pod's variables, its secret arguments and copies of it", () => {
   const reference = { name: "A", valueFrom: { secretKeyRef: { name: "shop", key: "password" } } };
@@ -152,24 +152,24 @@ test("hides a pod's variables, its secret arguments and copies of it", () => {
     args: ["--db-password", hidden, `--token=${hidden}`, "--port", "80"],
   });
   const copy = { "kubectl.kubernetes.io/last-applied-configuration": "{}" };
-  expect(scrubbed(pod("two words", copy))).toEqual(pod("[secret]", {}));
+  expect(redacted(pod("two words", copy))).toEqual(pod("[secret]", {}));
 });
 
 test("hides a ConfigMap's credentials, binary data and Helm release", () => {
   const data = { password: "a", key: "b", "tls.key": "c", mode: "fast" };
-  expect(scrubbed({ data, binaryData: { a: "YQ==" } })).toEqual({
+  expect(redacted({ data, binaryData: { a: "YQ==" } })).toEqual({
     data: { password: "[secret]", key: "[secret]", "tls.key": "[secret]", mode: "fast" },
     binaryData: "[secret]",
   });
-  expect(scrubbed({ metadata: { labels: { owner: "helm" } }, data }).data).toBe("[secret]");
+  expect(redacted({ metadata: { labels: { owner: "helm" } }, data }).data).toBe("[secret]");
 });
 
 test.each(["", "broken: [\n", "broken: *alias\n"])(
   "hides a manifest's variables, with %j",
   (rest) => {
-    const text = scrubbedManifest(
+    const text = redactedManifest(
       `env:\n  - name: ANY\n    value: hunter2\n${rest}`,
-      new Scrubber(),
+      new Redactor(),
     );
     expect(text).toContain("name: ANY");
     expect(text).not.toContain("hunter2");

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # Sent after base.sh, and before host.sh or cluster.sh.
 
-# piece NAME COMMAND...: one fact with the command's output, exit status and errors. Encoded, so
-# that no log can pass for a fact.
-piece() {
+# capture NAME COMMAND...: one fact with the command's output, exit status and errors. Encoded, so
+# that no log line is mistaken for a fact.
+capture() {
   local errors status=0
-  printf 'fact\tpiece\t%s\t' "${1//[^A-Za-z0-9._\/-]/_}"
+  printf 'fact\tcapture\t%s\t' "${1//[^A-Za-z0-9._\/-]/_}"
   { errors=$({ "${@:2}" | gzip --fast | base64 --wrap 0 >&3; } 2>&1) || status=$?; } 3>&1
   printf '\t%s\t%s\n' "$status" "$(tail -n 1 <<<"$errors" | base64 --wrap 0)"
 }

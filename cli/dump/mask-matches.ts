@@ -1,5 +1,5 @@
 /** Replaces each stretch of the text that any of the patterns takes for a secret. */
-export function strike(
+export function maskMatches(
   text: string,
   patterns: readonly RegExp[],
   maskOf: (secret: string) => string,

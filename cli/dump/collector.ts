@@ -1,51 +1,54 @@
 import type { Output } from "./output.ts";
-import type { Piece } from "./pieces.ts";
-import { scrubbedManifest, scrubbedYaml } from "./scrub-objects.ts";
-import type { Scrubber } from "./scrubber.ts";
+import type { Capture } from "./captures.ts";
+import { redactedManifest, redactedYaml } from "./redact-objects.ts";
+import type { Redactor } from "./redactor.ts";
 
 export interface ApiObject {
   readonly kind: string;
   readonly metadata: { readonly name: string };
 }
 
-/** The only way to the output and to the progress notes, and it leads through the scrubber. */
-export class Collection {
+/** All output and progress notes go through this class, so that all are redacted. */
+export class Collector {
   readonly missing: string[] = [];
   fileCount = 0;
-  readonly scrubber: Scrubber;
+  readonly redactor: Redactor;
   readonly #output: Output;
   readonly #note: (text: string) => void;
 
-  constructor(scrubber: Scrubber, output: Output, note: (text: string) => void) {
-    this.scrubber = scrubber;
+  constructor(redactor: Redactor, output: Output, note: (text: string) => void) {
+    this.redactor = redactor;
     this.#output = output;
     this.#note = note;
   }
 
   note(text: string): void {
-    this.#note(this.scrubber.scrub(text));
+    this.#note(this.redactor.redact(text));
   }
 
-  miss(what: string, reason: string): void {
-    const text = this.scrubber.scrub(`${what}: ${reason}`);
+  addMissing(what: string, reason: string): void {
+    const text = this.redactor.redact(`${what}: ${reason}`);
     this.missing.push(text);
     this.#note(`Missing ${text}`);
   }
 
   /** What a failed command printed before it failed is kept. */
-  addPiece(folder: string, { name, read, fault }: Piece): void {
+  addCapture(folder: string, { name, read, error }: Capture): void {
     const path = `${folder}/${name}`;
     const text = read();
-    if (fault !== undefined) this.miss(path, fault);
-    if (fault !== undefined && text === "") return;
+    if (error !== undefined) this.addMissing(path, error);
+    if (error !== undefined && text === "") return;
     const isManifest = folder.startsWith("hosts/") && name.startsWith("manifests/");
-    this.#add(path, isManifest ? scrubbedManifest(text, this.scrubber) : this.scrubber.scrub(text));
+    this.#add(
+      path,
+      isManifest ? redactedManifest(text, this.redactor) : this.redactor.redact(text),
+    );
   }
 
   /** A file for each kind. */
   addObjects(folder: string, objects: readonly ApiObject[]): void {
     for (const [kind, ofKind] of Map.groupBy(objects, ({ kind }) => kind.replace(/\W/g, "_"))) {
-      this.#add(`${folder}/${kind}.yaml`, scrubbedYaml(ofKind, this.scrubber));
+      this.#add(`${folder}/${kind}.yaml`, redactedYaml(ofKind, this.redactor));
     }
   }
 
