@@ -1,7 +1,4 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
 import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
@@ -21,6 +18,8 @@ import {
 import { Failure } from "../failure.ts";
 import { createFile, requireAbsent, requireWritable } from "../new-file.ts";
 import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
+import { claimOf } from "../run-script.ts";
+import { sha256OfFile } from "../sha256.ts";
 
 export interface BackupOptions extends StackChoice {
   readonly node?: string | undefined;
@@ -37,7 +36,7 @@ interface Snapshot {
   readonly warnings: string;
 }
 
-const withoutKeys = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
+const noRecoveryKeyWarning = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
 
 // The script is silent while it waits for a lock, saves and verifies.
 const snapshotTimeout = 60 * 60_000;
@@ -50,7 +49,7 @@ export async function backUp(options: BackupOptions): Promise<string> {
   const spec = readSpec(options);
   if (spec.hibernated) {
     throw new Failure(
-      "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before it slept from /var/backups/keelson/snapshots on a control-plane host.",
+      "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before hibernation from /var/backups/keelson/snapshots on a control-plane host.",
     );
   }
   const nodes = candidates(spec, options.node);
@@ -60,7 +59,7 @@ export async function backUp(options: BackupOptions): Promise<string> {
   for (const node of nodes) {
     try {
       const path = await backUpFrom(node, deployment, options);
-      if (spec.backup.recoveryKey === undefined) note(withoutKeys);
+      if (spec.backup.recoveryKey === undefined) note(noRecoveryKeyWarning);
       return path;
     } catch (error) {
       if (error instanceof LocalFileError) throw new Failure(error.message);
@@ -85,22 +84,22 @@ function candidates(spec: Spec, wanted: string | undefined): readonly NodeSpec[]
 
 async function backUpFrom(
   node: NodeSpec,
-  { identity, pinnedKeys }: Deployment,
+  deployment: Deployment,
   { output, folder, note }: BackupOptions,
 ): Promise<string> {
-  const hostKey = node.ssh.hostKey ?? pinnedKeys.get(node.name);
+  const hostKey = node.ssh.hostKey ?? deployment.pinnedKeys.get(node.name);
   if (hostKey === undefined) {
     throw new TransferError(`${node.name} has no pinned host key yet. Run pulumi up first.`);
   }
   note(`Taking a snapshot on ${node.name}.`);
-  const snapshot = await takeSnapshot(node, hostKey, `${identity}/${node.name}`);
+  const snapshot = await takeSnapshot(node, hostKey, claimOf(deployment, node));
   if (snapshot.warnings !== "") note(snapshot.warnings);
   const path = output ?? join(folder, posix.basename(snapshot.path));
   requireAbsent(path);
   note(`Downloading ${snapshot.path}.`);
   await createFile(path, async (temporary) => {
     await download(node, hostKey, temporary, asRoot(node, "cat", snapshot.path));
-    if ((await sha256Of(temporary)) !== snapshot.sha256) {
+    if ((await sha256OfFile(temporary)) !== snapshot.sha256) {
       throw new TransferError(
         `${node.name}: the download's SHA-256 is not the snapshot's, so it was discarded. Check the disks at both ends.`,
       );
@@ -121,10 +120,4 @@ async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Pro
     throw new TransferError(`${node.name} named no snapshot. Run pulumi up to repair its scripts.`);
   }
   return { path, sha256, warnings: answer.stderr.trim() };
-}
-
-async function sha256Of(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex");
 }

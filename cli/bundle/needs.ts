@@ -2,6 +2,7 @@ import { activeFeatures, activeImages } from "../../components/engine/active-fea
 import { isIn } from "../../components/engine/unit/command-types.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
+import type { ImageName } from "./image-name.ts";
 
 export const architectures = ["amd64", "arm64"] as const;
 export type Architecture = (typeof architectures)[number];
@@ -9,6 +10,13 @@ export type Architecture = (typeof architectures)[number];
 export interface Download {
   readonly url: string;
   readonly checksumUrl: string;
+}
+
+/** What one node needs. */
+export interface Needs {
+  readonly architecture: Architecture;
+  readonly files: readonly Download[];
+  readonly images: readonly ImageName[];
 }
 
 export function filesFor(spec: Spec, node: NodeSpec, architecture: Architecture): Download[] {
