@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
+import { decodeUtf8Stream } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { type Preview, previewSchema, type Step, stepSchema } from "./preview.ts";
 
@@ -42,7 +43,7 @@ export async function parsePreview(input: Readable, source: string): Promise<Pre
   const frame: string[] = [];
   let step: string[] | undefined;
 
-  for await (const line of documentIn(input)) {
+  for await (const line of documentIn(linesOf(input, source))) {
     if (step === undefined && line === "        {" && frame.at(-1) === '    "steps": [') step = [];
     (step ?? frame).push(line);
     if (step === undefined || !/^ {8}\},?$/.test(line)) continue;
@@ -61,11 +62,21 @@ export async function parsePreview(input: Readable, source: string): Promise<Pre
   return preview;
 }
 
+async function* linesOf(input: Readable, source: string): AsyncGenerator<string> {
+  const chunks = input.iterator({ destroyOnReturn: false });
+  const text = decodeUtf8Stream(chunks, (message) => new Failure(`${source} ${message}`));
+  try {
+    yield* createInterface({ input: Readable.from(text), crlfDelay: Infinity });
+  } finally {
+    // The input is read to its end even after an error, since a closed pipe would kill Pulumi.
+    input.resume();
+  }
+}
+
 /** Leaves out what npm, a plugin or a merged standard error printed around the document. */
-async function* documentIn(input: Readable): AsyncGenerator<string> {
+async function* documentIn(lines: AsyncIterable<string>): AsyncGenerator<string> {
   let place: "before" | "inside" | "after" = "before";
-  // It reads to the end, since a closed pipe would kill Pulumi.
-  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
+  for await (const line of lines) {
     if (place === "inside") {
       if (line === "}") place = "after";
       yield line;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { compareText } from "../spec/index.ts";
+import { compareText, decodeUtf8 } from "../spec/index.ts";
 import { ManifestError } from "./manifest.ts";
 
 export const pathFix = "Give the path from the folder of Pulumi.yaml.";
@@ -17,11 +17,9 @@ export function manifestsIn(path: string): string[] | undefined {
   });
 }
 
-/** PowerShell redirects into UTF-16, which kubectl reads too. */
 export function readText(path: string): string {
   const bytes = reading(() => readFileSync(path));
-  const encodings: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-  return new TextDecoder(encodings[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes);
+  return decodeUtf8(bytes, (message) => new ManifestError(message));
 }
 
 function reading<T>(read: () => T): T {

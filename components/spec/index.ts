@@ -46,5 +46,6 @@ export { howToMakeRecoveryKey, recoveryKeysIn, standInRecoveryKey } from "./sche
 export { restartLabel } from "./restart-label.ts";
 export { staysSecret } from "./secret-paths.ts";
 export { runcShim } from "./schema/runtimes.ts";
+export { decodeUtf8, decodeUtf8Stream } from "./utf8.ts";
 export { kubeletSkew, minorOf, minorsBetween, releaseOf } from "./versions.ts";
 export { toYaml } from "./yaml.ts";

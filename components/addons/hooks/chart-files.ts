@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import ignore from "ignore";
 import { Parser } from "tar";
+import { decodeUtf8 } from "../../spec/index.ts";
 import { HookError } from "./error.ts";
 
 /** By path from the folder of Chart.yaml. */
@@ -14,9 +15,10 @@ export const largestChart = 100 * 2 ** 20;
 /** Without what .helmignore names. */
 export function filesInFolder(folder: string): ChartFiles {
   const hasRules = readdirSync(folder).includes(".helmignore");
-  const lines = hasRules ? readFileSync(join(folder, ".helmignore"), "utf8").split("\n") : [];
+  const bytes = hasRules ? readFileSync(join(folder, ".helmignore")) : Buffer.alloc(0);
+  const text = decodeUtf8(bytes, (message) => new HookError(`its .helmignore ${message}`));
   const rules = ignore({ ignorecase: false }).add([
-    ...lines.map((line) => line.trim()),
+    ...text.split("\n").map((line) => line.trim()),
     "/templates/.?*",
   ]);
   const below = (parent: string): [string, Buffer][] =>

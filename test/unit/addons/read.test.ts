@@ -132,13 +132,13 @@ test("refuses Keelson's own objects, but not their namesakes or those of a featu
   ]);
 });
 
-test("reads a folder as kubectl does: its own manifests, by name, in any encoding", () => {
+test("reads a folder as kubectl does: its own manifests, by name", () => {
   const named = (name) => head.replace("name: a", `name: ${name}`);
   mkdirSync(join(folder, "all/below.yaml"), { recursive: true });
   const files = {
     "b.yml": `\uFEFF${named("b").replaceAll("\n", "\r\n")}`,
     "a.json": JSON.stringify(object("v1", "ConfigMap", "a")),
-    "c.yaml": Buffer.from(`\uFEFF${named("c")}`, "utf16le"),
+    "c.yaml": named("c"),
     "commented.yaml": "# nothing",
     "README.md": "[",
     "below.yaml/d.yaml": named("d"),
@@ -150,6 +150,17 @@ test("reads a folder as kubectl does: its own manifests, by name, in any encodin
   writeFileSync(join(folder, "all/broken.yaml"), "[");
   expect(problemsOf({ a: { files: "all" } })).toEqual([
     expect.stringContaining('files[0]: "all/broken.yaml" is not valid YAML'),
+  ]);
+});
+
+test.each([
+  ["UTF-16", Buffer.from(`\uFEFF${head}`, "utf16le")],
+  ["UTF-16 without a byte order mark", Buffer.from(head, "utf16le")],
+  ["Latin-1", Buffer.from(`${head}\ndata: { a: café }`, "latin1")],
+])("refuses a manifest in %s", (_, bytes) => {
+  writeFileSync(join(folder, "encoded.yaml"), bytes);
+  expect(problemsOf({ a: { files: "encoded.yaml" } })).toEqual([
+    expect.stringMatching(/"encoded.yaml" is not UTF-8 text.* Save it as UTF-8/),
   ]);
 });
 

@@ -189,6 +189,8 @@ test("the command takes arguments, a file and standard input, and prints or writ
   };
   const list = join(folder, "hosts.txt");
   fs.writeFileSync(list, Buffer.from("\ufeff192.0.2.2 b\r\n", "utf16le"));
+  await expect(run("--from", list)).rejects.toThrow("hosts.txt: is not UTF-8 text");
+  fs.writeFileSync(list, "\ufeff192.0.2.2 b\r\n");
   expect(await run("a=192.0.2.1", "--from", list, "--output", file)).toBe(file);
   expect(readStackFile(file).nodes.map(({ name }) => name)).toEqual(["a", "b"]);
 

@@ -26,8 +26,6 @@ function read(content: string | Buffer, note?: (text: string) => void) {
 
 test.each<[string, string | Buffer]>([
   ["a byte order mark and CRLF", `\ufeff${clean.replaceAll("\n", "\r\n")}`],
-  ["UTF-16LE", utf16],
-  ["UTF-16BE", Buffer.from(utf16).swap16()],
   ["no namespace", clean.replaceAll("keelson:", "")],
   ["the old config: infix", clean.replaceAll("keelson:", "keelson:config:")],
   ["an empty section", plus("keelson:dns:")],
@@ -92,6 +90,8 @@ test.each<[string | Buffer, string]>([
   [clean.replace("config:", "config\u00a0:"), "line 1: has a non-breaking"],
   [`\`\`\`yaml\n${clean}`, "line 1: is a Markdown code fence"],
   ["", 'has no settings under "config:"'],
+  [utf16, "Pulumi.test.yaml: is not UTF-8 text. Save it as UTF-8"],
+  [Buffer.from(utf16).swap16(), "Pulumi.test.yaml: is not UTF-8 text. Save it as UTF-8"],
   [utf16.subarray(2), "UTF-16 without a byte order mark"],
   [Buffer.from(`# café\n${clean}`, "latin1"), "is not UTF-8"],
   [clean + "#".repeat(5 * 2 ** 20), "limit of 5 MB"],

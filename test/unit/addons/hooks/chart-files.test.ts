@@ -42,6 +42,11 @@ test("a folder is read without what .helmignore names, and with its subcharts un
   ]);
 });
 
+test("refuses a .helmignore that is not UTF-8, whose rules would match nothing", async () => {
+  const release = releaseIn({ ".helmignore": Buffer.from("\uFEFF*.bak\r\n", "utf16le") });
+  await expect(filesOf(release)).rejects.toThrow("its .helmignore is not UTF-8 text");
+});
+
 test("a folder's digest follows its templates, and not its place, line ends or hidden files", async () => {
   const digest = await digestOf(releaseIn({ "templates/a": "a\nb\n" }));
   expect(await digestOf(releaseIn({ "templates/a": "\uFEFFa\r\nb\r\n", ".DS_Store": "" }))).toBe(

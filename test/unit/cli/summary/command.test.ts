@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
 import { Command } from "commander";
 import { afterEach, expect, test, vi } from "vitest";
 import { addSummaryCommand } from "../../../../cli/summary/command.ts";
@@ -10,10 +11,10 @@ import { saying } from "../../../fixtures/previews.ts";
 // What Pulumi 3.277 printed for one new flag without SSH, cut down to a few lines of each file.
 const file = join(import.meta.dirname, "../../../fixtures/flag-preview.txt");
 const real = readFileSync(file, "utf8");
-const parse = (text: string) => parsePreview(Readable.from([text]), "It");
+const parse = (text: string) => parsePreview(Readable.from([Buffer.from(text)]), "It");
 
 async function run(args: string[], input = "") {
-  vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([input]));
+  vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([Buffer.from(input)]));
   vi.spyOn(console, "error").mockImplementation(() => undefined);
   const log = vi.spyOn(console, "log").mockImplementation(() => undefined);
   const program = new Command().exitOverride().configureOutput({ writeErr: () => undefined });
@@ -81,6 +82,24 @@ test.each([
   expect(message).toContain(cause);
   expect(message).toContain("pulumi preview --json");
   expect(message).not.toContain("hunter2");
+});
+
+test.each([
+  ["UTF-16", Buffer.from(`\ufeff${real}`, "utf16le")],
+  ["UTF-16 without a byte order mark", Buffer.from(real, "utf16le")],
+  ["Latin-1", Buffer.from(real.replace("urn:", "é:"), "latin1")],
+])("refuses a preview in %s, and still reads the pipe to its end", async (_, bytes) => {
+  const input = Readable.from([bytes, bytes, bytes]);
+  await expect(parsePreview(input, "It")).rejects.toThrow(/^It is not UTF-8 text.* Save it as/);
+  await finished(input);
+});
+
+test("reads a character that two chunks share", async () => {
+  const text = JSON.stringify({ ...JSON.parse(real), ...saying("warning", "café") });
+  const bytes = Buffer.from(text);
+  const middle = bytes.indexOf("é") + 1;
+  const input = Readable.from([bytes.subarray(0, middle), bytes.subarray(middle)]);
+  expect((await parsePreview(input, "It")).diagnostics[0].message).toContain("café");
 });
 
 test("names a bad file and a bad limit", async () => {
