@@ -4,7 +4,7 @@ import { readAddons } from "../components/addons/read.ts";
 import { toRedactedJson } from "../components/spec/index.ts";
 import { userPath, withFormat } from "./conventions.ts";
 import { findProject } from "./project.ts";
-import { readStackFile, remark } from "./stack-file.ts";
+import { printNote, readStackFile } from "./stack-file.ts";
 
 export function addCheckCommand(program: Command): void {
   withFormat(program.command("check"))
@@ -14,7 +14,7 @@ export function addCheckCommand(program: Command): void {
 }
 
 function check(file: string): void {
-  const spec = readStackFile(file, remark);
+  const spec = readStackFile(file, printNote);
   readAddons(spec, findProject(dirname(file)).folder);
   console.log(toRedactedJson(spec));
 }

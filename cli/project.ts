@@ -3,7 +3,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import { namespace, SpecError } from "../components/spec/index.ts";
 import { type Declaration, readDeclarations } from "./project-config.ts";
 import { readTextFile } from "./text-file.ts";
-import { parseYamlTree } from "./yaml-syntax.ts";
+import { asMap, parseYaml } from "./yaml-syntax.ts";
 import { ValueReader } from "./yaml-values.ts";
 
 /** What Pulumi.yaml adds to a stack file. */
@@ -25,16 +25,10 @@ export function findProject(folder: string): Project {
     const file = join(here, "Pulumi.yaml");
     return { file, folder: here, name: namespace, stackFolder: here, declarations: [] };
   }
-  const text = readTextFile(file);
-  try {
-    return parseProject(text, file);
-  } catch (error) {
-    if (!(error instanceof SpecError)) throw error;
-    throw new SpecError(error.problems.map((each) => ({ ...each, path: `${file}, ${each.path}` })));
-  }
+  return readProject(file);
 }
 
-/** Takes a name with its organization and project too. */
+/** `stack` may be a full name, as in organization/project/stack. */
 export function stackFileOf({ file, stackFolder }: Project, stack: string): string {
   return join(stackFolder, `Pulumi.${stack.split("/").at(-1) ?? ""}${extname(file)}`);
 }
@@ -46,17 +40,17 @@ function nearestProjectFile(folder: string): string | undefined {
   return found ?? (dirname(folder) === folder ? undefined : nearestProjectFile(dirname(folder)));
 }
 
-function parseProject(text: string, file: string): Project {
-  const tree = parseYamlTree(text);
-  const reader = new ValueReader(tree);
-  const top = reader.entries(tree.root, []);
+function readProject(file: string): Project {
+  const top = parseYaml(readTextFile(file), file);
+  const reader = new ValueReader();
   const textAt = (key: string): string | undefined => {
     const value = reader.read(top.get(key), [key]);
     return typeof value === "string" ? value : undefined;
   };
   const name = textAt("name") ?? namespace;
-  const declarations = readDeclarations(top.get("config"), name, reader);
-  if (reader.problems.length > 0) throw new SpecError(reader.problems);
+  const declarations = readDeclarations(asMap(top.get("config")), name, reader);
+  const problems = reader.problems.map((each) => ({ ...each, path: `${file}, ${each.path}` }));
+  if (problems.length > 0) throw new SpecError(problems);
   const folder = dirname(file);
   const stackFolder = join(folder, textAt("stackConfigDir") ?? "");
   return { file, folder, name, stackFolder, declarations };

@@ -15,16 +15,16 @@ import { findProject, type Project } from "./project.ts";
 import { readSettings, toPulumiConfig } from "./stack-settings.ts";
 import { type StandIn, standInSecrets } from "./stand-ins.ts";
 import { readTextFile } from "./text-file.ts";
-import { parseYamlTree } from "./yaml-syntax.ts";
+import { asMap, parseYaml } from "./yaml-syntax.ts";
 import { ValueReader } from "./yaml-values.ts";
 
-export interface Reading {
-  /** Hears of what was left out, and of what came from Pulumi.yaml. */
+export interface ReadOptions {
+  /** Takes notes on the values that were left out, and on those from Pulumi.yaml. */
   readonly note?: ((text: string) => void) | undefined;
   readonly standIn?: StandIn;
 }
 
-export function remark(text: string): void {
+export function printNote(text: string): void {
   note(`note: ${text}`);
 }
 
@@ -32,16 +32,15 @@ export function remark(text: string): void {
  * Reads a stack file as Pulumi would, with the defaults of its project. `secure:` values cannot be
  * decrypted offline, so the spec lacks them.
  */
-export function readStackFile(path: string, note?: Reading["note"]): Spec {
+export function readStackFile(path: string, note?: ReadOptions["note"]): Spec {
   return parseStackFile(readTextFile(path), path, { note });
 }
 
-/** `text` as it would be read if it were at `path`. */
-export function parseStackFile(text: string, path: string, { note, standIn }: Reading): Spec {
-  const tree = parseYamlTree(text);
-  const reader = new ValueReader(tree, standIn);
-  const top = reader.entries(tree.root, []);
-  const written = reader.entries(top.get("config"), []);
+/** Reads `text` as the content of the stack file at `path`, which need not exist. */
+export function parseStackFile(text: string, path: string, { note, standIn }: ReadOptions): Spec {
+  const top = parseYaml(text, path);
+  const reader = new ValueReader(standIn);
+  const written = asMap(top.get("config"));
   const problems = [...top.keys()]
     .filter((key) => key.startsWith(`${namespace}:`))
     .map(outsideConfig);
@@ -54,7 +53,7 @@ export function parseStackFile(text: string, path: string, { note, standIn }: Re
   const project = findProject(dirname(path));
   const { settings, foreignKeys } = readSettings(written, project.name, reader);
   const defaults = applyDefaults(settings, project.declarations, reader.encrypted);
-  const config = toPulumiConfig(settings, foreignKeys);
+  const config = toPulumiConfig(defaults.settings, foreignKeys);
   const encrypted = reader.encrypted.map(formatPath);
   if (encrypted.includes("addonSecrets")) {
     config[`${namespace}:addonSecrets`] = standInSecrets(config[`${namespace}:addons`]);
@@ -69,14 +68,14 @@ export function parseStackFile(text: string, path: string, { note, standIn }: Re
     return parsePulumiConfig(config, earlier);
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
-    // A value that was left out also looks missing.
-    const isEcho = (problem: Problem): boolean =>
+    // An encrypted value that is refused already must not be reported as missing too.
+    const isDuplicate = (problem: Problem): boolean =>
       !exposed.includes(problem) &&
       exposed.some(({ path }) => path === problem.path || path === `${problem.path}[0]`) &&
       looksMissing(problem);
-    const found = error.problems.filter((problem) => !isEcho(problem));
+    const found = error.problems.filter((problem) => !isDuplicate(problem));
     throw new SpecError(
-      found.map((problem) => blameProject(blameEncryption(problem, encrypted), defaults)),
+      found.map((problem) => mentionProjectFile(explainIfEncrypted(problem, encrypted), defaults)),
     );
   }
 }
@@ -91,7 +90,7 @@ function notesOn({ applied, dropped }: Defaults, { file }: Project): string[] {
   ];
 }
 
-function blameProject({ path, message }: Problem, { applied }: Defaults): Problem {
+function mentionProjectFile({ path, message }: Problem, { applied }: Defaults): Problem {
   const isDefault = applied.some(
     (place) => path.startsWith(place) && /^([.[]|$)/.test(path.slice(place.length)),
   );
@@ -106,8 +105,8 @@ function looksMissing({ message }: Problem): boolean {
   return /^(is missing|is empty|has no)/.test(message);
 }
 
-/** A required value that is encrypted looks missing. */
-function blameEncryption(problem: Problem, encrypted: readonly string[]): Problem {
+/** The schema takes a required value for missing if it is encrypted, since it was left out. */
+function explainIfEncrypted(problem: Problem, encrypted: readonly string[]): Problem {
   const { path } = problem;
   const isEncrypted = encrypted.includes(path) || encrypted.includes(`${path}[0]`);
   if (!isEncrypted || !looksMissing(problem)) return problem;

@@ -1,14 +1,15 @@
-import { namespace, problemAt } from "../components/spec/index.ts";
+import { type JsonObject, type JsonValue, namespace, problemAt } from "../components/spec/index.ts";
 import { qualifyKey } from "./project-config.ts";
+import type { YamlMap } from "./yaml-syntax.ts";
 import type { ValueReader } from "./yaml-values.ts";
 
 /** Splits a stack file's `config:` into Keelson's values, by key, and the keys of others. */
 export function readSettings(
-  written: ReadonlyMap<string, unknown>,
+  written: YamlMap,
   project: string,
   reader: ValueReader,
-): { settings: Record<string, unknown>; foreignKeys: string[] } {
-  const settings = new Map<string, unknown>();
+): { settings: JsonObject; foreignKeys: string[] } {
+  const settings = new Map<string, JsonValue>();
   const foreignKeys: string[] = [];
   for (const [writtenKey, node] of written) {
     const fullKey = qualifyKey(writtenKey, project);
@@ -21,6 +22,7 @@ export function readSettings(
       const message = `is written both with and without "${namespace}:", and Pulumi would drop one. Join them.`;
       reader.problems.push(problemAt([key], message));
     }
+    // Pulumi hands on an empty section as "".
     settings.set(key, reader.read(node, [key]) ?? "");
   }
   return { settings: Object.fromEntries(settings), foreignKeys };
@@ -28,7 +30,7 @@ export function readSettings(
 
 /** As Pulumi hands it to a program. Foreign keys are there for the check of their spelling. */
 export function toPulumiConfig(
-  settings: Readonly<Record<string, unknown>>,
+  settings: JsonObject,
   foreignKeys: readonly string[],
 ): Record<string, string> {
   const textOf = (value: unknown): string =>

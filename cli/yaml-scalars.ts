@@ -1,47 +1,49 @@
 import type { Scalar } from "yaml";
 import { isSecretKey, type Path } from "../components/spec/index.ts";
 
-export interface Reading {
+export interface ParsedScalar {
   readonly written: string;
+  readonly tag: string | undefined;
   readonly value: string | number | boolean | null;
   /** Pulumi hands a timestamp on as text, but in a format of its own. */
   readonly isTimestamp?: boolean;
 }
 
-const markers = ["maintenance rebootedAt", "maintenance restartedAt", "restore requestedAt"];
+/** Keys that request an operation with any new value, which is usually a date. */
+const requestKeys = ["maintenance rebootedAt", "maintenance restartedAt", "restore requestedAt"];
 
 const timestamp =
   /^\d{4}-\d\d?-\d\d?([Tt]\d\d?:\d\d?:\d\d?(\.\d+)?(Z|[-+]\d\d:\d\d)| +\d\d?:\d\d?:\d\d?(\.\d+)?)?$/;
 
 /** Follows Go's yaml.v3, which Pulumi uses: YAML 1.1's numbers, but not its yes, no, on and off. */
-export function readScalar({ source: written = "", type, tag }: Scalar): Reading {
+export function readScalar({ source: written = "", type, tag }: Scalar): ParsedScalar {
   const isTyped = tag === undefined ? type === "PLAIN" : /:(int|float|bool|null)$/.test(tag);
-  if (!isTyped) return { written, value: written };
-  if (/^(|~|null|Null|NULL)$/.test(written)) return { written, value: null };
-  if (/^(true|True|TRUE)$/.test(written)) return { written, value: true };
-  if (/^(false|False|FALSE)$/.test(written)) return { written, value: false };
-  return { written, value: readNumber(written) ?? written, isTimestamp: timestamp.test(written) };
+  if (!isTyped) return { written, tag, value: written };
+  return { written, tag, value: readUnquoted(written), isTimestamp: timestamp.test(written) };
 }
 
-function readNumber(written: string): number | undefined {
+function readUnquoted(written: string): ParsedScalar["value"] {
+  if (/^(|~|null|Null|NULL)$/.test(written)) return null;
+  if (/^(true|True|TRUE)$/.test(written)) return true;
+  if (/^(false|False|FALSE)$/.test(written)) return false;
   if (/^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/.test(written)) return NaN;
-  if (!/^([-+\d]|\.\d)/.test(written)) return undefined;
+  if (!/^([-+\d]|\.\d)/.test(written)) return written;
   const sign = written.startsWith("-") ? -1 : 1;
   const digits = written.replace(/^[-+]|_/g, "");
   if (/^0[0-7]+$/.test(digits)) return sign * parseInt(digits, 8);
   const value = /^[.\d]/.test(digits) ? Number(digits) : NaN;
-  return Number.isFinite(value) ? sign * value : undefined;
+  return Number.isFinite(value) ? sign * value : written;
 }
 
 /** Says how Pulumi would change what was typed at `path`, if the change matters there. */
-export function explainAlteration(node: Scalar, path: Path): string | undefined {
-  const { written, value, isTimestamp } = readScalar(node);
+export function explainAlteration(scalar: ParsedScalar, path: Path): string | undefined {
+  const { written, tag, value, isTimestamp } = scalar;
   const fix = "Put it in quotes.";
-  if (node.tag !== undefined && !/:(str|int|float|bool|null)$/.test(node.tag)) {
+  if (tag !== undefined && !/:(str|int|float|bool|null)$/.test(tag)) {
     return `starts with "!", which Pulumi reads as a tag. ${fix}`;
   }
   // The schema reads Pulumi's spelling of a date as it reads the user's, and takes any number.
-  if (markers.includes(path.join(" ")) && !Number.isNaN(value)) return undefined;
+  if (requestKeys.includes(path.join(" ")) && !Number.isNaN(value)) return undefined;
   if (isTimestamp) return `is a date, which Pulumi would respell. ${fix}`;
   if (Number.isNaN(value)) return `is not a finite number, so Pulumi cannot read it. ${fix}`;
   if (value === null || String(value) === written) return undefined;

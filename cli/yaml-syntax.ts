@@ -1,22 +1,17 @@
-import {
-  type Alias,
-  type ErrorCode,
-  isAlias,
-  isScalar,
-  LineCounter,
-  type Node,
-  parseAllDocuments,
-  visit,
-} from "yaml";
-import { type Problem, SpecError } from "../components/spec/index.ts";
+import { type ErrorCode, isScalar, LineCounter, type Node, parseAllDocuments, visit } from "yaml";
+import { type Problem, quote, SpecError } from "../components/spec/index.ts";
+import { checkAliases } from "./yaml-aliases.ts";
+import { type ParsedScalar, readScalar } from "./yaml-scalars.ts";
 
-export interface YamlTree {
-  readonly root: unknown;
-  readonly targets: ReadonlyMap<Alias, Node>;
-}
+/** Aliases and merge keys are expanded, and each scalar still has the text that was written. */
+export type YamlValue = ParsedScalar | YamlValue[] | YamlMap | null;
+export type YamlMap = Map<string, YamlValue>;
 
-const indentation =
+const invalidYaml =
   "is not valid YAML. Line it up with the keys beside it, put a space after each colon, and quote text that holds punctuation.";
+
+const complexKey =
+  "has a map, a list or an alias as a key. Quote text that starts with a bracket or a star.";
 
 // The library's own messages quote the source, which may be a key or a password.
 const explanations: Partial<Record<ErrorCode, string>> = {
@@ -26,12 +21,14 @@ const explanations: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE:
     "has an unknown escape in double quotes. Use single quotes, or double the backslash.",
   BAD_SCALAR_START: "has a value that starts with punctuation. Put it in quotes.",
+  DUPLICATE_KEY: "repeats a key of the same map. Keep one of them.",
   MISSING_CHAR: "lacks a closing quote or bracket, a comma, or a colon and a space. Add it.",
   RESOURCE_EXHAUSTION: "is nested too deeply. Flatten it.",
 };
 
-/** What word processors and web pages leave in pasted text, outside comments. */
-const pastedCharacters: [RegExp, string][] = [
+/** Terminals, word processors and web pages leave these in pasted text. */
+const badCharacters: [RegExp, string][] = [
+  [/(?![\t\u0085])\p{Cc}/u, "has a control character, which YAML forbids. Remove it."],
   [/^```/, "is a Markdown code fence. Remove it."],
   [
     /^([^#"']*[:,{[ \t-])?[^\S \t]|^[^#"']*[^\S \t](:|$)/,
@@ -44,61 +41,66 @@ const pastedCharacters: [RegExp, string][] = [
   ],
 ];
 
-/** Parses the syntax alone: every scalar is still text, and no alias is expanded. */
-export function parseYamlTree(text: string): YamlTree {
+/** Its problems name `file` and a line. */
+export function parseYaml(text: string, file: string): YamlMap {
   const lineCounter = new LineCounter();
-  const at = (offset: number, message: string): Problem => ({
-    path: `line ${lineCounter.linePos(offset).line}`,
-    message,
-  });
   const [document, ...others] = parseAllDocuments(text, {
+    // Scalars stay text for `readScalar`, since no schema of `yaml` types them as Pulumi does.
     schema: "failsafe",
     resolveKnownTags: false,
-    uniqueKeys: false,
+    merge: true,
+    // The default would let "<<" repeat.
+    uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && a.source === b.source,
     prettyErrors: false,
     lineCounter,
   });
+  const problems: Problem[] = [];
+  const reportLine = (line: number, message: string): void => {
+    problems.push({ path: `${file}, line ${line}`, message });
+  };
+  const report = ({ range }: Pick<Node, "range">, message: string): void => {
+    reportLine(lineCounter.linePos(range?.[0] ?? 0).line, message);
+  };
 
-  const problems = findCharacterProblems(text);
-  // One slip derails the parser, so only its first error means anything.
+  for (const [index, line] of text.split("\n").entries()) {
+    const message = badCharacters.find(([pattern]) => pattern.test(line))?.[1];
+    if (message) reportLine(index + 1, message);
+  }
+  // Later errors mostly follow from the first, and the first from a bad character.
   const [error] = document?.errors ?? [];
-  if (error) {
-    const slip = at(error.pos[0], explanations[error.code] ?? indentation);
-    throw new SpecError(problems.length > 0 ? problems : [slip]);
+  if (error && problems.length === 0) {
+    reportLine(lineCounter.linePos(error.pos[0]).line, explanations[error.code] ?? invalidYaml);
   }
-  for (const { contents, range } of others) {
-    if (isScalar(contents) && !contents.value) continue;
-    problems.push(
-      at(range[0], 'starts a second document, which Pulumi ignores. Remove the "---".'),
-    );
-  }
+  if (problems.length > 0) throw new SpecError(problems);
+  if (!document) return new Map();
 
-  const anchors = new Map<string, Node>();
-  const targets = new Map<Alias, Node>();
-  visit(document ?? null, {
-    Node(_, node) {
-      if (node.anchor) anchors.set(node.anchor, node);
-      if (!isAlias(node)) return;
-      const target = anchors.get(node.source);
-      if (target) targets.set(node, target);
-      else
-        problems.push(
-          at(
-            node.range?.[0] ?? 0,
-            'has an alias with no anchor above it. Add the anchor, or quote text that starts with "*".',
-          ),
+  for (const other of others) {
+    if (isScalar(other.contents) && !other.contents.value) continue;
+    report(other, 'starts a second document, which Pulumi ignores. Remove the "---".');
+  }
+  checkAliases(document, report);
+  visit(document, {
+    Node(role, node) {
+      if (!isScalar(node)) {
+        if (role === "key") report(node, complexKey);
+        return;
+      }
+      const scalar = readScalar(node);
+      const { written, value, isTimestamp } = scalar;
+      if (role !== "key") node.value = scalar;
+      else if (value === null || isTimestamp || String(value) !== written) {
+        report(
+          node,
+          `has the key ${quote(written)}, which Pulumi would respell. Put it in quotes.`,
         );
+      }
     },
   });
   if (problems.length > 0) throw new SpecError(problems);
-  return { root: document?.contents, targets };
+  return asMap(document.toJS({ mapAsMap: true, maxAliasCount: -1 }) as YamlValue);
 }
 
-function findCharacterProblems(text: string): Problem[] {
-  return text.split("\n").flatMap((line, index) => {
-    const message = /(?![\t\u0085])\p{Cc}/u.test(line)
-      ? "has a control character, which YAML forbids. Remove it."
-      : pastedCharacters.find(([pattern]) => pattern.test(line))?.[1];
-    return message ? [{ path: `line ${index + 1}`, message }] : [];
-  });
+/** Empty for anything but a map. */
+export function asMap(value: YamlValue | undefined): YamlMap {
+  return value instanceof Map ? value : new Map<string, YamlValue>();
 }

@@ -2,7 +2,7 @@ import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { type Format, printResult, userFolder, userPath, withFormat } from "../conventions.ts";
 import { Failure } from "../failure.ts";
-import { remark } from "../stack-file.ts";
+import { printNote } from "../stack-file.ts";
 import { readTextFile, textOf } from "../text-file.ts";
 import { entriesOf } from "./host-list.ts";
 import { init, type InitOptions } from "./init.ts";
@@ -33,9 +33,9 @@ export function addInitCommand(program: Command): void {
 
 async function run(hosts: string[], flags: Flags): Promise<void> {
   const entries = await readHosts(hosts, flags.from);
-  const result = await init({ ...flags, entries, folder: userFolder, note: remark });
+  const result = await init({ ...flags, entries, folder: userFolder, note: printNote });
   const { addFirstRecoveryKey } = await import("../backup/recovery-key.ts");
-  await addFirstRecoveryKey(flags.stack, remark);
+  await addFirstRecoveryKey(flags.stack, printNote);
   printResult(flags, result, result.path ?? result.text.trimEnd());
 }
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Format, printResult, userPath, withFormat } from "../conventions.ts";
-import { remark } from "../stack-file.ts";
+import { printNote } from "../stack-file.ts";
 import { filesOf } from "./files.ts";
 import { requireNewFolder, toText, writeFolder } from "./output.ts";
 
@@ -26,9 +26,9 @@ export function addRenderCommand(program: Command): void {
 async function render(file: string, node: string, flags: Flags): Promise<void> {
   const { unit: units, output: folder } = flags;
   if (folder !== undefined) requireNewFolder(folder);
-  const { files, withheld } = await filesOf({ file, node, units, note: remark });
+  const { files, withheld } = await filesOf({ file, node, units, note: printNote });
   if (withheld.length > 0) {
-    remark(`${withheld.length} keys, certificates and logins are left out; --json names them.`);
+    printNote(`${withheld.length} keys, certificates and logins are left out; --json names them.`);
   }
   if (folder === undefined) {
     printResult(flags, { node, files, withheld }, toText(files));

@@ -5,7 +5,12 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { readStackFile } from "../../cli/stack-file.ts";
 import { parsePulumiConfig } from "../../components/spec/index.ts";
-import { accepted, refused, writeProject } from "../fixtures/project-defaults.ts";
+import {
+  accepted,
+  refused,
+  refusedByPulumiAlone,
+  writeProject,
+} from "../fixtures/project-defaults.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-contract-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -58,7 +63,7 @@ test("a program is given what pulumi config lists", () => {
   expect(readStackFile(file)).toEqual(parsePulumiConfig(seen));
 });
 
-test.each(refused)("Pulumi refuses %s", (_, defaults, own) => {
+test.each([...refused, ...refusedByPulumiAlone])("Pulumi refuses %s", (_, defaults, own) => {
   writeProject(folder, defaults, own);
   const { status, stderr } = pulumi("preview");
   expect(status).not.toBe(0);

@@ -4,7 +4,12 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { findProject, stackFileOf } from "../../../cli/project.ts";
 import { readStackFile } from "../../../cli/stack-file.ts";
-import { accepted, refused, writeProject } from "../../fixtures/project-defaults.ts";
+import {
+  accepted,
+  refused,
+  refusedByPulumiAlone,
+  writeProject,
+} from "../../fixtures/project-defaults.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-"));
 const projectFile = join(folder, "Pulumi.yaml");
@@ -16,6 +21,15 @@ test.each(accepted)("%s", (_, defaults, own, expected) => {
 
 test.each(refused)("refuses %s", (_, defaults, own, message) => {
   expect(() => readStackFile(writeProject(folder, defaults, own))).toThrow(message);
+});
+
+test.each(refusedByPulumiAlone)("leaves %s to Pulumi", (_, defaults, own) => {
+  expect(readStackFile(writeProject(folder, defaults, own)).nodes).toHaveLength(1);
+});
+
+test("refuses a default for one item of a list", () => {
+  const file = writeProject(folder, "api.extraSans[1]: b", "api: { extraSans: [a] }");
+  expect(() => readStackFile(file)).toThrow(`${projectFile}, api.extraSans[1]: has a list index`);
 });
 
 test("says what came from the project, and what the stack's map dropped", () => {

@@ -36,6 +36,10 @@ test.each<[string, string | Buffer]>([
     "merge keys",
     `a: &a { port: 22, user: 010 }\nb: &b { port: 1 }\n${plus("ssh: { user: root, <<: [*a, *b] }")}`,
   ],
+  [
+    "a merge key with the tag that Go's YAML library writes",
+    `a: &a { port: 22 }\n${plus("ssh:\n    !!merge <<: *a")}`,
+  ],
 ])("reads a file with %s", (_, content) => {
   expect(read(content)).toEqual(specWith({}));
 });
@@ -72,11 +76,18 @@ test.each<[string | Buffer, string]>([
   [flag("!a b"), "reads as a tag"],
   [flag("“a”"), "line 5: has curly quotes"],
   [clean.replace("role", "labels: { a: True }, role"), "Pulumi reads True as true"],
-  [clean.replace("cp-1", "010"), "nodes.010: is a key that Pulumi would respell"],
+  [clean.replace("cp-1", "010"), 'line 4: has the key "010", which Pulumi would respell'],
   [plus("ssh: { port: 022 }"), "Pulumi reads 022 as 18. Remove the leading zero."],
-  [plus("ssh: { port: 1, port: 2 }"), "ssh.port: is written twice"],
+  [plus("ssh: { port: 1, port: 2 }"), "Pulumi.test.yaml, line 5: repeats a key"],
+  [plus("ssh: { <<: { port: 1 }, <<: { user: a } }"), "line 5: repeats a key"],
+  [plus("ssh: { user: {{ user }} }"), "line 5: has a map, a list or an alias as a key"],
+  [plus("ssh: *login"), "line 5: has an alias with no anchor above it"],
+  [plus("ssh: { <<: *login }"), "line 5: has an alias with no anchor above it"],
+  [`a: &a [{ port: 1 }]\n${plus("ssh: { <<: *a }")}`, "line 6: merges something that is not a map"],
+  [`a: &a { port: 022 }\n${plus("ssh: { <<: *a }")}`, "ssh.port: Pulumi reads 022 as 18"],
+  [plus('ssh: { "<<": { port: 1 } }'), "unknown key"],
   [plus("kubernetesVersion: 1.34.3"), 'with and without "keelson:"'],
-  [plus("ssh: { <<: 1 }"), "merges something that is not a map"],
+  [plus("ssh: { <<: 1 }"), "line 5: merges something that is not a map"],
   [
     plus("ssh: { privatekey: { secure: a }, privateKeyPassword: { secure: a } }"),
     "Did you mean privateKey?",
@@ -95,8 +106,8 @@ test.each<[string | Buffer, string]>([
   [utf16.subarray(2), "UTF-16 without a byte order mark"],
   [Buffer.from(`# café\n${clean}`, "latin1"), "is not UTF-8"],
   [clean + "#".repeat(5 * 2 ** 20), "limit of 5 MB"],
-  [plus("dns: &a { a: *a }"), "once its aliases are expanded"],
-  [plus("dns: &a { <<: *a }"), "once its aliases are expanded"],
+  [plus("dns: &a { a: *a }"), "line 5: has an alias inside its own anchor"],
+  [plus("dns: &a { <<: *a }"), "line 5: has an alias inside its own anchor"],
 ])("names the cause in case %#", (content, message) => {
   expect(linesThrownBy(() => read(content))).toEqual([expect.stringContaining(message)]);
 });
@@ -150,7 +161,12 @@ test("refuses an alias bomb, but takes one anchor shared by 1,000 nodes", () => 
     (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n}, `.repeat(9)}]`,
   );
   const bomb = `a0: &a0 []\n${levels.join("\n")}\n${plus("dns: *a12")}`;
-  expect(linesThrownBy(() => read(bomb))).toEqual([expect.stringContaining("500,000 values")]);
+  const merges = bomb.replace("[]", "{}").replace(/\[.*\]/g, "{ <<: $& }");
+  for (const text of [bomb, merges]) {
+    expect(linesThrownBy(() => read(text))).toEqual([
+      expect.stringContaining("5 MB once its aliases are expanded"),
+    ]);
+  }
 
   const workers = Array.from(
     { length: 999 },
@@ -158,6 +174,18 @@ test("refuses an alias bomb, but takes one anchor shared by 1,000 nodes", () => 
   );
   const large = `w: &w { labels: { a: b } }\n${clean}${workers.join("")}  network: { podCidr: 10.0.0.0/14 }`;
   expect(read(large).nodes.filter(({ labels }) => labels.a === "b")).toHaveLength(999);
+});
+
+test("takes pools of nodes whose anchors build on each other", () => {
+  const pools = ["&a { labels: { a: b } }", "&b { <<: *a }", "&c { <<: *b }"];
+  const workers = pools.flatMap((pool, p) =>
+    Array.from({ length: 250 }, (_, n) => {
+      const source = n === 0 ? pool : `*${"abc"[p]}`;
+      return `    w${p}-${n}: { <<: ${source}, address: 172.16.${p}.${n + 1} }\n`;
+    }),
+  );
+  const { nodes } = read(`${clean}${workers.join("")}  network: { podCidr: 10.0.0.0/14 }`);
+  expect(nodes.filter(({ labels }) => labels.a === "b")).toHaveLength(750);
 });
 
 test("the reference's example is valid", () => {
