@@ -42,8 +42,9 @@ export function entriesOfInventory(inventory: Inventory): Entry[] {
         return [];
       }
       const comment = groups.join(" ").toLowerCase().replaceAll("_", "-");
-      const gate = bastion && !isBastion ? bastionOf(bastion.name, bastion.variables) : undefined;
-      return [{ ...hostOf(name, variables, note), place, role, comment, bastion: gate }];
+      const ownBastion =
+        bastion && !isBastion ? bastionOf(bastion.name, bastion.variables) : undefined;
+      return [{ ...hostOf(name, variables, note), place, role, comment, bastion: ownBastion }];
     },
   }));
 }
@@ -84,16 +85,18 @@ const merge = (layers: readonly (Variables | undefined)[]): Variables =>
 function rolesOfGroups(groupsByHost: readonly string[][]): Map<string, ListedRole | undefined> {
   const names = [...new Set(groupsByHost.flat())];
   const isKubespray = names.some((name) => /^kube[-_](control[-_]plane|master)$/.test(name));
-  const telling = names.filter((name) => !isKubespray || kubesprayGroup.test(name));
-  const roles = new Map(telling.map((name) => [name, roleIn(name)]));
-  for (const name of telling) {
+  const roleGroups = names.filter((name) => !isKubespray || kubesprayGroup.test(name));
+  const roles = new Map(roleGroups.map((name) => [name, roleIn(name)]));
+  for (const name of roleGroups) {
     if (!/(^|[-_])nodes?$/i.test(name) || kubesprayGroup.test(name)) continue;
     if (/master|control|server|etcd|worker|agent/i.test(name)) continue;
     // [nodes] are the workers, unless they are all the hosts.
     const hasAll = groupsByHost.every((groups) => groups.includes(name));
     roles.set(
       name,
-      hasAll && !telling.some((other) => roleIn(other) === "control-plane") ? undefined : "worker",
+      hasAll && !roleGroups.some((other) => roleIn(other) === "control-plane")
+        ? undefined
+        : "worker",
     );
   }
   const has = (role: ListedRole): boolean => [...roles.values()].includes(role);
@@ -111,6 +114,10 @@ function roleInVariables(variables: Variables): ListedRole | undefined {
 }
 
 function valueOf(key: string, variables: Variables): string | undefined {
+  const written = Object.keys(variables).find((name) => name.toLowerCase() === key);
+  if (written !== undefined && !(key in variables)) {
+    throw new Failure(`init would skip ${quote(written)}, since case matters. Write ${key}.`);
+  }
   const value = variables[key] ?? "";
   if (typeof value === "string" && !value.includes("{{")) return value || undefined;
   throw new Failure(`${key} is a template or not text. Write its value in the inventory.`);

@@ -236,6 +236,7 @@ all:
     ["[all]\na\n[kube_node\na", "line 3: is not a group's heading"],
     ["[all]\na ansible_password=x hunter2", /^(?!.*hunter2).*not KEY=VALUE/],
     ["[all]\na ansible_host={{ x }}", "ansible_host is a template"],
+    ["[all]\na ANSIBLE_USER=ubuntu", '"ANSIBLE_USER", since case matters. Write ansible_user.'],
     ["[all]\na ip=2001:db8::1", "needs an IPv4 address"],
     ["[all]\nn[1:999999999]", "1,000 hosts at most"],
     ["all:\n  hosts:\n    - a", "all.hosts: is not as in an Ansible inventory"],
