@@ -3,13 +3,16 @@ import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure } from "./failure.ts";
 
-/** Writes whole or not at all. A link stays a link, and the file keeps its owner. */
+/**
+ * Writes whole or not at all. A link stays a link, and the file keeps its owner.
+ * `write-file-atomic` ignores a short write, so on a full disk it would truncate the file.
+ */
 export function replaceFile(path: string, text: string, mode: number): void {
   let temporary: string | undefined;
   try {
     const target = followLinks(path);
     const old = fs.statSync(target, { throwIfNoEntry: false });
-    // A rename would pass over a file that was made read-only.
+    // A rename would replace even a read-only file.
     if (old) fs.accessSync(target, fs.constants.W_OK);
     const name = join(dirname(target), `.keelson-${randomBytes(6).toString("hex")}.partial`);
     fs.closeSync(fs.openSync(name, "wx", 0o600));
