@@ -10,9 +10,6 @@ export type YamlMap = Map<string, YamlValue>;
 const invalidYaml =
   "is not valid YAML. Line it up with the keys beside it, put a space after each colon, and quote text that holds punctuation.";
 
-const complexKey =
-  "has a map, a list or an alias as a key. Quote text that starts with a bracket or a star.";
-
 // The library's own messages quote the source, which may be a key or a password.
 const explanations: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "is indented with a tab, which YAML forbids. Use spaces.",
@@ -34,7 +31,11 @@ const badCharacters: [RegExp, string][] = [
     /^([^#"']*[:,{[ \t-])?[^\S \t]|^[^#"']*[^\S \t](:|$)/,
     "has a non-breaking or other special space. Replace it with a plain space.",
   ],
-  [/^[^#"']*[\u200b-\u200f\u2060\ufeff]/, "has an invisible character. Type the line again."],
+  // Emoji are joined with U+200D on purpose.
+  [
+    /^[^#"']*(?!\u200d\p{Extended_Pictographic})[\u200b-\u200f\u2060\ufeff]/u,
+    "has an invisible character. Type the line again.",
+  ],
   [
     /^([^#"']*[\s[{,])?[“”„‘’]/,
     "has curly quotes, which YAML keeps as part of the text. Use straight ones.",
@@ -81,23 +82,24 @@ export function parseYaml(text: string, file: string): YamlMap {
   checkAliases(document, report);
   visit(document, {
     Node(role, node) {
-      if (!isScalar(node)) {
-        if (role === "key") report(node, complexKey);
-        return;
-      }
-      const scalar = readScalar(node);
-      const { written, value, isTimestamp } = scalar;
-      if (role !== "key") node.value = scalar;
-      else if (value === null || isTimestamp || String(value) !== written) {
-        report(
-          node,
-          `has the key ${quote(written)}, which Pulumi would respell. Put it in quotes.`,
-        );
-      }
+      const message = role === "key" ? explainBadKey(node) : undefined;
+      if (message) report(node, message);
+      if (role !== "key" && isScalar(node)) node.value = readScalar(node);
     },
   });
   if (problems.length > 0) throw new SpecError(problems);
   return asMap(document.toJS({ mapAsMap: true, maxAliasCount: -1 }) as YamlValue);
+}
+
+function explainBadKey(key: Node): string | undefined {
+  if (!isScalar(key)) {
+    return "has a map, a list or an alias as a key. Quote text that starts with a bracket or a star.";
+  }
+  if (key.anchor) return "has an anchor on a key. Move it after the colon, or remove it.";
+  const { written, value, isTimestamp } = readScalar(key);
+  return value === null || isTimestamp || String(value) !== written
+    ? `has the key ${quote(written)}, which Pulumi would respell. Put it in quotes.`
+    : undefined;
 }
 
 /** Empty for anything but a map. */

@@ -31,6 +31,7 @@ test.each<[string, string | Buffer]>([
   ["an empty section", plus("keelson:dns:")],
   ["a section as JSON text", plus(`keelson:ssh: '{"port": 22}'`)],
   ["other namespaces and keys", `encryptionsalt: v1:a\n${plus("aws:zone: 010")}`],
+  ["an emoji of several characters", plus("other:team: 👩\u200d💻")],
   ["document markers and comments", `---\n# “Lab”\n${clean}---\n`],
   [
     "merge keys",
@@ -81,6 +82,8 @@ test.each<[string | Buffer, string]>([
   [plus("ssh: { port: 1, port: 2 }"), "Pulumi.test.yaml, line 5: repeats a key"],
   [plus("ssh: { <<: { port: 1 }, <<: { user: a } }"), "line 5: repeats a key"],
   [plus("ssh: { user: {{ user }} }"), "line 5: has a map, a list or an alias as a key"],
+  [plus("ssh: { &a user: *a }"), "line 5: has an anchor on a key"],
+  [clean.replace("cp-1", "cp\u200d-1"), "line 4: has an invisible character"],
   [plus("ssh: *login"), "line 5: has an alias with no anchor above it"],
   [plus("ssh: { <<: *login }"), "line 5: has an alias with no anchor above it"],
   [`a: &a [{ port: 1 }]\n${plus("ssh: { <<: *a }")}`, "line 6: merges something that is not a map"],
