@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { addBackupCommand } from "./backup/command.ts";
 import { addBundleCommand } from "./bundle/command.ts";
-import { addCheckCommand } from "./check.ts";
+import { addCheckCommand } from "./check/command.ts";
 import { addDumpCommand } from "./dump/command.ts";
 import { addInitCommand } from "./init/command.ts";
 import { addKubeconfigCommand } from "./kubeconfig/command.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { readStackFile } from "../cli/stack-file.ts";
+import { readStackFile } from "../cli/stack-file/read.ts";
 import { checkHostAddress, checkHostName } from "./addresses.ts";
 import { type Actions, runCommandLine } from "./command-line.ts";
 import { refreshKubeconfig, selectDevStack } from "./dev-stack.ts";

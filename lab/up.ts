@@ -1,4 +1,4 @@
-import { readStackFile } from "../cli/stack-file.ts";
+import { readStackFile } from "../cli/stack-file/read.ts";
 import { checkHostAddress } from "./addresses.ts";
 import { refreshKubeconfig, releaseStaleLocks, selectDevStack } from "./dev-stack.ts";
 import { addHost } from "./hosts.ts";

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/cluster-services/addons/index.ts";
-import { digestOf } from "../components/engine/unit/credentials.ts";
 import type { Digests } from "../components/engine/hosts.ts";
+import { digestOf } from "../components/engine/unit/credentials.ts";
 import { namespace, parsePulumiConfig, SpecError } from "../components/spec/index.ts";
 import type { ResolvedSettings } from "./declare.ts";
 import { checkEncryptedValues } from "./encrypted-values.ts";

@@ -27,24 +27,14 @@ import { certificates } from "../components/pki/feature.ts";
 import { trials } from "../components/workload/feature.ts";
 
 /** All that Keelson does. Within one phase of the roll, an earlier feature goes first. */
+// prettier-ignore
 export const features: Features = [
   // Keys
-  ...[certificates, revocation, snapshotKeys],
+  certificates, revocation, snapshotKeys,
   // Node services
-  ...[node, etcd, controlPlane, floatingAddress, podNetwork, blockedPorts],
+  node, etcd, controlPlane, floatingAddress, podNetwork, blockedPorts,
   // Cluster services
-  ...[
-    kubeProxy,
-    dns,
-    metricsServer,
-    vpa,
-    vpaCrdRemoval,
-    metrics,
-    runtimeClasses,
-    trials,
-    bootstrap,
-    addons,
-  ],
+  kubeProxy, dns, metricsServer, vpa, vpaCrdRemoval, metrics, runtimeClasses, trials, bootstrap, addons,
   // Operations
-  ...[upgrade, nodeRemoval, backups, restore, reboots, renewal, rotation, podRestarts, hibernation],
+  upgrade, nodeRemoval, backups, restore, reboots, renewal, rotation, podRestarts, hibernation,
 ];

@@ -1,8 +1,7 @@
 // From a program's arguments, which may hold Outputs, to plain values.
 import * as pulumi from "@pulumi/pulumi";
 import { readAddons } from "../components/cluster-services/addons/index.ts";
-import { digestOf } from "../components/engine/unit/credentials.ts";
-import type { Origin } from "../components/engine/survey/origins.ts";
+import type { Digests } from "../components/engine/hosts.ts";
 import {
   isWrappedSecret,
   serialize,
@@ -10,7 +9,8 @@ import {
   unwrapSecret,
 } from "../components/engine/pulumi/internals.ts";
 import { refusal } from "../components/engine/pulumi/refusal.ts";
-import type { Digests } from "../components/engine/hosts.ts";
+import type { Origin } from "../components/engine/survey/origins.ts";
+import { digestOf } from "../components/engine/unit/credentials.ts";
 import {
   formatPath,
   isMap,

@@ -2,8 +2,8 @@
 import type { ComponentResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Addons } from "../components/cluster-services/addons/index.ts";
 import { activeFeatures } from "../components/engine/active-features.ts";
-import { declareFeature } from "../components/engine/feature-commands.ts";
 import type { Stage, Wiring } from "../components/engine/feature.ts";
+import { declareFeature } from "../components/engine/feature-commands.ts";
 
 type SharedWiring = Omit<Wiring, "options" | "after">;
 

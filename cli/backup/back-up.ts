@@ -1,6 +1,5 @@
 import { dirname, join, posix } from "node:path";
 import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
-import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
   download,
   LocalFileError,
@@ -8,6 +7,7 @@ import {
   runPinned,
   TransferError,
 } from "../../components/engine/ssh/transfer.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
   controlPlaneNodes,
   howToMakeRecoveryKey,
@@ -16,10 +16,10 @@ import {
   type Spec,
 } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
-import { createFile, requireAbsent, requireWritable } from "../new-file.ts";
-import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
-import { claimOf } from "../run-script.ts";
-import { sha256OfFile } from "../sha256.ts";
+import { createFile, requireAbsent, requireWritable } from "../files/new-file.ts";
+import { sha256OfFile } from "../files/sha256.ts";
+import { claimOf } from "../hosts/run-script.ts";
+import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
 
 export interface BackupOptions extends StackChoice {
   readonly node?: string | undefined;

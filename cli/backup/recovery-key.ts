@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import { generateIdentity } from "age-encryption";
 import { isMap, namespace } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
-import { findProject } from "../project.ts";
-import { readSettings, type StackChoice } from "../pulumi.ts";
+import { readSettings, type StackChoice } from "../pulumi/run.ts";
+import { findProject } from "../stack-file/project.ts";
 
 export interface RecoveryKeyOptions extends StackChoice {
   /** Puts the new key in front of the present ones, which then only open earlier snapshots. */

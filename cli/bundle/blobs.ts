@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Failure } from "../failure.ts";
-import { sha256Of, sha256OfFile } from "../sha256.ts";
+import { sha256Of, sha256OfFile } from "../files/sha256.ts";
 
 type Content = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

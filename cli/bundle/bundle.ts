@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { LocalFileError, TransferError } from "../../components/engine/ssh/transfer.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
-import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";
-import { readSpec, type StackChoice } from "../pulumi.ts";
+import { chooseNodes } from "../hosts/choose-nodes.ts";
+import { readSpec, type StackChoice } from "../pulumi/run.ts";
 import { entriesFor, requireAll } from "./entries.ts";
 import { type FetchContext, fetchMissing } from "./fetch-missing.ts";
 import { Folder } from "./folder.ts";

@@ -1,5 +1,5 @@
 import { Failure } from "../failure.ts";
-import { sha256Of } from "../sha256.ts";
+import { sha256Of } from "../files/sha256.ts";
 import type { Blobs } from "./blobs.ts";
 import { bodyOf, smallBodyOf } from "./http.ts";
 import type { ImageName } from "./image-name.ts";

@@ -1,10 +1,10 @@
 import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
 import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
-import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import { explainFailure, runOverSsh } from "../../components/engine/ssh/ssh.ts";
 import { requireSuccess, runPinned, TransferError } from "../../components/engine/ssh/transfer.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
-import type { Deployment } from "../pulumi.ts";
+import type { Deployment } from "../pulumi/run.ts";
 import { type Architecture, programsFor } from "./needs.ts";
 
 export interface Host {

@@ -1,16 +1,16 @@
-import { renderVariables } from "../../components/engine/unit/file-set.ts";
-import { paths } from "../../components/spec/paths.ts";
-import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import {
   requireSuccess,
   runPinned,
   TransferError,
   upload,
 } from "../../components/engine/ssh/transfer.ts";
+import { renderVariables } from "../../components/engine/unit/file-set.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
+import { paths } from "../../components/spec/paths.ts";
 import type { Blobs } from "./blobs.ts";
+import type { Entry } from "./entries.ts";
 import type { Host } from "./inspect.ts";
 import { type NodeResult, megabytes } from "./report.ts";
-import type { Entry } from "./entries.ts";
 
 // The script is silent while containerd unpacks images.
 const loadTimeout = 30 * 60_000;

@@ -5,8 +5,8 @@ import {
   readDeployment,
   readSpec,
   type StackChoice,
-} from "../pulumi.ts";
-import { readStackFile } from "../stack-file.ts";
+} from "../pulumi/run.ts";
+import { readStackFile } from "../stack-file/read.ts";
 
 /** The machine outside an air gap may have the stack file, but no access to Pulumi's backend. */
 export function readSpecOffline(choice: StackChoice): Spec {

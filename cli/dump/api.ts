@@ -1,7 +1,7 @@
 import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
-import type { Deployment } from "../pulumi.ts";
-import type { Collector } from "./collector.ts";
+import type { Deployment } from "../pulumi/run.ts";
 import { fetchCaptures, type Capture } from "./captures.ts";
+import type { Collector } from "./collector.ts";
 
 export type Query = (
   part: "cluster" | "namespace" | "logs",

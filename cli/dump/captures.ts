@@ -1,8 +1,8 @@
 import { gunzipSync } from "node:zlib";
 import { readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
-import type { Deployment } from "../pulumi.ts";
-import { runScript } from "../run-script.ts";
+import { runScript } from "../hosts/run-script.ts";
+import type { Deployment } from "../pulumi/run.ts";
 
 /** One command's output, with its secrets still in it. */
 export interface Capture {

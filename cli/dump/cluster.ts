@@ -1,8 +1,8 @@
 import { Failure } from "../failure.ts";
 import type { Api } from "./api.ts";
+import type { Capture } from "./captures.ts";
 import type { ApiObject, Collector } from "./collector.ts";
 import { secretsOfCluster, secretsOfPods } from "./known-secrets.ts";
-import type { Capture } from "./captures.ts";
 import { dumpLogs, type Log, logsOf, unreachableNodes } from "./pod-logs.ts";
 
 export interface Scope {

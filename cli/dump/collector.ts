@@ -1,5 +1,5 @@
-import type { Output } from "./output.ts";
 import type { Capture } from "./captures.ts";
+import type { Output } from "./output.ts";
 import { redactedManifest, redactedYaml } from "./redact-objects.ts";
 import type { Redactor } from "./redactor.ts";
 

@@ -1,12 +1,18 @@
-import { chooseNodes } from "../choose-nodes.ts";
 import { Failure } from "../failure.ts";
-import { readDeployment, readSettings, runMasked, specFrom, type StackChoice } from "../pulumi.ts";
+import { chooseNodes } from "../hosts/choose-nodes.ts";
+import {
+  readDeployment,
+  readSettings,
+  runMasked,
+  specFrom,
+  type StackChoice,
+} from "../pulumi/run.ts";
 import { findApi } from "./api.ts";
+import { fetchCaptures } from "./captures.ts";
 import { dumpCluster, type Scope } from "./cluster.ts";
 import { Collector } from "./collector.ts";
 import { secretsOfSettings, secretsOfSpec } from "./known-secrets.ts";
 import type { Output, Summary } from "./output.ts";
-import { fetchCaptures } from "./captures.ts";
 import { Redactor } from "./redactor.ts";
 
 export interface DumpOptions extends StackChoice, Scope {

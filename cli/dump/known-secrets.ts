@@ -1,7 +1,7 @@
 // The secret values that are redacted wherever they appear.
 import { isUtf8 } from "node:buffer";
 import { fromJsonText, isMap, type Spec, toRedactedJson } from "../../components/spec/index.ts";
-import type { Settings } from "../pulumi.ts";
+import type { Settings } from "../pulumi/run.ts";
 import { distinctiveLength, mask } from "./redactor.ts";
 import { isSecretEntry } from "./secret-patterns.ts";
 

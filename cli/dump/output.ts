@@ -1,7 +1,7 @@
 import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Failure } from "../failure.ts";
-import { requireWritable } from "../new-file.ts";
+import { requireWritable } from "../files/new-file.ts";
 
 export interface Summary {
   readonly takenAt: string;

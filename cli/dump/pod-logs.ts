@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Api } from "./api.ts";
-import type { ApiObject, Collector } from "./collector.ts";
 import type { Capture } from "./captures.ts";
+import type { ApiObject, Collector } from "./collector.ts";
 
 interface ContainerStatus {
   readonly name: string;

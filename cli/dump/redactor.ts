@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { isLongBase64, secretPatterns } from "./secret-patterns.ts";
 import { maskMatches } from "./mask-matches.ts";
+import { isLongBase64, secretPatterns } from "./secret-patterns.ts";
 
 export const mask = "[secret]";
 

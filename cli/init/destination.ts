@@ -3,9 +3,9 @@ import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isMap, parseDocument } from "yaml";
 import { Failure } from "../failure.ts";
-import { createFile, requireWritable } from "../new-file.ts";
-import { replaceFile } from "../replace-file.ts";
-import { readTextFile } from "../text-file.ts";
+import { createFile, requireWritable } from "../files/new-file.ts";
+import { replaceFile } from "../files/replace-file.ts";
+import { readTextFile } from "../files/text-file.ts";
 
 export interface Destination {
   /** What the file holds already, and must keep: the stack's secrets depend on it. */

@@ -1,5 +1,5 @@
 import { defaultVersions } from "../../components/spec/versions.ts";
-import type { Project } from "../project.ts";
+import type { Project } from "../stack-file/project.ts";
 
 /** This release's versions, but for those that Pulumi.yaml gives, which a pin would hide. */
 export function versionsToPin({ declarations }: Project): Record<string, string> {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { parse } from "yaml";
 import { type Format, note, printResult, withFormat } from "../conventions.ts";
 import { Failure } from "../failure.ts";
-import { readDeployment } from "../pulumi.ts";
+import { readDeployment } from "../pulumi/run.ts";
 import { kubeconfigPaths } from "./files.ts";
 import { merge } from "./merge.ts";
 import { readKubeconfig } from "./output.ts";

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { userPath } from "../conventions.ts";
 import { Failure } from "../failure.ts";
-import { replaceFile, unwritable } from "../replace-file.ts";
+import { replaceFile, unwritable } from "../files/replace-file.ts";
 import { TransientError } from "../retry.ts";
 import { Kubeconfig } from "./document.ts";
 

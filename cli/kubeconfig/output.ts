@@ -1,6 +1,6 @@
 import { isMap, quote } from "../../components/spec/index.ts";
-import { ask } from "../ask-pulumi.ts";
 import { Failure } from "../failure.ts";
+import { ask } from "../pulumi/ask.ts";
 
 /** The admin's kubeconfig or a user's, as the last `pulumi up` left it in the stack's outputs. */
 export function readKubeconfig(stack: string | undefined, user: string | undefined): string {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Format, printResult, userPath, withFormat } from "../conventions.ts";
-import { printNote } from "../stack-file.ts";
+import { printNote } from "../stack-file/read.ts";
 import { filesOf } from "./files.ts";
 import { requireNewFolder, toText, writeFolder } from "./output.ts";
 

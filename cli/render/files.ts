@@ -10,8 +10,8 @@ import {
 import { compareText, type NodeSpec, quote, type Spec } from "../../components/spec/index.ts";
 import { features as allFeatures } from "../../stacks/features.ts";
 import { Failure } from "../failure.ts";
-import { parseStackFile } from "../stack-file.ts";
-import { readTextFile } from "../text-file.ts";
+import { readTextFile } from "../files/text-file.ts";
+import { parseStackFile } from "../stack-file/read.ts";
 import { standInForSecrets, withoutSecrets } from "./public-spec.ts";
 
 export interface RenderOptions {

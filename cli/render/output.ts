@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Failure } from "../failure.ts";
-import { requireWritable } from "../new-file.ts";
+import { requireWritable } from "../files/new-file.ts";
 import type { RenderedFile } from "./files.ts";
 
 export function toText(files: readonly RenderedFile[]): string {

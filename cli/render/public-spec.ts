@@ -5,7 +5,7 @@ import {
   standInRecoveryKey,
   toRedactedJson,
 } from "../../components/spec/index.ts";
-import { standInFor } from "../stand-ins.ts";
+import { standInFor } from "../stack-file/stand-ins.ts";
 
 const hidden = "[secret]";
 

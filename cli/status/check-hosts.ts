@@ -1,8 +1,8 @@
 import { activeUnits } from "../../components/engine/active-features.ts";
 import type { Facts } from "../../components/engine/survey/facts.ts";
+import { findWarnings } from "../../components/engine/survey/warnings.ts";
 import { isIn } from "../../components/engine/unit/command-types.ts";
 import { repairReason } from "../../components/engine/unit/repair.ts";
-import { findWarnings } from "../../components/engine/survey/warnings.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
 import type { Observation } from "./observation.ts";

@@ -1,5 +1,5 @@
-import { isUnknown } from "../../components/engine/survey/facts.ts";
 import { departingMembers, nameOf, votersOf } from "../../components/cluster/etcd-members.ts";
+import { isUnknown } from "../../components/engine/survey/facts.ts";
 import { controlPlaneNodes } from "../../components/spec/index.ts";
 import type { Observation } from "./observation.ts";
 import type { EtcdStatus, Finding, MemberStatus } from "./status.ts";

@@ -1,7 +1,7 @@
-import { paths } from "../../components/spec/paths.ts";
 import type { AuthorityName } from "../../components/pki/catalog.ts";
 import { expiryWarning } from "../../components/pki/expiry.ts";
 import { authorityKeys } from "../../components/spec/index.ts";
+import { paths } from "../../components/spec/paths.ts";
 import type { Observation } from "./observation.ts";
 import type { Expiry, Finding, Status } from "./status.ts";
 

@@ -2,8 +2,8 @@ import { type Facts, parseFacts } from "../../components/engine/survey/facts.ts"
 import { readScript, surveyScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
-import type { Deployment } from "../pulumi.ts";
-import { claimOf, runScript } from "../run-script.ts";
+import { claimOf, runScript } from "../hosts/run-script.ts";
+import type { Deployment } from "../pulumi/run.ts";
 import type { Restart } from "./status.ts";
 
 /** An etcd member's own word. */

@@ -1,12 +1,12 @@
-import type { Answer, Request, Send } from "../../components/cluster/api-request.ts";
 import { NoAnswer } from "../../components/api/drift/client.ts";
 import { describeDrift, describeUnknown } from "../../components/api/drift/describe.ts";
 import { surveyObjects } from "../../components/api/drift/survey.ts";
+import type { Answer, Request, Send } from "../../components/cluster/api-request.ts";
 import { shellWord } from "../../components/engine/unit/file-set.ts";
 import { readScript } from "../../components/engine/unit/scripts.ts";
 import { controlPlaneNodes, type NodeSpec } from "../../components/spec/index.ts";
-import type { Deployment } from "../pulumi.ts";
-import { runScript } from "../run-script.ts";
+import { runScript } from "../hosts/run-script.ts";
+import type { Deployment } from "../pulumi/run.ts";
 import type { Observation } from "./observation.ts";
 import type { Finding, Status } from "./status.ts";
 

@@ -1,6 +1,6 @@
 import type { FactsByNode } from "../../components/engine/survey/facts.ts";
 import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
-import type { Deployment } from "../pulumi.ts";
+import type { Deployment } from "../pulumi/run.ts";
 import type { Absence, ApiNode, Inspection } from "./inspect.ts";
 
 /** All that was seen, by node name, and not yet judged. */

@@ -1,5 +1,5 @@
 import { isMap } from "../../components/spec/index.ts";
-import { runMasked, type StackChoice } from "../pulumi.ts";
+import { runMasked, type StackChoice } from "../pulumi/run.ts";
 import { messagesOf } from "../summary/messages.ts";
 import { redactMessage } from "../summary/redact.ts";
 import type { Change, Finding } from "./status.ts";

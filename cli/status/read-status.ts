@@ -1,4 +1,4 @@
-import { readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
+import { readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
 import { inspect } from "./inspect.ts";
 import { judge } from "./judge.ts";
 import { checkObjects } from "./objects.ts";

@@ -1,6 +1,6 @@
 // Only a few of Keelson's keys stay secret in a preview. This hides what looks secret in the rest.
-import { prosePatterns, secretPatterns } from "../dump/secret-patterns.ts";
 import { maskMatches } from "../dump/mask-matches.ts";
+import { prosePatterns, secretPatterns } from "../dump/secret-patterns.ts";
 import { secretValue, unknownValue } from "./preview.ts";
 
 /** A summary is published, so it also hides a URL's user, and all after a key that is cut off. */

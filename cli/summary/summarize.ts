@@ -1,21 +1,21 @@
 import type { Features } from "../../components/engine/feature.ts";
 import { features as allFeatures } from "../../stacks/features.ts";
 import { type Action, actionOf, hasDrifted, isReboot, needsDrain } from "./actions.ts";
-import { chartHooksOf } from "./chart-hooks.ts";
 import {
   type Certificate,
   certificatesOf,
   type Revocation,
   revocationsOf,
 } from "./certificates.ts";
+import { chartHooksOf } from "./chart-hooks.ts";
 import { type Deletions, deletionsOf, objectsDeletedByName } from "./deletions.ts";
 import { type Event, eventsOf } from "./events.ts";
 import { type FileDiff, fileDiffsOf } from "./files.ts";
 import { commandTypesOf, type HostCommand, hostCommandsOf } from "./host-commands.ts";
 import { type Messages, messagesOf } from "./messages.ts";
 import { type ObjectRepair, objectRepairsOf } from "./object-repairs.ts";
-import { isOnlyNode } from "./only-node.ts";
 import { isObject, type ObjectChange, objectChangesOf, uncomparedObjects } from "./objects.ts";
+import { isOnlyNode } from "./only-node.ts";
 import { releaseStagesOf, sortedNames, type Stage, stagesOf } from "./order.ts";
 import type { Preview } from "./preview.ts";
 import { redactMessage } from "./redact.ts";

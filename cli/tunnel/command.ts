@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Format, printResult, withFormat, withStackChoice } from "../conventions.ts";
-import type { StackChoice } from "../pulumi.ts";
+import type { StackChoice } from "../pulumi/run.ts";
 
 export function addTunnelCommand(program: Command): void {
   withFormat(withStackChoice(program.command("tunnel")))

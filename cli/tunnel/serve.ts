@@ -12,7 +12,7 @@ import {
 import { controlPlaneNodes, ports, type Spec } from "../../components/spec/index.ts";
 import { note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
-import { readDeployment, readSpec, type StackChoice } from "../pulumi.ts";
+import { readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
 
 /** Returns the URL once the tunnel listens. The listener keeps the process alive. */
 export async function serveTunnel(choice: StackChoice): Promise<string> {

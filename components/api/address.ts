@@ -2,13 +2,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { apiUrl, lastingApiUrl } from "../cluster/api-url.ts";
 import type { Hosts } from "../engine/hosts.ts";
-import { controlPlaneNodes, type Spec } from "../spec/index.ts";
-import { chooseApiUrl, firstApiUrl, probePort } from "./route.ts";
-import type { Destination } from "../engine/ssh/dial.ts";
-import type { Plan } from "../engine/rollout/plan.ts";
 import { refusal } from "../engine/pulumi/refusal.ts";
+import type { Plan } from "../engine/rollout/plan.ts";
+import type { Destination } from "../engine/ssh/dial.ts";
 import { startTunnel } from "../engine/ssh/start-tunnel.ts";
 import { apiDestinations, needsTunnel, tunnelHost, tunnelPort } from "../engine/ssh/tunnel.ts";
+import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import { chooseApiUrl, firstApiUrl, probePort } from "./route.ts";
 
 export interface ApiAddress {
   readonly forThisRun: pulumi.Output<string>;

@@ -2,8 +2,8 @@ import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { type DirectAccess, directAccess } from "./direct.ts";
 import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
-import { ObjectKeeper } from "./keeping/index.ts";
 import { ignoreChangesWhileHibernated } from "./hibernation.ts";
+import { ObjectKeeper } from "./keeping/index.ts";
 
 export interface ApiAccessArgs {
   /** The cluster's lasting identity. */

@@ -1,8 +1,8 @@
 import { apiUrl } from "../cluster/api-url.ts";
-import { controlPlaneNodes, ports, type Problem, type Spec } from "../spec/index.ts";
 import { type Destination, dial } from "../engine/ssh/dial.ts";
-import { type FactsByNode, isUp } from "../engine/survey/facts.ts";
 import { needsTunnel } from "../engine/ssh/tunnel.ts";
+import { type FactsByNode, isUp } from "../engine/survey/facts.ts";
+import { controlPlaneNodes, ports, type Problem, type Spec } from "../spec/index.ts";
 
 /** A refused connection shows a route to a host whose API server is yet to start. */
 export type PortState = "open" | "refused" | "no-route" | "silent";

@@ -1,6 +1,6 @@
 // Whether a run restores etcd, and on which host. One member gets the data; the others join it.
-import { controlPlaneNodes, type NodeSpec, type Spec } from "../spec/index.ts";
 import type { FactsByNode } from "../engine/survey/facts.ts";
+import { controlPlaneNodes, type NodeSpec, type Spec } from "../spec/index.ts";
 
 export interface Restoration {
   /** Whose member has the snapshot's data, or is to get it. Undefined if none can. */

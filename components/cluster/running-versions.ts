@@ -1,5 +1,5 @@
-import { minorsBetween, type Spec } from "../spec/index.ts";
 import type { Facts, FactsByNode } from "../engine/survey/facts.ts";
+import { minorsBetween, type Spec } from "../spec/index.ts";
 
 export type Program =
   "etcd" | "kube-apiserver" | "kube-controller-manager" | "kube-scheduler" | "kubelet";

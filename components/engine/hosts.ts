@@ -4,8 +4,8 @@ import type { NodeSpec, Spec } from "../spec/index.ts";
 import type { Features } from "./feature.ts";
 import { Host, type Step, type UnitOptions } from "./host.ts";
 import { declareWithoutTeardown } from "./lost-host.ts";
-import { type Delivery, orderInputsOf } from "./rollout/order-inputs.ts";
 import { foundationUnits, type Order, orderUnits } from "./rollout/order.ts";
+import { type Delivery, orderInputsOf } from "./rollout/order-inputs.ts";
 import {
   decide,
   factsOf,

@@ -1,15 +1,15 @@
 import { remote, type types } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
-import type { Features } from "./feature.ts";
-import type { Origin } from "./survey/origins.ts";
 import { paths } from "../spec/paths.ts";
-import type { Pins } from "./ssh/pins.ts";
-import { isSound, type Plan, type Verdict } from "./rollout/plan.ts";
-import { checkHostKey, preflight } from "./survey/preflight.ts";
+import type { Features } from "./feature.ts";
 import { awaitOutput, unwrapSecret, withRunSettings } from "./pulumi/internals.ts";
-import { asRoot } from "./unit/scripts.ts";
+import { isSound, type Plan, type Verdict } from "./rollout/plan.ts";
+import type { Pins } from "./ssh/pins.ts";
+import type { Origin } from "./survey/origins.ts";
+import { checkHostKey, preflight } from "./survey/preflight.ts";
 import type { Visit } from "./survey/survey.ts";
+import { asRoot } from "./unit/scripts.ts";
 
 export type Connection = types.input.remote.ConnectionArgs;
 

@@ -1,11 +1,11 @@
 // When the first certificate ends, counting those that hosts hold in place of the state's newer ones.
 import * as pulumi from "@pulumi/pulumi";
 import type { Hosts } from "../engine/hosts.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import { declareStoredValue } from "../engine/pulumi/stored-value.ts";
 import { unitIds } from "../engine/rollout/unit-id.ts";
 import { controlPlaneNodes } from "../spec/index.ts";
 import { firstEnd } from "./host-expiry.ts";
-import { declareStoredValue } from "../engine/pulumi/stored-value.ts";
-import { awaitOutput } from "../engine/pulumi/internals.ts";
 
 const earlier = (one: string, other: string): string =>
   Date.parse(other) < Date.parse(one) ? other : one;

@@ -1,6 +1,6 @@
 // What the certificates on the hosts mean for a run.
-import { authorityKeys, type Problem, type Spec } from "../spec/index.ts";
 import type { FactsByNode } from "../engine/survey/facts.ts";
+import { authorityKeys, type Problem, type Spec } from "../spec/index.ts";
 import { paths } from "../spec/paths.ts";
 
 const authorityFiles = {

@@ -1,8 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { HostCredentials, ServingCertificate } from "../engine/unit/credentials.ts";
-import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { encryptionKeysItem } from "../cluster/recovery.ts";
-import type { StateKey } from "./trusted-keys.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import type { HostCredentials, ServingCertificate } from "../engine/unit/credentials.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
 import { type Carrier, carryKey } from "./carry.ts";
@@ -15,6 +14,7 @@ import { type Client, clientOf, createKey, createLeaf, type Issued } from "./iss
 import { mapValues } from "./map-values.ts";
 import { ownAuthorityOf } from "./own-authority.ts";
 import { encryptionKeysText, stateKeysOf } from "./state-keys.ts";
+import type { StateKey } from "./trusted-keys.ts";
 import { certificateEntries, userEntries } from "./user-entries.ts";
 
 /** The cluster as a kubeconfig names and reaches it. */

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../engine/pulumi/internals.ts";
-import { publicFingerprint, secretFingerprint, type StateKey } from "./trusted-keys.ts";
 import { authorityKeys, type RotatingKey } from "../spec/index.ts";
 import { type AuthorityName, type KeyPairName, keyPairs } from "./catalog.ts";
 import type { Keyring } from "./distribution.ts";
 import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
 import type { KeyPair } from "./issue.ts";
+import { publicFingerprint, secretFingerprint, type StateKey } from "./trusted-keys.ts";
 
 type LastingKeys = Pick<Keyring, "authorities" | "keyPairs">;
 

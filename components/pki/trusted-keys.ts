@@ -1,8 +1,8 @@
 // A state from before a rotation lacks the new key, and Pulumi would make another of that generation.
 import { createHash, createPublicKey, type KeyObject, X509Certificate } from "node:crypto";
-import { generationsOf, type Problem, problemAt, type RotatingKey } from "../spec/index.ts";
-import type { FactsByNode } from "../engine/survey/facts.ts";
 import { stepIn } from "../cluster/rotation-stages.ts";
+import type { FactsByNode } from "../engine/survey/facts.ts";
+import { generationsOf, type Problem, problemAt, type RotatingKey } from "../spec/index.ts";
 
 /** One generation of a key, as the state has it. */
 export interface StateKey {

@@ -1,10 +1,10 @@
 import type { Resource } from "@pulumi/pulumi";
-import { controlPlaneNodes, type Spec } from "../spec/index.ts";
-import { declareGatedCommand } from "../engine/ssh/gated-command.ts";
 import type { Hosts } from "../engine/hosts.ts";
 import { unitId } from "../engine/rollout/unit-id.ts";
-import { paths } from "../spec/paths.ts";
+import { declareGatedCommand } from "../engine/ssh/gated-command.ts";
 import { asRoot, readScript } from "../engine/unit/scripts.ts";
+import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import { paths } from "../spec/paths.ts";
 
 export interface ApiTask {
   readonly spec: Spec;

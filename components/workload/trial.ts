@@ -1,11 +1,11 @@
 import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
 import { mergeOptions } from "@pulumi/pulumi";
-import { restorationOf } from "../cluster/restoration.ts";
-import { controlPlaneNodes, type Spec } from "../spec/index.ts";
 import { isFounded } from "../cluster/founding.ts";
+import { restorationOf } from "../cluster/restoration.ts";
 import type { Hosts } from "../engine/hosts.ts";
 import { unitId } from "../engine/rollout/unit-id.ts";
 import { declareSurveyedCommand, type RunCondition } from "../engine/unit/surveyed-command.ts";
+import { controlPlaneNodes, type Spec } from "../spec/index.ts";
 
 export interface Trial {
   readonly spec: Spec;

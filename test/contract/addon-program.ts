@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Addons } from "../../components/cluster-services/addons/index.ts";
 import { ApiAccess } from "../../components/api/index.ts";
+import { Addons } from "../../components/cluster-services/addons/index.ts";
 import { features } from "../../stacks/features.ts";
 import { readAddons } from "../fixtures/engine.ts";
 import { specWith } from "../unit/spec/stacks.ts";

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readStackFile } from "../../cli/stack-file.ts";
+import { readStackFile } from "../../cli/stack-file/read.ts";
 import { parsePulumiConfig } from "../../components/spec/index.ts";
 import {
   accepted,

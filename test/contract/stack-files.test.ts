@@ -6,8 +6,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { entriesOf } from "../../cli/init/host-list.ts";
 import { init } from "../../cli/init/init.ts";
 import { readKubeconfig } from "../../cli/kubeconfig/output.ts";
-import { readSpec } from "../../cli/pulumi.ts";
-import { readStackFile } from "../../cli/stack-file.ts";
+import { readSpec } from "../../cli/pulumi/run.ts";
+import { readStackFile } from "../../cli/stack-file/read.ts";
 import { createStack } from "./stack.ts";
 
 const run = (...words: string[]) =>

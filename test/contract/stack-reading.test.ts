@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readDeployment, readSpec } from "../../cli/pulumi.ts";
+import { readDeployment, readSpec } from "../../cli/pulumi/run.ts";
 import { connectionTo } from "../../components/engine/machine.ts";
 import { newKey } from "./ssh-server.ts";
 import { createStack } from "./stack.ts";

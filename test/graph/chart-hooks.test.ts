@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
+import { planHooks } from "../../components/cluster-services/addons/hooks/plan.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
 import { stepOf, summaryOf } from "../fixtures/previews.ts";
 import { linesThrownBy, specWith } from "../unit/spec/stacks.ts";
-import { planHooks } from "../../components/cluster-services/addons/hooks/plan.ts";
 
 const chart = { repository: "oci://registry.example/charts", name: "shop", version: "1.2.3" };
 const space = { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } };

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test, vi } from "vitest";
+import { refusal } from "../../components/engine/pulumi/refusal.ts";
 import { sendInstaller } from "../../components/engine/unit/send-installer.ts";
 import { paths } from "../../components/spec/paths.ts";
-import { refusal } from "../../components/engine/pulumi/refusal.ts";
 import { installerFor } from "../fixtures/engine.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";

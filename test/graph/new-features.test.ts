@@ -7,11 +7,11 @@ import { preflight } from "../../components/engine/survey/preflight.ts";
 import { installerFor } from "../../components/engine/unit/installer.ts";
 import { features as builtIn } from "../../stacks/features.ts";
 import { blankHost, surveyOf, unitFacts } from "../fixtures/facts.ts";
+import { claim, test } from "../fixtures/hosts/fake-host.ts";
 import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween } from "../fixtures/previews.ts";
 import { sampleFeatures } from "../fixtures/sample-features.ts";
 import { nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
-import { claim, test } from "../unit/scripts/fake-host.ts";
 
 const nodes = nodeMap(3, 2);
 const spec = specOf({ nodes });

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { beforeEach, expect, test, vi } from "vitest";
-import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
+import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
 import { holdBastionTo } from "../../components/engine/ssh/bastion-pins.ts";
 import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
 import { Pins } from "../../components/engine/ssh/pins.ts";
-import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
 import { blankHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
+import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
-import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
 import { away, surveyOf, wiped } from "../fixtures/facts.ts";
+import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
 import { losing, nodeMap, specOf, without } from "../fixtures/specs.ts";
 
 vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));

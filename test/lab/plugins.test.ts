@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readStackFile } from "../../cli/stack-file.ts";
+import { readStackFile } from "../../cli/stack-file/read.ts";
 import { runInLab, startLab, stopLab } from "../../lab/index.ts";
 import { devStackFile } from "../../lab/paths.ts";
 

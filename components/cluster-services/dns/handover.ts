@@ -1,7 +1,7 @@
 import type { Resource } from "@pulumi/pulumi";
-import { declareApiTask } from "../../workload/api-task.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import type { Spec } from "../../spec/index.ts";
+import { declareApiTask } from "../../workload/api-task.ts";
 import { configChecksum } from "./deployment.ts";
 import { serverOf } from "./render.ts";
 

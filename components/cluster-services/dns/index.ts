@@ -2,11 +2,11 @@ import { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
-import { declareTrial } from "../../workload/trial.ts";
 import type { Spec } from "../../spec/index.ts";
+import { declareTrial } from "../../workload/trial.ts";
 import { declareHandover } from "./handover.ts";
-import { renderTrial } from "./render-trial.ts";
 import { renderDns } from "./render.ts";
+import { renderTrial } from "./render-trial.ts";
 
 export interface DnsArgs {
   readonly spec: Spec;

@@ -1,11 +1,11 @@
 import { apps, core, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
-import { declareApiTask } from "../../workload/api-task.ts";
-import { digestOf } from "../../engine/unit/credentials.ts";
 import type { Hosts } from "../../engine/hosts.ts";
-import { declareTrial } from "../../workload/trial.ts";
+import { digestOf } from "../../engine/unit/credentials.ts";
 import type { Spec } from "../../spec/index.ts";
+import { declareApiTask } from "../../workload/api-task.ts";
+import { declareTrial } from "../../workload/trial.ts";
 import { renderKubeProxy, renderTrial } from "./render.ts";
 
 export interface KubeProxyArgs {

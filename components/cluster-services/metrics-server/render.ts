@@ -1,7 +1,7 @@
 import type { apiregistration, rbac } from "@pulumi/kubernetes";
+import { imagesOf, type Spec } from "../../spec/index.ts";
 import { allow, featureLabel, namespace, read, servicePort } from "../../workload/workload.ts";
 import { type Tls, tlsFiles, type Workload } from "../../workload/workload.ts";
-import { imagesOf, type Spec } from "../../spec/index.ts";
 
 export interface MetricsServerObjects {
   workload: Workload;

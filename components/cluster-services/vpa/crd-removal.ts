@@ -1,12 +1,12 @@
 import { ComponentResource, type ComponentResourceOptions } from "@pulumi/pulumi";
 import type { Resource } from "@pulumi/pulumi";
-import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { unitId } from "../../engine/rollout/unit-id.ts";
-import { paths } from "../../spec/paths.ts";
+import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import { asRoot } from "../../engine/unit/scripts.ts";
-import { featureLabel } from "../../workload/workload.ts";
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
+import { featureLabel } from "../../workload/workload.ts";
 import { feature } from "./names.ts";
 
 export interface VpaCrdRemovalArgs {

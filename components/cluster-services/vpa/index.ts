@@ -2,9 +2,9 @@ import { admissionregistration, apiextensions } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
 import type { Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
-import { trialOn } from "../../workload/trial.ts";
-import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
 import type { Spec } from "../../spec/index.ts";
+import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
+import { trialOn } from "../../workload/trial.ts";
 import { feature } from "./names.ts";
 import { renderVpa } from "./render.ts";
 

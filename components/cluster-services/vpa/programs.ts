@@ -1,6 +1,6 @@
+import { imagesOf, type Spec } from "../../spec/index.ts";
 import { allow, read, type Rule, type Tls, tlsFiles } from "../../workload/workload.ts";
 import type { Workload } from "../../workload/workload.ts";
-import { imagesOf, type Spec } from "../../spec/index.ts";
 import { autoscalers, checkpoints, feature, group } from "./names.ts";
 import { systemNamespaces, webhookService } from "./names.ts";
 

@@ -1,6 +1,6 @@
 import type { admissionregistration, apiextensions } from "@pulumi/kubernetes";
-import { namespace, servicePort, type Tls, type Workload } from "../../workload/workload.ts";
 import type { Spec } from "../../spec/index.ts";
+import { namespace, servicePort, type Tls, type Workload } from "../../workload/workload.ts";
 import { crds } from "./crds.ts";
 import { autoscalers, group, labels, systemNamespaces, webhookService } from "./names.ts";
 import { admissionController, recommender, updater } from "./programs.ts";

@@ -1,8 +1,8 @@
 import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../../spec/index.ts";
-import { CommandGate } from "./command-gate.ts";
 import { awaitOutput, currentRun } from "../pulumi/internals.ts";
+import { CommandGate } from "./command-gate.ts";
 
 /** One for each run: a failed run never frees its slots, and one process may make many runs. */
 const gates = new WeakMap<object, CommandGate>();

@@ -1,6 +1,9 @@
 // The SSH keys that earlier runs pinned, and a word on each that this run pins.
 import * as pulumi from "@pulumi/pulumi";
 import { isMap, type NodeSpec, type Spec } from "../../spec/index.ts";
+import { awaitOutput, unwrapSecrets } from "../pulumi/internals.ts";
+import { refusal } from "../pulumi/refusal.ts";
+import { readStackState } from "../pulumi/stack-state.ts";
 import {
   addressOf,
   type BastionKeys,
@@ -9,9 +12,6 @@ import {
   storedBastionKeys,
 } from "./bastion-pins.ts";
 import { keyFingerprint } from "./known-hosts.ts";
-import { awaitOutput, unwrapSecrets } from "../pulumi/internals.ts";
-import { refusal } from "../pulumi/refusal.ts";
-import { readStackState } from "../pulumi/stack-state.ts";
 
 /** Their outputs, by node name. */
 type Machines = ReadonlyMap<string, unknown>;

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { extname, join } from "node:path";
+import { engineAddress } from "../pulumi/internals.ts";
 import { bastionKeyOf } from "./bastion-pins.ts";
 import type { Destination } from "./dial.ts";
-import { engineAddress } from "../pulumi/internals.ts";
 import type { TunnelOrders } from "./tunnel-process.ts";
 
 // The package holds it as JavaScript.

@@ -1,9 +1,9 @@
 import type { NodeSpec, Problem } from "../../spec/index.ts";
 import type { Features } from "../feature.ts";
+import { explainFailure, runOverSsh } from "../ssh/ssh.ts";
+import { asRoot, surveyScript } from "../unit/scripts.ts";
 import { type Facts, parseFacts } from "./facts.ts";
 import { checkHostKey } from "./preflight.ts";
-import { asRoot, surveyScript } from "../unit/scripts.ts";
-import { explainFailure, runOverSsh } from "../ssh/ssh.ts";
 
 export type Visit =
   | { readonly facts: Facts; readonly hostKey: string }

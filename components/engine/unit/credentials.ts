@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { type HostFile, renderFileSet } from "./file-set.ts";
 import { paths } from "../../spec/paths.ts";
+import { type HostFile, renderFileSet } from "./file-set.ts";
 
 export interface Credential {
   readonly path: string;

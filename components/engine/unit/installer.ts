@@ -3,10 +3,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { compareText, type NodeSpec } from "../../spec/index.ts";
-import type { Features } from "../feature.ts";
-import { type HostFile, renderSections } from "./file-set.ts";
-import { digestOf } from "./credentials.ts";
 import { paths } from "../../spec/paths.ts";
+import type { Features } from "../feature.ts";
+import { digestOf } from "./credentials.ts";
+import { type HostFile, renderSections } from "./file-set.ts";
 import { engineScripts, readScript } from "./scripts.ts";
 
 export interface Installer {

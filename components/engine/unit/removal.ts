@@ -1,8 +1,8 @@
 import { remote } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../../spec/index.ts";
-import type { Host } from "../host.ts";
 import { paths } from "../../spec/paths.ts";
+import type { Host } from "../host.ts";
 import { asRoot } from "./scripts.ts";
 
 export const removalName = (name: string, node: NodeSpec, unit: string): string =>

@@ -1,8 +1,8 @@
 import type { NodeSpec } from "../../spec/index.ts";
-import { type Installer, receiveScript } from "./installer.ts";
 import { refusal } from "../pulumi/refusal.ts";
-import { asRoot } from "./scripts.ts";
 import { requireSuccess, runPinned } from "../ssh/transfer.ts";
+import { type Installer, receiveScript } from "./installer.ts";
+import { asRoot } from "./scripts.ts";
 
 /** Leaves the installer on the host, where nothing runs it but the `scripts` command. */
 export async function sendInstaller(

@@ -5,8 +5,8 @@ import {
   type StaticPodSpec,
   toYaml,
 } from "../../spec/index.ts";
-import type { HostFile, UnitDefinition } from "./file-set.ts";
 import { paths } from "../../spec/paths.ts";
+import type { HostFile, UnitDefinition } from "./file-set.ts";
 
 export type Flags = Readonly<Record<string, string | number | boolean | undefined>>;
 type Volume = StaticPodSpec["extraVolumes"][number];

@@ -1,10 +1,10 @@
 import type { remote } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import type { NodeSpec } from "../../spec/index.ts";
-import type { Facts } from "../survey/facts.ts";
-import { declareGatedCommand } from "../ssh/gated-command.ts";
-import type { Plan } from "../rollout/plan.ts";
 import { withRunSettings } from "../pulumi/internals.ts";
+import type { Plan } from "../rollout/plan.ts";
+import { declareGatedCommand } from "../ssh/gated-command.ts";
+import type { Facts } from "../survey/facts.ts";
 import type { Reason } from "./repair.ts";
 
 /** When a command runs, besides when its inputs change. */

@@ -1,5 +1,5 @@
-import type { HostFile } from "./file-set.ts";
 import { paths } from "../../spec/paths.ts";
+import type { HostFile } from "./file-set.ts";
 
 export interface Job {
   readonly name: string;

@@ -1,6 +1,6 @@
-import type { NodeSpec } from "../../spec/index.ts";
-import { asRoot, engineScripts, readScript } from "../../engine/unit/scripts.ts";
 import { runOverSsh } from "../../engine/ssh/ssh.ts";
+import { asRoot, engineScripts, readScript } from "../../engine/unit/scripts.ts";
+import type { NodeSpec } from "../../spec/index.ts";
 import type { Flow } from "./flows.ts";
 
 /** Enough to stand out from losses and from other traffic. */

@@ -1,7 +1,7 @@
 import type { HostFile } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import type { Flags } from "../../engine/unit/static-pod.ts";
 import { toYaml } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 
 /** One subject's share of an API server's configuration. */
 export interface Fragment {

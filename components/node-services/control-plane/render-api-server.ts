@@ -1,5 +1,4 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import {
   commandLine,
   type Flags,
@@ -17,6 +16,7 @@ import {
   type StaticPodSpec,
   valuesOf,
 } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { combine } from "./fragment.ts";
 import { auditFolder, renderAudit } from "./render-audit.ts";
 import { renderAuthentication } from "./render-authentication.ts";

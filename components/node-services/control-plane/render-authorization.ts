@@ -1,7 +1,7 @@
 import type { HostFile } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { renderJob } from "../../engine/unit/timer.ts";
 import { itemsOf, ports, type Spec, type StaticPodSpec, valuesOf } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import type { Fragment } from "./fragment.ts";
 import { localWebhookKubeconfig, webhookKubeconfig } from "./webhook-kubeconfig.ts";
 

@@ -1,5 +1,4 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import {
   commandLine,
   type Flags,
@@ -17,6 +16,7 @@ import {
   type Spec,
   type StaticPodSpec,
 } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { hasBootstrapTokens, sharedFlags } from "./shared-flags.ts";
 
 const { pki } = paths;

@@ -1,6 +1,6 @@
-import { paths } from "../../spec/paths.ts";
 import type { Flags } from "../../engine/unit/static-pod.ts";
 import type { Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 
 /** The flags that the API server, the controller manager and the scheduler all take. */
 export function sharedFlags({ featureGates }: Spec): Flags {

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { etcdEndpointsOf } from "../../cluster/etcd-members.ts";
 import { runStateOf } from "../../cluster/run-state.ts";
-import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import type { Hosts } from "../../engine/hosts.ts";
-import { unitId } from "../../engine/rollout/unit-id.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
+import { unitId } from "../../engine/rollout/unit-id.ts";
+import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import type { UnitType } from "../../engine/unit/command-types.ts";
 import { controlPlaneNodes, downloadsOf, type NodeSpec, type Spec } from "../../spec/index.ts";
 import { peerEntry, renderMember } from "./render.ts";

@@ -4,7 +4,6 @@ import {
   type HostFile,
   type UnitDefinition,
 } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import {
   commandLine,
   type Flags,
@@ -19,6 +18,7 @@ import {
   ports,
   type Spec,
 } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { renderTimers } from "./render-timers.ts";
 
 const dataFolder = "/var/lib/etcd";

@@ -1,6 +1,6 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { controlPlaneNodes, type NodeSpec, ports, type Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 
 const configFile = "/etc/keepalived/keelson.conf";
 /** SELinux lets keepalived's scripts open connections only if they are in this folder. */

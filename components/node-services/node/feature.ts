@@ -1,5 +1,5 @@
-import { hasSeenTheApi } from "../../cluster/founding.ts";
 import { etcdEndpointsOf } from "../../cluster/etcd-members.ts";
+import { hasSeenTheApi } from "../../cluster/founding.ts";
 import { restorationOf } from "../../cluster/restoration.ts";
 import { checkUnsafeEdits } from "../../cluster/unsafe-edits.ts";
 import type { Feature, Port } from "../../engine/feature.ts";

@@ -1,7 +1,7 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { hostVolume, staticPodUnit } from "../../engine/unit/static-pod.ts";
 import { controlPlaneNodes, imagesOf, ports, type Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 
 const hostFolder = `${paths.kubernetes}/balancer`;
 const imageFolder = "/usr/local/etc/haproxy";

@@ -1,6 +1,6 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { type JsonObject, type NodeSpec, type Spec, workerNodes } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { runtimeLabels } from "./runtime/render-runtimes.ts";
 
 const controlPlaneRole = "node-role.kubernetes.io/control-plane";

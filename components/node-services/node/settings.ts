@@ -1,9 +1,9 @@
+import { immutableSettings } from "../../cluster/immutable-settings.ts";
 import { activeImages } from "../../engine/active-features.ts";
 import type { Features } from "../../engine/feature.ts";
 import { isIn } from "../../engine/unit/command-types.ts";
-import { downloadsOf, localApiUrl, type NodeSpec, type Spec } from "../../spec/index.ts";
 import { downloadSettings, type HostFile, renderVariables } from "../../engine/unit/file-set.ts";
-import { immutableSettings } from "../../cluster/immutable-settings.ts";
+import { downloadsOf, localApiUrl, type NodeSpec, type Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
 
 /** What all of a node's scripts know of it. */

@@ -1,9 +1,9 @@
 import { core, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { sameOnAllNodes, type UnitType } from "../../engine/unit/command-types.ts";
-import { digestOf } from "../../engine/unit/credentials.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { unitId } from "../../engine/rollout/unit-id.ts";
+import { sameOnAllNodes, type UnitType } from "../../engine/unit/command-types.ts";
+import { digestOf } from "../../engine/unit/credentials.ts";
 import { addressesOf, controlPlaneNodes, type Spec } from "../../spec/index.ts";
 import { renderPodNetwork } from "./render.ts";
 

@@ -1,6 +1,6 @@
 import type { HostFile, UnitDefinition } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { localApiUrl, ports, type Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 
 // The first pod would turn on IPv6 forwarding before router advertisements are provided for.
 const beforePods = "Before=kubelet.service\n";

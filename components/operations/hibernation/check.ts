@@ -1,5 +1,7 @@
 // What a run may do with a cluster that hibernates.
+import { restorationOf } from "../../cluster/restoration.ts";
 import type { Digests } from "../../engine/hosts.ts";
+import type { FactsByNode } from "../../engine/survey/facts.ts";
 import {
   controlPlaneNodes,
   type Problem,
@@ -7,8 +9,6 @@ import {
   type Spec,
   workerNodes,
 } from "../../spec/index.ts";
-import type { FactsByNode } from "../../engine/survey/facts.ts";
-import { restorationOf } from "../../cluster/restoration.ts";
 
 const freeKeys = ["hibernated", "hibernation", "ssh", "deletionProtection", "confirmNodeRemoval"];
 

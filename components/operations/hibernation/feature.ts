@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { FeatureCommands } from "../../engine/feature-commands.ts";
 import type { Feature, Wiring } from "../../engine/feature.ts";
+import { FeatureCommands } from "../../engine/feature-commands.ts";
 import { declareStoredValue } from "../../engine/pulumi/stored-value.ts";
 import type { Pause } from "../../engine/rollout/plan.ts";
 import { chain } from "../../engine/rollout/rollout.ts";

@@ -1,7 +1,7 @@
 // Which removals of nodes wait for `confirmNodeRemoval`.
-import { compareText, type Problem, problemAt, type Spec } from "../../spec/index.ts";
-import type { FactsByNode } from "../../engine/survey/facts.ts";
 import { votersOf } from "../../cluster/etcd-members.ts";
+import type { FactsByNode } from "../../engine/survey/facts.ts";
+import { compareText, type Problem, problemAt, type Spec } from "../../spec/index.ts";
 import type { ApiNode, Inventory } from "./inventory.ts";
 import { localVolumesOf } from "./local-volumes.ts";
 

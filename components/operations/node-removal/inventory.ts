@@ -1,7 +1,7 @@
-import type { NodeSpec } from "../../spec/index.ts";
+import { runOverSsh } from "../../engine/ssh/ssh.ts";
 import { shellWord } from "../../engine/unit/file-set.ts";
 import { asRoot, engineScripts, readScript } from "../../engine/unit/scripts.ts";
-import { runOverSsh } from "../../engine/ssh/ssh.ts";
+import type { NodeSpec } from "../../spec/index.ts";
 
 export interface ApiNode {
   readonly name: string;

@@ -1,5 +1,5 @@
-import type { Spec } from "../../spec/index.ts";
 import { type HostFile, renderVariables } from "../../engine/unit/file-set.ts";
+import type { Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
 
 // No timer, since its period would have to follow from leaves that only the host knows.

@@ -2,12 +2,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
-import { compareRotation } from "./snapshot-stages.ts";
 import type { Visit } from "../../engine/survey/survey.ts";
 import { type Problem, type Spec, SpecError } from "../../spec/index.ts";
 import { addressesInUse } from "./living-cluster.ts";
 import { readKeys } from "./read-keys.ts";
 import type { Items } from "./sealing.ts";
+import { compareRotation } from "./snapshot-stages.ts";
 
 export interface AdoptionArgs {
   readonly spec: Spec;

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
+import { type EncryptionKey, encryptionKeysItem } from "../../cluster/recovery.ts";
 import { restorationOf } from "../../cluster/restoration.ts";
-import { downloadSettings, renderVariables } from "../../engine/unit/file-set.ts";
 import type { Host, Step } from "../../engine/host.ts";
 import type { Hosts } from "../../engine/hosts.ts";
-import type { Plan } from "../../engine/rollout/plan.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
-import { type EncryptionKey, encryptionKeysItem } from "../../cluster/recovery.ts";
+import type { Plan } from "../../engine/rollout/plan.ts";
 import { unitId } from "../../engine/rollout/unit-id.ts";
+import { downloadSettings, renderVariables } from "../../engine/unit/file-set.ts";
 import { controlPlaneNodes, downloadsOf, type NodeSpec, type Spec } from "../../spec/index.ts";
 import type { SnapshotKeys } from "./recovery.ts";
 import { applySealedKeys, sendSnapshot } from "./transfers.ts";

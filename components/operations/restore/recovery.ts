@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { digestOf, type HostCredentials } from "../../engine/unit/credentials.ts";
 import { immutableSettings } from "../../cluster/immutable-settings.ts";
-import { paths } from "../../spec/paths.ts";
-import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import type { Recovery } from "../../cluster/recovery.ts";
-import { refusal } from "../../engine/pulumi/refusal.ts";
 import { rotationText } from "../../cluster/rotation-stages.ts";
+import { awaitOutput } from "../../engine/pulumi/internals.ts";
+import { refusal } from "../../engine/pulumi/refusal.ts";
 import type { Visit } from "../../engine/survey/survey.ts";
+import { digestOf, type HostCredentials } from "../../engine/unit/credentials.ts";
 import { howToMakeRecoveryKey, recoveryKeysIn, type Spec, SpecError } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { adopt, type Adoption } from "./adoption.ts";
 import { checkRecoveryKey, type Items, seal } from "./sealing.ts";
 

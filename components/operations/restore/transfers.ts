@@ -4,16 +4,16 @@ import { mkdtemp, readFile, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { type EncryptionKey, encryptionKeysItem } from "../../cluster/recovery.ts";
 import type { Host } from "../../engine/host.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
-import { type EncryptionKey, encryptionKeysItem } from "../../cluster/recovery.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
-import { checkSnapshotRotation } from "./snapshot-stages.ts";
 import { download, runPinned, upload } from "../../engine/ssh/transfer.ts";
 import { type Spec, SpecError } from "../../spec/index.ts";
 import { reencryptFile } from "./reencrypt.ts";
 import { openNewest, wrongRecoveryKey } from "./sealing.ts";
 import { locateSnapshot } from "./snapshot-file.ts";
+import { checkSnapshotRotation } from "./snapshot-stages.ts";
 
 // The host is silent while it stores the Secrets and unpacks the result.
 const rewriteTimeout = 60 * 60_000;

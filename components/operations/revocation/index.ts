@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { HostCredentials } from "../../engine/unit/credentials.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
+import type { HostCredentials } from "../../engine/unit/credentials.ts";
 import { type NodeSpec, type Spec, SpecError } from "../../spec/index.ts";
 import { isRevoked, listsOnHosts, revokedByHosts, withList } from "./host-lists.ts";
 import {

@@ -1,8 +1,8 @@
 // The list from which a control-plane host builds its API server's first authorizers and etcd's CRLs.
 import { X509Certificate } from "node:crypto";
 import { renderFileSet } from "../../engine/unit/file-set.ts";
-import { paths } from "../../spec/paths.ts";
 import { compareText, type Spec } from "../../spec/index.ts";
+import { paths } from "../../spec/paths.ts";
 import { type Certificate, type Holder, type Ledger, nodeOf, type Revoked } from "./ledger.ts";
 
 /** Its times are in seconds. */

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { digestOf } from "../../engine/unit/credentials.ts";
-import type { Facts } from "../../engine/survey/facts.ts";
 import type { Step } from "../../engine/host.ts";
 import type { Hosts } from "../../engine/hosts.ts";
-import type { Plan } from "../../engine/rollout/plan.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
-import { type Reason, repairReason } from "../../engine/unit/repair.ts";
+import type { Plan } from "../../engine/rollout/plan.ts";
 import { unitIds } from "../../engine/rollout/unit-id.ts";
+import type { Facts } from "../../engine/survey/facts.ts";
+import { digestOf } from "../../engine/unit/credentials.ts";
+import { type Reason, repairReason } from "../../engine/unit/repair.ts";
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
 import { type Ledger, nodeOf } from "./ledger.ts";
 

@@ -1,4 +1,13 @@
 import semver from "semver";
+import { departingMembers, nameOf } from "../../cluster/etcd-members.ts";
+import { isFounded } from "../../cluster/founding.ts";
+import {
+  isAheadOfTheApi,
+  type Running,
+  runningKubelets,
+  runningVersions,
+} from "../../cluster/running-versions.ts";
+import { type FactsByNode, isUnknown, isUp } from "../../engine/survey/facts.ts";
 import {
   controlPlaneNodes,
   kubeletSkew,
@@ -8,15 +17,6 @@ import {
   type Spec,
   workerNodes,
 } from "../../spec/index.ts";
-import { type FactsByNode, isUnknown, isUp } from "../../engine/survey/facts.ts";
-import { isFounded } from "../../cluster/founding.ts";
-import { departingMembers, nameOf } from "../../cluster/etcd-members.ts";
-import {
-  isAheadOfTheApi,
-  type Running,
-  runningKubelets,
-  runningVersions,
-} from "../../cluster/running-versions.ts";
 
 /** The oldest release from which etcd's next minor version may be reached. */
 const etcdStartingPoints: Record<string, string> = { "3.6": "3.6.11" };

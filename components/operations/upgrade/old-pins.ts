@@ -1,7 +1,7 @@
+import { runningVersions } from "../../cluster/running-versions.ts";
+import type { FactsByNode } from "../../engine/survey/facts.ts";
 import { type Problem, problemAt, type Spec } from "../../spec/index.ts";
 import { defaultVersions, minorsBetween } from "../../spec/versions.ts";
-import type { FactsByNode } from "../../engine/survey/facts.ts";
-import { runningVersions } from "../../cluster/running-versions.ts";
 
 /** Pinned versions do not follow Kubernetes, so a run that changes its minor names those left behind. */
 export function oldPinWarnings(spec: Spec, facts: FactsByNode): Problem[] {

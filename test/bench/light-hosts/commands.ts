@@ -1,6 +1,6 @@
 import { receiveScript } from "../../../components/engine/unit/installer.ts";
-import { paths } from "../../../components/spec/paths.ts";
 import { readScript, surveyScript } from "../../../components/engine/unit/scripts.ts";
+import { paths } from "../../../components/spec/paths.ts";
 import { answerProbe } from "./probe.ts";
 import { answerSurvey } from "./survey.ts";
 

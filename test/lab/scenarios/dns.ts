@@ -5,8 +5,8 @@ import { renderDns } from "../../../components/cluster-services/dns/render.ts";
 import { parseSpec } from "../../../components/spec/index.ts";
 import { cacheFolder } from "../../../lab/toolchain/cache.ts";
 import { publish } from "../../../lab/toolchain/publish.ts";
-import { succeeded } from "../support/stack.ts";
 import { addressesFor, expectNoQueryDropped, startDnsClient } from "../support/dns-client.ts";
+import { succeeded } from "../support/stack.ts";
 
 /** A folder of the three images, laid out as the lab's mirror is. The lab does not build them. */
 const kubeDnsImages = process.env.KEELSON_KUBE_DNS_IMAGES;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Blobs } from "../../../cli/bundle/blobs.ts";
-import { sha256Of } from "../../../cli/sha256.ts";
+import { sha256Of } from "../../../cli/files/sha256.ts";
 
 /** Holds back the open of a stream, as a busy machine may. Returns the opens that were begun. */
 function delayOpens() {

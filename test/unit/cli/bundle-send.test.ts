@@ -5,8 +5,8 @@ import { type BundleOptions, makeBundle } from "../../../cli/bundle/bundle.ts";
 import { addBundleCommand } from "../../../cli/bundle/command.ts";
 import { keyFingerprint } from "../../../components/engine/ssh/known-hosts.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
+import { FakeHost } from "../../fixtures/hosts/fake-host.ts";
 import { sha256, startUpstream } from "../../fixtures/upstream.ts";
-import { FakeHost } from "../scripts/fake-host.ts";
 
 // The host is a loopback server, whose stand-in for `sudo` moves $KEELSON to a temporary folder.
 const [server, upstream] = [await startSshServer(), await startUpstream()];

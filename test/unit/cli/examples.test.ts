@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { readStackFile } from "../../../cli/stack-file.ts";
+import { readStackFile } from "../../../cli/stack-file/read.ts";
 import { overlaps } from "../../../components/spec/addresses.ts";
 
 const root = join(import.meta.dirname, "../../..");

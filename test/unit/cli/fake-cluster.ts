@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
 import { startSshServer } from "../../contract/ssh-server.ts";
-import { FakeHost } from "../scripts/fake-host.ts";
+import { FakeHost } from "../../fixtures/hosts/fake-host.ts";
 
 /**
  * A stack whose hosts are folders behind loopback SSH servers. The stand-in for `sudo` picks

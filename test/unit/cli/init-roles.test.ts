@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { entriesOf } from "../../../cli/init/host-list.ts";
 import { init } from "../../../cli/init/init.ts";
-import { parseStackFile } from "../../../cli/stack-file.ts";
+import { parseStackFile } from "../../../cli/stack-file/read.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-"));
 writeFileSync(join(folder, "Pulumi.yaml"), "name: keelson\n");

@@ -7,7 +7,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { addInitCommand } from "../../../cli/init/command.ts";
 import { entriesOf } from "../../../cli/init/host-list.ts";
 import { init } from "../../../cli/init/init.ts";
-import { readStackFile } from "../../../cli/stack-file.ts";
+import { readStackFile } from "../../../cli/stack-file/read.ts";
 
 const records = {
   "a.corp.example": ["192.0.2.1"],

@@ -4,13 +4,15 @@ import { delimiter, join } from "node:path";
 import { Command } from "commander";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { ask } from "../../../cli/ask-pulumi.ts";
 import { addKubeconfigCommand } from "../../../cli/kubeconfig/command.ts";
 import { merge } from "../../../cli/kubeconfig/merge.ts";
+import { ask } from "../../../cli/pulumi/ask.ts";
 import { renderKubeconfig } from "../../../components/pki/render.ts";
 
-vi.mock("../../../cli/ask-pulumi.ts", () => ({ ask: vi.fn() }));
-vi.mock("../../../cli/pulumi.ts", () => ({ readDeployment: () => ({ identity: "11111111-a" }) }));
+vi.mock("../../../cli/pulumi/ask.ts", () => ({ ask: vi.fn() }));
+vi.mock("../../../cli/pulumi/run.ts", () => ({
+  readDeployment: () => ({ identity: "11111111-a" }),
+}));
 
 const outputOf = (changes = {}) =>
   renderKubeconfig({

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { findProject, stackFileOf } from "../../../cli/project.ts";
-import { readStackFile } from "../../../cli/stack-file.ts";
+import { findProject, stackFileOf } from "../../../cli/stack-file/project.ts";
+import { readStackFile } from "../../../cli/stack-file/read.ts";
 import {
   accepted,
   refused,

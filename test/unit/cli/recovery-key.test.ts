@@ -1,8 +1,8 @@
 import { afterEach, expect, vi } from "vitest";
 import { addFirstRecoveryKey, addRecoveryKey } from "../../../cli/backup/recovery-key.ts";
 import { checkRecoveryKey } from "../../../components/operations/restore/sealing.ts";
+import { test } from "../../fixtures/hosts/fake-host.ts";
 import { recoveryKey } from "../../fixtures/keys.ts";
-import { test } from "../scripts/fake-host.ts";
 
 afterEach(() => {
   vi.unstubAllEnvs();

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { readStackFile } from "../../../cli/stack-file.ts";
+import { readStackFile } from "../../../cli/stack-file/read.ts";
 import { readAddons } from "../../fixtures/engine.ts";
 import { linesThrownBy, specWith } from "../spec/stacks.ts";
 

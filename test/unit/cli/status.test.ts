@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { addStatusCommand } from "../../../cli/status/command.ts";
 import { newKey } from "../../contract/ssh-server.ts";
 import { adminBinding, discovery, stateOf } from "../../fixtures/api-objects.ts";
-import type { FakeHost } from "../scripts/fake-host.ts";
+import type { FakeHost } from "../../fixtures/hosts/fake-host.ts";
 import { fakeCluster, runCommand } from "./fake-cluster.ts";
 
 const status = (...words: string[]) => runCommand(addStatusCommand, "status", ...words);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readStackFile } from "../../../cli/stack-file.ts";
+import { readStackFile } from "../../../cli/stack-file/read.ts";
 import { devStackFile } from "../../../lab/paths.ts";
 
 test("Pulumi.dev.yaml is valid, with three control-plane nodes and a worker on the lab's network", () => {

@@ -1,6 +1,6 @@
 import { rootCertificates } from "node:tls";
 import { expect, test } from "vitest";
-import { standInFor } from "../../../cli/stand-ins.ts";
+import { standInFor } from "../../../cli/stack-file/stand-ins.ts";
 import { toRedactedJson } from "../../../components/spec/index.ts";
 import { recoveryKey } from "../../fixtures/keys.ts";
 import { problemsWith, s3, specWith } from "./stacks.ts";

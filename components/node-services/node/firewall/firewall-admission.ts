@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Facts, FactsByNode } from "../../../engine/survey/facts.ts";
-import type { Hosts } from "../../../engine/hosts.ts";
 import { departingMembers, nameOf } from "../../../cluster/etcd-members.ts";
+import type { Hosts } from "../../../engine/hosts.ts";
+import type { Facts, FactsByNode } from "../../../engine/survey/facts.ts";
 import type { Reason } from "../../../engine/unit/repair.ts";
 import { declareSurveyedCommand } from "../../../engine/unit/surveyed-command.ts";
 import { controlPlaneNodes, type NodeSpec, type Spec } from "../../../spec/index.ts";

@@ -1,5 +1,4 @@
 import { downloadSettings, type UnitDefinition } from "../../../engine/unit/file-set.ts";
-import { paths } from "../../../spec/paths.ts";
 import {
   addressesOf,
   dnsServiceAddress,
@@ -13,10 +12,11 @@ import {
   toYaml,
   valuesOf,
 } from "../../../spec/index.ts";
-import { lockFlags, logindFiles, renderPolicy } from "./render-kubelet-policy.ts";
-import { renderReservation } from "./render-reservation.ts";
+import { paths } from "../../../spec/paths.ts";
 import { taintsOf } from "../render-roster.ts";
 import { runtimeSocket } from "../runtime/render-runtime.ts";
+import { lockFlags, logindFiles, renderPolicy } from "./render-kubelet-policy.ts";
+import { renderReservation } from "./render-reservation.ts";
 
 const configPath = "/var/lib/kubelet/config.yaml";
 const dropInFolder = `${paths.kubernetes}/kubelet.conf.d`;

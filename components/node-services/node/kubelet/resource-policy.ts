@@ -1,7 +1,5 @@
 // Foretells whether node/resource-policy.sh drains a node for an edit of its kubelet's settings.
 import { isDeepStrictEqual } from "node:util";
-import type { Files } from "../../../engine/unit/file-set.ts";
-import type { NodeSpec } from "../../../spec/index.ts";
 import {
   kubeletSetting,
   type KubeletSettings,
@@ -9,6 +7,8 @@ import {
   kubeletSettingsOf,
   valueAt,
 } from "../../../cluster/applied-settings.ts";
+import type { Files } from "../../../engine/unit/file-set.ts";
+import type { NodeSpec } from "../../../spec/index.ts";
 
 const topologyPolicies = ["best-effort", "restricted", "single-numa-node"];
 

@@ -1,7 +1,6 @@
 import { stringify as toToml } from "smol-toml";
 import type { Features } from "../../../engine/feature.ts";
 import { downloadSettings, type UnitDefinition } from "../../../engine/unit/file-set.ts";
-import { paths } from "../../../spec/paths.ts";
 import {
   downloadsOf,
   imagesOf,
@@ -11,6 +10,7 @@ import {
   toYaml,
   usesVxlan,
 } from "../../../spec/index.ts";
+import { paths } from "../../../spec/paths.ts";
 import { firewallSettings } from "../firewall/render-firewall.ts";
 import { kernelDefaults } from "./render-kernel-defaults.ts";
 import { proxyFiles, proxySettings, renderProxy } from "./render-proxy.ts";

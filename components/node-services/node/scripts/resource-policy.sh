@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The kubelet's settings that hold only for pods that start under them: above all the policies of its
-# CPU, memory and topology managers. host/resource-policy.ts foretells what this file finds.
+# CPU, memory and topology managers. kubelet/resource-policy.ts foretells what this file finds.
 # shellcheck source=components/node-services/node/scripts/kubelet-settings.sh
 source "$KEELSON/bin/node/kubelet-settings.sh"
 
