@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import ignore from "ignore";
 import { Parser } from "tar";
-import { decodeUtf8 } from "../../spec/index.ts";
+import { decodeUtf8 } from "../../../spec/index.ts";
 import { HookError } from "./error.ts";
 
 /** By path from the folder of Chart.yaml. */
