@@ -37,12 +37,12 @@ const off = await runWith(featuresWith({}));
 const find = ({ resources }, id) => resources.find((each) => each.id === id);
 
 describe("in the order", () => {
-  test("the node service rolls after the kubelet, one control-plane node at a time, and then on workers", () => {
+  test("the node service rolls after the other agents, one control-plane node at a time, and then on workers", () => {
     expect(run.errors).toEqual([]);
     expect(before(run, "cp-2/clock")).toEqual(
-      expect.arrayContaining(["cp-2/kubelet", "cp-1/clock"]),
+      expect.arrayContaining(["cp-2/balancer", "cp-1/clock"]),
     );
-    expect(before(run, "cp-2/clock")).not.toContain("cp-3/kubelet");
+    expect(before(run, "cp-2/clock")).not.toContain("cp-3/balancer");
     expect(before(run, "worker-2/clock")).toEqual(
       expect.arrayContaining(["cp-3/clock", "worker-1/clock"]),
     );
