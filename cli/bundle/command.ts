@@ -8,8 +8,8 @@ import {
   withStackChoice,
 } from "../conventions.ts";
 import { Failure } from "../failure.ts";
+import { architectures } from "./architectures.ts";
 import type { BundleOptions } from "./bundle.ts";
-import { architectures } from "./needs.ts";
 import { describeReport } from "./report.ts";
 
 export function addBundleCommand(program: Command): void {

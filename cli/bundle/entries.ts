@@ -1,7 +1,8 @@
 // Looks up in the folder what a node needs.
 import { Failure } from "../failure.ts";
+import type { Architecture } from "./architectures.ts";
 import type { Folder } from "./folder.ts";
-import type { Architecture, Needs } from "./needs.ts";
+import type { Needs } from "./needs.ts";
 
 /** A line of a host's list; bundle-store.sh reads them. */
 export interface Entry {

@@ -1,9 +1,9 @@
 import { Failure } from "../failure.ts";
 import { sha256Of } from "../files/sha256.ts";
+import type { Architecture } from "./architectures.ts";
 import type { Blobs } from "./blobs.ts";
 import { bodyOf, smallBodyOf } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
-import type { Architecture } from "./needs.ts";
 import * as oci from "./oci.ts";
 import type { Repository } from "./registry.ts";
 

@@ -1,13 +1,14 @@
 import type { Spec } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { retryTransient, TransientError } from "../retry.ts";
+import type { Architecture } from "./architectures.ts";
 import { fileIn, imageIn } from "./entries.ts";
 import { fetchFile } from "./fetch-file.ts";
 import { fetchImage } from "./fetch-image.ts";
 import type { Folder } from "./folder.ts";
 import { withClient } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
-import type { Architecture, Needs } from "./needs.ts";
+import type { Needs } from "./needs.ts";
 import { endpointsOf, Repository } from "./registry.ts";
 
 export interface FetchContext {

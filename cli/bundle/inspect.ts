@@ -5,7 +5,8 @@ import { requireSuccess, runPinned, TransferError } from "../../components/engin
 import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi/run.ts";
-import { type Architecture, programsFor } from "./needs.ts";
+import type { Architecture } from "./architectures.ts";
+import { programsFor } from "./needs.ts";
 
 export interface Host {
   readonly node: NodeSpec;

@@ -2,10 +2,8 @@ import { activeFeatures, activeImages } from "../../components/engine/active-fea
 import { isIn } from "../../components/engine/unit/command-types.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
+import type { Architecture } from "./architectures.ts";
 import type { ImageName } from "./image-name.ts";
-
-export const architectures = ["amd64", "arm64"] as const;
-export type Architecture = (typeof architectures)[number];
 
 export interface Download {
   readonly url: string;

@@ -1,8 +1,8 @@
 // The documents of an image, in the OCI's format or in Docker's schema 2.
 import { z } from "zod";
 import { Failure } from "../failure.ts";
+import type { Architecture } from "./architectures.ts";
 import type { ImageName } from "./image-name.ts";
-import type { Architecture } from "./needs.ts";
 
 const ociIndex = "application/vnd.oci.image.index.v1+json";
 const ociManifest = "application/vnd.oci.image.manifest.v1+json";

@@ -1,4 +1,4 @@
-import type { Architecture } from "./needs.ts";
+import type { Architecture } from "./architectures.ts";
 
 export interface Totals {
   readonly blobs: number;

@@ -1,8 +1,6 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { readAddons } from "../../components/cluster-services/addons/read.ts";
 import { toRedactedJson } from "../../components/spec/index.ts";
-import { features } from "../../stacks/features.ts";
 import { userPath, withFormat } from "../conventions.ts";
 import { findProject } from "../stack-file/project.ts";
 import { printNote, readStackFile } from "../stack-file/read.ts";
@@ -14,8 +12,13 @@ export function addCheckCommand(program: Command): void {
     .action(check);
 }
 
-function check(file: string): void {
+async function check(file: string): Promise<void> {
   const spec = readStackFile(file, printNote);
+  // Loading the features would slow the other commands down.
+  const [{ readAddons }, { features }] = await Promise.all([
+    import("../../components/cluster-services/addons/read.ts"),
+    import("../../stacks/features.ts"),
+  ]);
   readAddons(features, spec, findProject(dirname(file)).folder);
   console.log(toRedactedJson(spec));
 }

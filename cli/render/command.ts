@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { type Format, printResult, userPath, withFormat } from "../conventions.ts";
 import { printNote } from "../stack-file/read.ts";
-import { filesOf } from "./files.ts";
 import { requireNewFolder, toText, writeFolder } from "./output.ts";
 
 interface Flags extends Format {
@@ -23,9 +22,11 @@ export function addRenderCommand(program: Command): void {
     .action(render);
 }
 
-function render(file: string, node: string, flags: Flags): void {
+async function render(file: string, node: string, flags: Flags): Promise<void> {
   const { unit: units, output: folder } = flags;
   if (folder !== undefined) requireNewFolder(folder);
+  // Loading the features would slow the other commands down.
+  const { filesOf } = await import("./files.ts");
   const { files, withheld } = filesOf({ file, node, units, note: printNote });
   if (withheld.length > 0) {
     printNote(`${withheld.length} keys, certificates and logins are left out; --json names them.`);
