@@ -15,6 +15,8 @@ function deployment() {
   const container = {
     ...pod.spec.containers[0],
     command: ["sh", "-c", serve],
+    // Without a request, it would get almost no processor time on a busy control-plane node.
+    resources: { requests: { cpu: "100m" } },
     // It goes on serving until every kube-proxy has dropped it.
     lifecycle: { preStop: { sleep: { seconds: 5 } } },
   };
