@@ -19,9 +19,9 @@ export interface Host {
 }
 
 const scripts = [
-  "host/base.sh",
-  "host/bundle-store.sh",
-  "node/packages.sh",
+  "engine/scripts/base.sh",
+  "engine/scripts/bundle-store.sh",
+  "node-services/node/scripts/packages.sh",
   "../cli/bundle/inspect.sh",
 ];
 const machines: Record<string, Architecture> = {

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import { toRedactedJson } from "../../components/spec/index.ts";
+import { type Spec, toRedactedJson } from "../../components/spec/index.ts";
 import { userPath, withFormat } from "../conventions.ts";
 import { findProject } from "../stack-file/project.ts";
 import { printNote, readStackFile } from "../stack-file/read.ts";
@@ -14,11 +14,15 @@ export function addCheckCommand(program: Command): void {
 
 async function check(file: string): Promise<void> {
   const spec = readStackFile(file, printNote);
-  // Loading the features would slow the other commands down.
+  if (Object.keys(spec.addons).length > 0) await checkAddons(spec, file);
+  console.log(toRedactedJson(spec));
+}
+
+/** The features say which names are reserved, and they load Pulumi's SDK, which takes a second. */
+async function checkAddons(spec: Spec, file: string): Promise<void> {
   const [{ readAddons }, { features }] = await Promise.all([
     import("../../components/cluster-services/addons/read.ts"),
     import("../../stacks/features.ts"),
   ]);
   readAddons(features, spec, findProject(dirname(file)).folder);
-  console.log(toRedactedJson(spec));
 }

@@ -23,7 +23,9 @@ export async function fetchCaptures(
   const own = ["captures", part === "host" ? "host" : "cluster"].map(
     (name) => `../cli/dump/${name}.sh`,
   );
-  const script = ["host/base.sh", "host/admin.sh", ...own].map(readScript).join("");
+  const script = ["engine/scripts/base.sh", "engine/scripts/admin.sh", ...own]
+    .map(readScript)
+    .join("");
   const { output, fault } = await runScript(node, deployment, script, part, ...words);
   if (fault !== undefined) return fault;
   if (!output.includes("fact\tend\n")) {

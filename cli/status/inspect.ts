@@ -50,7 +50,9 @@ export async function inspect(
   node: NodeSpec,
   deployment: Deployment,
 ): Promise<Inspection | Absence> {
-  const own = ["host/base.sh", "host/admin.sh", "../cli/status/inspect.sh"].map(readScript);
+  const own = ["engine/scripts/base.sh", "engine/scripts/admin.sh", "../cli/status/inspect.sh"].map(
+    readScript,
+  );
   const { output, fault } = await runScript(node, deployment, own.join("") + surveyScript());
   if (fault !== undefined) return { state: "unreachable", message: fault };
   const inspection = parseInspection(output);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { HANG_UP, newKey, startSshServer } from "./ssh-server.ts";
 import { createStack } from "./stack.ts";
 
-const [server, mismatch] = await Promise.all([startSshServer(), startSshServer()]);
+const [server, impostor] = await Promise.all([startSshServer(), startSshServer()]);
 const { connection } = server;
 const FAILING_SCRIPT = 'echo "so far"\n\texit 3 # \x1b é';
 
@@ -27,7 +27,7 @@ function failing() {
   command("garbled-key", { connection: { ...connection, privateKey: "garbled" } });
   command("garbled-pin", { connection: { ...connection, hostKey: "garbled" } });
   command("host-key", {
-    connection: { ...connection, port: mismatch.connection.port, dialErrorLimit: 2 },
+    connection: { ...connection, port: impostor.connection.port, dialErrorLimit: 2 },
   });
   command(
     "endless",
@@ -62,7 +62,7 @@ async function runAll() {
 
 let runs: Awaited<ReturnType<typeof runAll>>;
 beforeAll(async () => void (runs = await runAll()));
-afterAll(() => [server, mismatch].forEach((each) => each.stop()));
+afterAll(() => [server, impostor].forEach((each) => each.stop()));
 
 test("an error quotes the whole script and its output, whatever `logging` says", () => {
   expect(runs.errors.update).toContain(
@@ -96,9 +96,9 @@ test("a failed step saves nothing, so reverting shows no diff", () => {
 
 test("a wrong host key is retried once more than the limit says, and runs nothing", () => {
   expect(runs.errors["host-key"]).toContain(
-    "after 2 failed attempts: ssh: handshake failed: ssh: host key mismatch",
+    "after 2 failed attempts: ssh: handshake failed: ssh: host key impostor",
   );
-  expect(mismatch.takeActivity()).toMatchObject({ dials: 3, scripts: [] });
+  expect(impostor.takeActivity()).toMatchObject({ dials: 3, scripts: [] });
 });
 
 test("a refused key fails the handshake", () => {

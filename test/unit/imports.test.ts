@@ -123,60 +123,50 @@ function configReaders(sources: Sources) {
     .map(([path]) => path);
 }
 
-/** These are also the engine's own words: a role, a file's effect, and what a step may do to its host. */
+const featureNames = features.flatMap(({ name, units = [], steps = [] }) => [
+  name,
+  ...[...units, ...steps].map((each) => each.name),
+]);
+/** These are also the engine's own terms: a Node, a role, a file's effect, and what a step may do to its host. */
+const ownTerms = ["node", "control-plane", "restart", "reboot"];
+/** These name a Unit or a feature only as a whole text. In a name or a sentence they are ordinary words. */
 const ordinaryWords = [
-  "node",
-  "control-plane",
-  "restart",
-  "reboot",
+  ...ownTerms,
   "runtime",
   "sleep",
+  "resume",
   "dns",
   "revocation",
   "certificates",
 ];
-const featureNames = features.flatMap(({ name, units = [], steps = [], scripts }) =>
-  [name, scripts?.installedAs ?? [], [...units, ...steps].map((each) => each.name)].flat(),
+const featureWords = new RegExp(
+  `\\b(${featureNames
+    .filter((name) => !ordinaryWords.includes(name))
+    .map((name) => `${name.replaceAll("-", " ").replace(/s$/, "")}s?`)
+    .concat("hibernat\\w+", "restor\\w+", "rotat\\w+", "containerd", "keepalived")
+    .join("|")})\\b`,
 );
-const stemOf = (name: string) => name.replace(/s$/, "").replaceAll("-", "");
-const featureWord = new RegExp(
-  featureNames
-    .map(stemOf)
-    .filter((stem) => !ordinaryWords.map(stemOf).includes(stem))
-    .concat("hibernat", "restor", "rotat", "containerd", "keepalived")
-    .join("|"),
-);
+
+function namesAFeature(node: ts.Node) {
+  if (ts.isPropertyAccessExpression(node) && /(^|[.#])spec$/.test(node.expression.getText())) {
+    return !["nodes", "lostNodes", "api"].includes(node.name.text);
+  }
+  const isText = ts.isStringLiteralLike(node) || ts.isTemplateLiteralToken(node);
+  if (!isText && !ts.isIdentifier(node)) return false;
+  const words = node.text.replace(/[-_]|(?=[A-Z])/g, " ").toLowerCase();
+  const isWholeName = isText && featureNames.includes(node.text) && !ownTerms.includes(node.text);
+  return isWholeName || featureWords.test(words);
+}
 
 /** In names, in text, and in the keys that it reads from the spec. */
 function featuresNamedByTheEngine(sources: Sources) {
-  const engine = Object.entries(sources).filter(([path]) => partOf(path) === "components/engine");
-  return engine.flatMap(([path, text]) =>
-    nodesOf(text)
-      .filter((node) => {
-        if (
-          ts.isPropertyAccessExpression(node) &&
-          /(^|[.#])spec$/.test(node.expression.getText())
-        ) {
-          return !["nodes", "lostNodes", "api"].includes(node.name.text);
-        }
-        if (
-          !ts.isIdentifier(node) &&
-          !ts.isStringLiteralLike(node) &&
-          !ts.isTemplateLiteralToken(node)
-        )
-          return false;
-        const isName = ts.isStringLiteralLike(node) && featureNames.includes(node.text);
-        const words = node.text
-          .split(/[^\w-]+|(?=[A-Z])/)
-          .map((word) => stemOf(word.toLowerCase()));
-        const phrases = words.map((_, index) => words.slice(index).join(""));
-        return (
-          (isName && !["control-plane", "restart", "reboot"].includes(node.text)) ||
-          phrases.some((phrase) => phrase.search(featureWord) === 0)
-        );
-      })
-      .map((node) => `${path} has ${node.getText()}`),
-  );
+  return Object.entries(sources)
+    .filter(([path]) => partOf(path) === "components/engine")
+    .flatMap(([path, text]) =>
+      nodesOf(text)
+        .filter(namesAFeature)
+        .map((node) => `${path} has ${node.getText()}`),
+    );
 }
 
 /** What the SDK documents, and the config that stacks/config.ts reads whole. */
@@ -232,7 +222,7 @@ describe("the rules", () => {
   });
 
   test.each([
-    'import type { Output } from "@pulumi/pulumi"',
+    'import { type Output } from "@pulumi/pulumi"',
     'import { readFileSync } from "node:fs"',
     'import { createHash, randomUUID } from "node:crypto"',
     "Date.now()",

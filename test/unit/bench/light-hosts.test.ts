@@ -133,7 +133,7 @@ test("a blank host is admitted", async () => {
   const { node, facts } = await startHost();
   const blank = await facts();
   expect(refusalsOf(node, blank)).toEqual([]);
-  expect(repairReason(blank, "scripts")).toBe("scripts is not on the host");
+  expect(repairReason(blank, "scripts").text).toBe("scripts is not on the host");
 });
 
 test("a delivered host reports what it was sent, and needs no repair", async () => {
@@ -167,8 +167,8 @@ test("a missing Unit shows, and so does a return to earlier files", async () => 
   const grown = renderUnit(renderPodNetwork(spec, "three-workers"));
   await apply("pod-network", grown);
   const found = await facts();
-  const reason = (bundle) => repairReason(found, "pod-network", { digest: digestOf(bundle) });
-  expect(repairReason(found, "balancer")).toBe("balancer is not on the host");
+  const reason = (bundle) => repairReason(found, "pod-network", { digest: digestOf(bundle) })?.text;
+  expect(repairReason(found, "balancer").text).toBe("balancer is not on the host");
   expect(reason(grown)).toBeUndefined();
   expect(reason(bundles["pod-network"])).toBe("pod-network goes back to earlier files");
 });

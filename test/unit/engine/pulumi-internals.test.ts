@@ -1,12 +1,16 @@
 // These fail when a new release of Pulumi's SDK moves what the adapter uses.
+import { createRequire } from "node:module";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
 import * as pulumi from "@pulumi/pulumi";
 import { InvokeResponse } from "@pulumi/pulumi/proto/provider_pb.js";
 import { ResourceMonitorService } from "@pulumi/pulumi/proto/resource_grpc_pb.js";
-import { Struct } from "google-protobuf/google/protobuf/struct_pb.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import * as internals from "../../../components/engine/pulumi/internals.ts";
+
+// The SDK's own copy, since another would replace its global types.
+const fromSdk = createRequire(import.meta.resolve("@pulumi/pulumi"));
+const { Struct } = fromSdk("google-protobuf/google/protobuf/struct_pb.js");
 
 const mocks = {
   newResource: ({ name, inputs }) => ({ id: name, state: inputs }),
@@ -46,7 +50,7 @@ describe("under mocks", () => {
       opts: {},
     }));
     const { props } = await transform({});
-    expect(await pulumi.isSecret(pulumi.runtime.deserializeProperty(props.a))).toBe(true);
+    expect(internals.isWrappedSecret(props.a)).toBe(true);
   });
 
   test("each run has its own key, and no engine", async () => {

@@ -42,8 +42,10 @@ function awaitRollout(host: FakeHost, polls: State[][], observedGeneration = 2) 
       *delete*) for pod; do :; done; echo "delete $pod" >>calls ;;
     esac`,
   );
-  return host.start(["-s", "admin.conf"], host.read("keelson/bin/kube-proxy/await-rollout.sh"))
-    .outcome;
+  return host.start(
+    ["-s", "admin.conf"],
+    host.copyOf("cluster-services/kube-proxy/await-rollout.sh"),
+  ).outcome;
 }
 
 const quiet = { status: 0, output: "" };

@@ -9,9 +9,12 @@ const manifest = (name: string, namespace = "kube-system") =>
 async function survey(host: FakeHost, key: string): Promise<string[]> {
   host.write("etc/os-release", "ID=debian\n");
   host.fake("ss", "");
-  const scripts = ["base", "file-set", "expiry", "resolver", "strays", "applied-files"];
-  scripts.push("trusted-keys", "survey");
-  const input = scripts.map((name) => host.read(`keelson/bin/host/${name}.sh`)).join("");
+  const input = [
+    ...["base", "file-set", "expiry", "resolver", "strays"].map((name) => `host/${name}.sh`),
+    ...["applied-files", "trusted-keys", "survey"].map((name) => `engine/survey/${name}.sh`),
+  ]
+    .map((script) => host.copyOf(script))
+    .join("");
   const { status, output } = await host.start(["-s"], input).outcome;
   expect(status, output).toBe(0);
   const facts = output.split("\n").map((line) => line.split("\t"));
@@ -126,6 +129,22 @@ describe("the survey", () => {
     host.copyScripts();
     await record(host, "kubelet", "d1");
     host.write("keelson/vacated");
-    expect(await survey(host, "drift")).toEqual(["kubelet the node was left cordoned"]);
+    expect(await survey(host, "drift")).toEqual(["kubelet the node was left cordoned none"]);
+  });
+
+  test("gives a changed file the effect that its Unit noted for it", async ({ host }) => {
+    host.copyScripts();
+    await record(host, "app", "d1");
+    const effects = ["restart", "reload", "none"];
+    host.write(
+      "keelson/units/app/good/index",
+      effects.map((each) => `${host.path(each)} 600 ${each}\n`).join(""),
+    );
+    host.write("reload", "edited");
+    expect(await survey(host, "drift")).toEqual([
+      "app restart was deleted from the host restart",
+      "app reload was edited on the host reload",
+      "app none was deleted from the host none",
+    ]);
   });
 });

@@ -4,7 +4,9 @@ import { type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 import { nodeOf, specOf } from "../../../fixtures/specs.ts";
 
 const driftIn = (output: string) =>
-  output.split("\n").flatMap((line) => (line ? [line.replace(/^fact\tdrift\t\S+\t/, "")] : []));
+  output
+    .split("\n")
+    .flatMap((line) => (line ? [line.replace(/^fact\tdrift\t\S+\t(.*)\tnone$/, "$1")] : []));
 
 describe("modules and sysctls", () => {
   const forwarding = "proc/sys/net/ipv4/ip_forward";
@@ -35,7 +37,9 @@ describe("modules and sysctls", () => {
     setUp(host);
     host.write(forwarding, "0\n");
     const { output } = await run(host, "report_kernel");
-    expect(output).toBe("fact\tdrift\truntime\tthe sysctl net.ipv4.ip_forward is 0 instead of 1\n");
+    expect(output).toBe(
+      "fact\tdrift\truntime\tthe sysctl net.ipv4.ip_forward is 0 instead of 1\tnone\n",
+    );
     expect(await run(host, "repair_kernel; report_kernel")).toEqual({ status: 0, output: "" });
   });
 

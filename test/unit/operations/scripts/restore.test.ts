@@ -11,7 +11,7 @@ import {
   test,
 } from "../../../fixtures/hosts/fake-control-plane.ts";
 import { claim, type FakeHost } from "../../../fixtures/hosts/fake-host.ts";
-import {} from "../../../fixtures/scripts.ts";
+import { scriptText } from "../../../fixtures/scripts.ts";
 
 const request = "a bad deploy; $(it) 'was'";
 const present = database({ revision: 9 });
@@ -353,7 +353,7 @@ describe("the finish", () => {
       "kubectl",
       'shift 4; if [ $1 = get ]; then cat "$ROOT/nodes"; else echo "$*" >>"$ROOT/deleted"; fi',
     );
-    host.write("keelson/bin/node/roster.jq", readFileSync(`${components}/node/roster.jq`, "utf8"));
+    host.write("keelson/bin/node/roster.jq", scriptText("node/roster.jq"));
     host.write(`keelson/units/roster/good/files${host.keelson}/roster.json`, '{ "leaving": {} }');
     await check(host);
     await finish(host, "a request that another host was seeded for");
