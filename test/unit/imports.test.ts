@@ -132,6 +132,7 @@ const ownTerms = ["node", "control-plane", "restart", "reboot"];
 /** These name a Unit or a feature only as a whole text. In a name or a sentence they are ordinary words. */
 const ordinaryWords = [
   ...ownTerms,
+  "reboots",
   "runtime",
   "sleep",
   "resume",

@@ -3,14 +3,14 @@ import { createRequire } from "node:module";
 import { promisify } from "node:util";
 import * as grpc from "@grpc/grpc-js";
 import * as pulumi from "@pulumi/pulumi";
-import { InvokeResponse } from "@pulumi/pulumi/proto/provider_pb.js";
-import { ResourceMonitorService } from "@pulumi/pulumi/proto/resource_grpc_pb.js";
 import { describe, expect, onTestFinished, test } from "vitest";
 import * as internals from "../../../components/engine/pulumi/internals.ts";
 
 // The SDK's own copy, since another would replace its global types.
 const fromSdk = createRequire(import.meta.resolve("@pulumi/pulumi"));
 const { Struct } = fromSdk("google-protobuf/google/protobuf/struct_pb.js");
+const { ResourceMonitorService } = fromSdk("./proto/resource_grpc_pb.js");
+const { ResourceInvokeResponse } = fromSdk("./proto/resource_pb.js");
 
 const mocks = {
   newResource: ({ name, inputs }) => ({ id: name, state: inputs }),
@@ -86,7 +86,9 @@ test("with an engine, its address is known, and the state is read through it", a
       const outputs = { asked: request.getTok(), ...request.getArgs().toJavaScript() };
       done(
         null,
-        new InvokeResponse().setReturn(Struct.fromJavaScript({ outputs: { urn: { outputs } } })),
+        new ResourceInvokeResponse().setReturn(
+          Struct.fromJavaScript({ outputs: { urn: { outputs } } }),
+        ),
       );
     },
   });
