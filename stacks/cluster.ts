@@ -67,6 +67,10 @@ export class Cluster extends pulumi.ComponentResource<ClusterParts> {
     this.userKubeconfigs = pulumi.output(outputs.then((all) => all.userKubeconfigs));
     this.certificates = pulumi.output(outputs.then((all) => all.certificates));
     this.bootstrapTokens = pulumi.output(outputs.then((all) => all.bootstrapTokens));
+    // Pulumi reads a stack's outputs one by one. Node would warn of each that a refusal has failed before it is read.
+    for (const value of Object.values(this)) {
+      if (pulumi.Output.isInstance(value)) value.apply(() => undefined);
+    }
     // An inline program ends when no call is pending, which must not happen before the children exist.
     this.registerOutputs(this.#parts.then(() => ({})));
   }

@@ -1,8 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { Output } from "@pulumi/pulumi";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { digestOf } from "../../components/engine/unit/credentials.ts";
 import { blankHost, drifted, livingHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { before, declareCluster, finding } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, finding, runProgram } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, nodeOf, specOf } from "../fixtures/specs.ts";
 
 const spec = specOf();
@@ -160,4 +161,18 @@ test("the first worker whose credentials differ from the stack's goes alone", as
   };
   expect(await waitsForWorker2([])).toBe(false);
   expect(await waitsForWorker2(["worker-2", "worker-3"])).toBe(true);
+});
+
+test("after a refusal, Pulumi can read the outputs late without a warning from Node", async () => {
+  const visit = finding((node) => blankHost(node, { architecture: "s390x" }));
+  const { cluster, errors } = await declareCluster(spec, { visit });
+  expect(errors).toEqual([expect.stringContaining("Refused")]);
+
+  const handledLate = vi.fn();
+  process.on("rejectionHandled", handledLate);
+  onTestFinished(() => void process.off("rejectionHandled", handledLate));
+  await runProgram(() => {
+    for (const output of Object.values(cluster).filter(Output.isInstance)) output.apply(String);
+  });
+  expect(handledLate).not.toHaveBeenCalled();
 });
