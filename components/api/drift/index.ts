@@ -55,7 +55,7 @@ export function declareObjectRepairs(
   const recorded = record.input.apply((input: unknown) => isMap(input) && input.seenAt);
   const mayChange = async (): Promise<boolean> => (await awaitOutput(recorded)) === seenAt;
 
-  const transform: pulumi.ResourceTransform = async ({ custom, type, name, props, opts }) => {
+  const transform: pulumi.ResourceTransform = async ({ custom, type, props, opts }) => {
     if (!custom || !type.startsWith("kubernetes:")) return undefined;
     const { findings, send, reconciler } = await survey;
     if (!send) return undefined;

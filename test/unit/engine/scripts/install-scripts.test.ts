@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { describe } from "vitest";
 import { digestOf } from "../../../../components/engine/unit/credentials.ts";
 import { renderFileSet } from "../../../../components/engine/unit/file-set.ts";

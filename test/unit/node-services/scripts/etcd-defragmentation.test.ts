@@ -1,5 +1,4 @@
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { expect } from "vitest";
 import { type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 import { scriptFolders } from "../../../fixtures/scripts.ts";

@@ -1,5 +1,4 @@
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { describe } from "vitest";
 import { claim, type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 import { scriptFolders } from "../../../fixtures/scripts.ts";

@@ -1,6 +1,5 @@
 import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { test } from "../../../fixtures/hosts/fake-host.ts";
 import { scriptFolders } from "../../../fixtures/scripts.ts";
