@@ -42,7 +42,8 @@ export function describeNodes(seen: Observation): NodeStatus[] {
 
 function conditionOf({ sleep, units }: Facts): NodeStatus["host"] {
   if (sleep !== "awake") return "asleep";
-  if ([...units.values()].some(({ ailment }) => ailment !== undefined)) return "ailing";
+  if ([...units.values()].some(({ unhealthyReason }) => unhealthyReason !== undefined))
+    return "ailing";
   if ([...units.values()].some(({ unknown }) => unknown !== undefined)) return "unknown";
   return [...units.values()].some(({ drift }) => drift.length > 0) ? "drifted" : "ok";
 }

@@ -54,9 +54,10 @@ export class ApiAccess extends pulumi.ComponentResource {
     this.#repairs =
       plan && declareObjectRepairs(name, { kubeconfig, plan, restoreRequest, provider }, this);
     const repairs = this.#repairs ? [this.#repairs.transform] : [];
-    const past = plan &&
+    const stateArgs = plan &&
       this.#repairs && { kubeconfig, plan, isRestoreOpen: this.#repairs.isRestoreOpen };
-    const keeper = past && new ObjectKeeper(name, past, { parent: this, provider, deletedWith });
+    const keeper =
+      stateArgs && new ObjectKeeper(name, stateArgs, { parent: this, provider, deletedWith });
     this.#keeper = keeper;
     // A repair must send the annotations that the keeper adds.
     const transforms = [...(keeper ? [keeper.transform] : []), ...inSleep, ...repairs];

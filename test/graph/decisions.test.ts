@@ -93,7 +93,7 @@ test("a preview without SSH access has the same files, and says what it left out
 test("facts change no file, and rerun only the Units that need repair", async () => {
   const troubles = {
     "cp-2": { etcd: { drift: [drifted("etcd.yaml was edited on the host")] } },
-    "cp-3": { "kube-apiserver": { ailment: "is not healthy" } },
+    "cp-3": { "kube-apiserver": { unhealthyReason: "is not healthy" } },
   };
   const visit = finding((node) => livingHost(spec, node, troubles[node.name]));
   const run = await declareCluster(spec, { visit });

@@ -12,7 +12,7 @@ import {
   treeOf,
   valueAt,
 } from "./fields.ts";
-import { untilGone } from "./patience.ts";
+import { untilGone } from "./retries.ts";
 
 const isApplied = ({ operation, subresource }: Owner): boolean =>
   operation === "Apply" && subresource === undefined;

@@ -8,7 +8,7 @@ import { pulumiOwners } from "./earlier-managers.ts";
 import { isReleased, ownersOf, valueAt } from "./fields.ts";
 import { groupOf, titleOf } from "./identity.ts";
 import type { Entry } from "./inventory.ts";
-import { attemptsAfterRestore, retrying, untilGone } from "./patience.ts";
+import { attemptsAfterRestore, retrying, untilGone } from "./retries.ts";
 
 /** Whether this is the object that the entry lists, and no other of the same name. */
 export function isListedBy({ metadata: { uid } }: Entry, live: ApiObject): boolean {

@@ -11,7 +11,7 @@ import { keyOf, keysOf, titleOf } from "./identity.ts";
 import { type Content, type Entry, entryOf, type Inventory } from "./inventory.ts";
 import { asksForAllocation, clashes, deleteLeftovers, type Deletions } from "./leftovers.ts";
 import { findGrants, findLeftovers, isKeelsonsGrant, isListedBy, isService } from "./leftovers.ts";
-import { attemptsAfterRestore, retrying, untilGone } from "./patience.ts";
+import { attemptsAfterRestore, retrying, untilGone } from "./retries.ts";
 import { type Finding, isTerminating } from "./survey.ts";
 
 export interface Known {

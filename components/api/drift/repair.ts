@@ -6,7 +6,7 @@ import { Client, NoAnswer, Rejection } from "./client.ts";
 import { except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
 import { fieldsSetByHand, isByHand, isProvider, providersFields } from "./ownership.ts";
 import { withoutOthersFields } from "./ownership.ts";
-import { retrying, until, untilGone } from "./patience.ts";
+import { retrying, until, untilGone } from "./retries.ts";
 import { examine, isTerminating } from "./survey.ts";
 
 /** These hold no data, and some of their fields cannot change in place. */

@@ -11,7 +11,7 @@ import { ApiError } from "./client.ts";
 import { connect } from "./connect.ts";
 import { describeDrift, describeUnknown } from "./describe.ts";
 import { entries, type Entry, entryOf, Inventory } from "./inventory.ts";
-import { retrying } from "./patience.ts";
+import { retrying } from "./retries.ts";
 import { readState } from "./read-state.ts";
 import { Reconciler } from "./reconciler.ts";
 import { type Finding, surveyObjects } from "./survey.ts";

@@ -7,7 +7,7 @@ import { findLive, insisting } from "./live.ts";
 import { isDefinition, isKept, isNamespace } from "./policy.ts";
 import { describe, type Stored } from "./stored.ts";
 
-const patience = 600_000;
+const timeoutMilliseconds = 600_000;
 
 /**
  * Pulumi deletes what is `leaving` after the program has ended, so its pods still hold their claims,
@@ -37,7 +37,7 @@ async function remove(object: ApiObject, send: Send): Promise<void> {
 }
 
 async function untilGone(object: ApiObject, send: Send): Promise<void> {
-  const deadline = Date.now() + patience;
+  const deadline = Date.now() + timeoutMilliseconds;
   while ((await findLive(object, send))?.metadata.uid === object.metadata.uid) {
     if (Date.now() > deadline) {
       throw refusal(

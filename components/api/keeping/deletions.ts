@@ -9,11 +9,11 @@ import { isTerminating } from "../drift/survey.ts";
 import type { Claims } from "./claims.ts";
 import { deleteInOrder } from "./delete.ts";
 import { findNamed } from "./live.ts";
-import type { Past } from "./past.ts";
+import type { StoredState } from "./stored-state.ts";
 import { isDefinition, isMarkedToStay, kindOf } from "./policy.ts";
 import { describe, isSameObject } from "./stored.ts";
 
-interface Run extends Past {
+interface Run extends StoredState {
   readonly claims: Claims;
 }
 

@@ -7,7 +7,7 @@ import { Client } from "../drift/client.ts";
 import { Claims } from "./claims.ts";
 import { deleteNamed } from "./deletions.ts";
 import { findLive, insisting } from "./live.ts";
-import { type Past, type PastArgs, readPast } from "./past.ts";
+import { type StoredState, type StoredStateArgs, readStoredState } from "./stored-state.ts";
 import { isKept, onRemoval } from "./policy.ts";
 import { describe, entryFor, isInAddon, isRetained, isSameObject } from "./stored.ts";
 import { chartsIn, chartType, type Stored } from "./stored.ts";
@@ -25,17 +25,17 @@ export class ObjectKeeper {
   readonly #cluster: string;
   readonly #kubeconfig: pulumi.Output<string>;
   readonly #place: Place;
-  readonly #run: Promise<Past & { claims: Claims }>;
+  readonly #run: Promise<StoredState & { claims: Claims }>;
   readonly #unrendered = new Map<string, pulumi.Resource>();
   readonly #resources: pulumi.Resource[] = [];
 
-  constructor(cluster: string, args: PastArgs, place: Place) {
+  constructor(cluster: string, args: StoredStateArgs, place: Place) {
     this.#cluster = cluster;
     this.#kubeconfig = args.kubeconfig;
     this.#place = place;
-    this.#run = readPast(cluster, args).then((past) => ({
-      ...past,
-      claims: new Claims(past.stored),
+    this.#run = readStoredState(cluster, args).then((state) => ({
+      ...state,
+      claims: new Claims(state.stored),
     }));
     this.transform = keepingObjects(this.#run);
   }

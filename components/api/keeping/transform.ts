@@ -1,4 +1,4 @@
-// Gives each object the alias, the annotations and the retention that its past calls for.
+// Gives each object the alias, the annotations and the retention that its stored state calls for.
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput, serialize } from "../../engine/pulumi/internals.ts";
 import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
@@ -6,23 +6,25 @@ import { type ApiObject, isApiObject, plain } from "../drift/applied.ts";
 import { annotated } from "./annotate.ts";
 import type { Claim, Claims } from "./claims.ts";
 import { findLive } from "./live.ts";
-import type { Past } from "./past.ts";
+import type { StoredState } from "./stored-state.ts";
 import { annotationOf, earlierManagerOf, isKept, isKeptOnceAdopted, onRemoval } from "./policy.ts";
 import { deletionAnnotations, mayBeReplaced, refuseReplacement } from "./replacement.ts";
 import { isInAddon, isRetained, typesIn } from "./stored.ts";
 
 const fieldManager = "pulumi.com/patchFieldManager";
 
-export function keepingObjects(run: Promise<Past & { claims: Claims }>): pulumi.ResourceTransform {
+export function keepingObjects(
+  run: Promise<StoredState & { claims: Claims }>,
+): pulumi.ResourceTransform {
   const transform: pulumi.ResourceTransform = async ({ custom, type, name, props, opts }) => {
     if (!custom || !type.startsWith("kubernetes:") || !opts.parent) return undefined;
     const object = plain(await serialize(props));
     if (!isApiObject(object)) return undefined;
-    const past = await run;
+    const state = await run;
     const types = [...typesIn((await awaitOutput(opts.parent.urn)) ?? ""), type];
-    const claim = past.claims.claim(object, types, name);
-    const isFrozen = past.isAsleep || (opts.ignoreChanges ?? []).includes("metadata");
-    const annotations = await annotationsFor(object, claim, past, {
+    const claim = state.claims.claim(object, types, name);
+    const isFrozen = state.isAsleep || (opts.ignoreChanges ?? []).includes("metadata");
+    const annotations = await annotationsFor(object, claim, state, {
       isAddons: isInAddon(types),
       isFrozen,
     });
@@ -49,24 +51,24 @@ export function keepingObjects(run: Promise<Past & { claims: Claims }>): pulumi.
 async function annotationsFor(
   object: ApiObject,
   { earlier, hasMoved, stored, isNew }: Claim,
-  past: Past,
+  state: StoredState,
   { isAddons, isFrozen }: { isAddons: boolean; isFrozen: boolean },
 ): Promise<Record<string, unknown>> {
   // On a new cluster, nothing is in the way of Keelson's own objects.
-  const send = isNew && (isAddons || past.stored.length > 0) ? await past.reach() : undefined;
+  const send = isNew && (isAddons || state.stored.length > 0) ? await state.reach() : undefined;
   const live = send && (await findLive(object, send));
   const stays =
     isAddons &&
     (isKept(object) ||
       stored.some(({ accepted }) => isKept(accepted)) ||
-      (live !== undefined && isKeptOnceAdopted(live, await past.isReturning())));
+      (live !== undefined && isKeptOnceAdopted(live, await state.isReturning())));
 
   // A create under a new field manager would conflict with the fields of the old one.
   let manager = earlier
     ? annotationOf(earlier.declared, fieldManager)
     : live && earlierManagerOf(live);
   if (earlier && (stays || isRetained(earlier)) && !isFrozen && mayBeReplaced(earlier, object)) {
-    await refuseReplacement(earlier, object, await past.reach());
+    await refuseReplacement(earlier, object, await state.reach());
     manager = earlier.manager;
   }
 

@@ -5,7 +5,7 @@ set -euo pipefail
 # Some systems leave this folder out of the path that sudo sets.
 PATH=$PATH:/usr/local/bin
 kubeconfig=$1 server=$2 checksum=$3
-patience=180
+timeout_seconds=180
 
 # A pod on a dead node is never removed, so one that is well past its deadline counts as gone.
 old_pods() {
@@ -19,8 +19,8 @@ old_pods() {
 }
 
 until seen=$(old_pods 2>&1 </dev/null) && [[ -z $seen ]]; do
-  if ((SECONDS >= patience)); then
-    echo "DNS pods with the earlier settings may still answer after $patience seconds: $seen." \
+  if ((SECONDS >= timeout_seconds)); then
+    echo "DNS pods with the earlier settings may still answer after $timeout_seconds seconds: $seen." \
       "See 'kubectl -n kube-system describe deployment $server', then run 'pulumi up' again." >&2
     exit 1
   fi

@@ -5,7 +5,7 @@ set -euo pipefail
 # Some systems leave this folder out of the path that sudo sets.
 PATH=$PATH:/usr/local/bin
 kubeconfig=$1
-patience=300
+timeout_seconds=300
 
 admin() { kubectl --kubeconfig "$kubeconfig" --cache-dir /var/lib/keelson/kubectl-cache --request-timeout 20s "$@" </dev/null; }
 
@@ -29,11 +29,11 @@ unfinished() {
       end'
 }
 
-fewest=1000000 deadline=$patience
+fewest=1000000 deadline=$timeout_seconds
 while true; do
   if states=$(unfinished 2>&1); then
     left=$(grep -cE '^(old|changing) ' <<<"$states") || exit 0
-    if ((left < fewest)) && [[ $states != 'changing any -'* ]]; then fewest=$left deadline=$((SECONDS + patience)); fi
+    if ((left < fewest)) && [[ $states != 'changing any -'* ]]; then fewest=$left deadline=$((SECONDS + timeout_seconds)); fi
     # A dead node uses up the one pod that the DaemonSet lets be unavailable, for good.
     if grep -q '^dead ' <<<"$states" && ! grep -q '^changing ' <<<"$states"; then
       admin delete pod -n kube-system --wait=false "$(awk '$1 == "old" { print $3; exit }' <<<"$states")" >/dev/null || true
@@ -41,7 +41,7 @@ while true; do
   fi
   if ((SECONDS >= deadline)); then
     sed -nE '/^(dead|old) /d; s/^changing (\S+) \S+ /kube-proxy on \1: /; p' <<<"$states" >&2
-    echo "kube-proxy's rollout has stood still for $patience seconds. See 'kubectl -n kube-system describe pods -l k8s-app=kube-proxy'," \
+    echo "kube-proxy's rollout has stood still for $timeout_seconds seconds. See 'kubectl -n kube-system describe pods -l k8s-app=kube-proxy'," \
       "then correct or revert the edit." >&2
     exit 1
   fi

@@ -5,9 +5,9 @@
 # check_within SECONDS FUNCTION...: for a fault that will not pass, and does harm while a check waits.
 check_within() { "${@:2}"; }
 
-patience_of() { if [[ $1 == check_within ]]; then echo "$2"; else echo 60; fi; }
+timeout_of() { if [[ $1 == check_within ]]; then echo "$2"; else echo 60; fi; }
 
-# passing_checks CHECKS: prints those that pass. They share their patience, since a fault fails several.
+# passing_checks CHECKS: prints those that pass. They share one timeout, since a fault fails several.
 passing_checks() (
   [[ -n $1 ]] || exit 0
   listed=$1
@@ -26,6 +26,6 @@ require_checks() (
   # shellcheck disable=SC2034 # Checks read it.
   passed_before=true
   while read -r -u 3 -a check; do
-    wait_for "$(patience_of "${check[@]}")" "${check[@]}" || exit 1
+    wait_for "$(timeout_of "${check[@]}")" "${check[@]}" || exit 1
   done 3< <(echo "$1")
 )

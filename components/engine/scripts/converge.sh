@@ -28,14 +28,14 @@ add_credentials() {
 
 # The index lines of all that differs. Units share some files, so the last good set counts as well.
 pending_changes() {
-  if [[ -e $folder/swapping ]] || is_disturbed; then echo "- - restart"; fi
+  if [[ -e $folder/swapping ]] || needs_restart; then echo "- - restart"; fi
   differences "$folder/next"
   differences "$folder/next" "$folder/good/files"
   leftovers "$folder" "$folder/next"
 }
 
 await() {
-  local deadline=$((SECONDS + $(patience))) polls=0 start observation
+  local deadline=$((SECONDS + $(start_timeout_seconds))) polls=0 start observation
   until start=${EPOCHREALTIME-} && observation=$("$1" 2>&1); do
     # Asking the runtime costs the processor time that a starting process needs.
     if ((SECONDS >= deadline)) || { ((++polls % 4 == 0)) && crashing; }; then

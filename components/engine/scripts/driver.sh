@@ -9,9 +9,9 @@ has_effect() { [[ $CHANGES$'\n' == *" $1"$'\n'* ]]; }
 changes_path() { [[ $'\n'$CHANGES == *$'\n'"$1"* ]]; }
 
 # How long a new process may take to become healthy, in seconds.
-patience() { echo 120; }
+start_timeout_seconds() { echo 120; }
 # How the preview says that `healthy` failed.
-ailment() { echo "is not healthy"; }
+unhealthy_reason() { echo "is not healthy"; }
 
 # Succeeds if a process that is not `healthy` may still have clients, and so must wait its turn.
 is_serving() { false; }
@@ -24,7 +24,7 @@ prepare() { :; }
 # Stands in for `prepare` when the staged set is a copy of the last good one with newer leaves.
 prepare_renewal() { :; }
 # Succeeds if the process must restart although its own files are right.
-is_disturbed() { false; }
+needs_restart() { false; }
 # Moves pods away, if the coming restart calls for that.
 vacate() { :; }
 # Succeeds once a vacated node can take pods again.

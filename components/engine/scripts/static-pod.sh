@@ -11,7 +11,7 @@ source "$KEELSON/bin/host/mirror-pod.sh"
 manifest=$manifests/$UNIT.yaml
 digest_label=keelson.io/digest
 
-patience() { echo 240; }
+start_timeout_seconds() { echo 240; }
 
 list_containers() {
   crictl ps --label io.kubernetes.pod.namespace=kube-system --label "io.kubernetes.pod.name=$UNIT-$NODE_NAME" "$@"
@@ -80,7 +80,7 @@ has_new_settings() {
   [[ $(grep -vE "$ignored" "$SET/files$manifest") != "$(grep -vE "$ignored" "${SET%/*}/good/files$manifest")" ]]
 }
 
-is_disturbed() { [[ -n $(stray_manifests "$UNIT") ]]; }
+needs_restart() { [[ -n $(stray_manifests "$UNIT") ]]; }
 
 kubelet_reaches_api() {
   local pki=/etc/kubernetes/pki

@@ -16,7 +16,7 @@ else
   elif is_serving >/dev/null; then
     fact drift "$1" "$1 does not run from Keelson's files" restart
   else
-    fact ailment "$1" "$(ailment)"
+    fact ailment "$1" "$(unhealthy_reason)"
   fi
 fi
 report

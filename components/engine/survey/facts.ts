@@ -16,7 +16,7 @@ export interface UnitFacts {
   readonly history: readonly string[];
   readonly drift: readonly Drift[];
   /** Why its health check fails, if it does. */
-  readonly ailment: string | undefined;
+  readonly unhealthyReason: string | undefined;
   /** Why its health check gave no verdict, if it gave none. It is then neither up nor down. */
   readonly unknown?: string | undefined;
 }
@@ -72,7 +72,7 @@ export function isUp(host: Facts, unit: string): boolean {
 
 /** Whether the Unit is absent or has failed its check. */
 export function isDown({ units }: Facts, unit: string): boolean {
-  return !units.has(unit) || units.get(unit)?.ailment !== undefined;
+  return !units.has(unit) || units.get(unit)?.unhealthyReason !== undefined;
 }
 
 export function isUnknown(host: Facts, unit: string): boolean {
@@ -168,7 +168,8 @@ function unitFactsOf(
         text,
         effect: effect === "none" || effect === "reload" ? effect : "restart",
       })),
-    ailment: map("ailment").get(name),
+    // Earlier releases' scripts on the hosts answer with this word too.
+    unhealthyReason: map("ailment").get(name),
     unknown: map("unknown").get(name),
   };
 }

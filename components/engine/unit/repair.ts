@@ -19,7 +19,8 @@ export function repairReason(facts: Facts, name: string, wanted: Wanted = {}): R
   if (unit.drift.length > 0) {
     return { code: repairOf(unit), text: unit.drift.map(({ text }) => text).join(", ") };
   }
-  if (unit.ailment !== undefined) return { code: "start", text: `${name} ${unit.ailment}` };
+  if (unit.unhealthyReason !== undefined)
+    return { code: "start", text: `${name} ${unit.unhealthyReason}` };
   // A Unit of unknown health restarts, in its turn, unless it passes the check then.
   if (unit.unknown !== undefined) {
     return { code: "restart", text: `the health of ${name} is unknown: it ${unit.unknown}` };
@@ -28,8 +29,8 @@ export function repairReason(facts: Facts, name: string, wanted: Wanted = {}): R
   return goesBack ? { code: "restart", text: `${name} goes back to earlier files` } : undefined;
 }
 
-function repairOf({ drift, ailment, unknown }: UnitFacts): Reason["code"] {
-  if (ailment !== undefined) return "start";
+function repairOf({ drift, unhealthyReason, unknown }: UnitFacts): Reason["code"] {
+  if (unhealthyReason !== undefined) return "start";
   const effects = drift.map(({ effect }) => effect);
   if (unknown !== undefined || effects.includes("restart")) return "restart";
   return effects.includes("reload") ? "reload" : "apply";

@@ -39,13 +39,16 @@ const stopped = ["kubelet", "etcd", "kube-apiserver", "kube-controller-manager",
 /** The facts as they will be once the data is replaced. The usual rules then start the cluster. */
 export function afterRestoration(spec: Spec, facts: FactsByNode): FactsByNode {
   if (restorationOf(spec, facts)?.isSeeded !== false) return facts;
-  const ailment = "starts anew after the restore";
+  const unhealthyReason = "starts anew after the restore";
   const isStopped = (unit: string): boolean => [...stopped, "roster", "rotation"].includes(unit);
   const stop = (host: Facts): Facts => ({
     ...host,
     etcdMembers: [],
     units: new Map(
-      [...host.units].map(([name, unit]) => [name, isStopped(name) ? { ...unit, ailment } : unit]),
+      [...host.units].map(([name, unit]) => [
+        name,
+        isStopped(name) ? { ...unit, unhealthyReason } : unit,
+      ]),
     ),
   });
   const members = controlPlaneNodes(spec).map(({ name }) => name);

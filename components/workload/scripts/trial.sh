@@ -14,7 +14,7 @@ tried=()
 # Until an object has been read, an earlier run's trial of it may still be unfinished.
 is_owed=true
 # How long a pod may stay in each state of pod_state. An image may be slow to arrive.
-declare -A patience=([crashed]=0 [stuck]=20 [starting]=300 [running]=60 [ready]=60)
+declare -A timeout_seconds=([crashed]=0 [stuck]=20 [starting]=300 [running]=60 [ready]=60)
 
 api() { admin --namespace kube-system --request-timeout 20s "$@"; }
 
@@ -98,7 +98,7 @@ reject() {
 # judge STATE POD NODE ADDRESS CONTAINER DETAIL: rejects a pod that has been in its state for too long.
 judge() {
   if [[ ${watched-} != "$1 $2" ]]; then watched="$1 $2" watched_since=$SECONDS; fi
-  ((SECONDS - watched_since < ${patience[$1]})) || reject "$2" "$3" "$5" "${6%.}"
+  ((SECONDS - watched_since < ${timeout_seconds[$1]})) || reject "$2" "$3" "$5" "${6%.}"
 }
 
 # Removes what a script made for its checks.

@@ -80,9 +80,9 @@ test("sorts out the lines of Units, which are surveyed side by side", () => {
       history: ["aaa", "bbb"],
       // The scripts of 027799f name no effect.
       drift: [drifted("one", "none"), drifted("two", "restart")],
-      ailment: undefined,
+      unhealthyReason: undefined,
     },
-    kubelet: { digest: "ccc", history: ["ccc"], drift: [], ailment: "is not healthy" },
+    kubelet: { digest: "ccc", history: ["ccc"], drift: [], unhealthyReason: "is not healthy" },
   });
 });
 

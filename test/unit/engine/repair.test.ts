@@ -13,7 +13,12 @@ test.each([
   ["new files, which Pulumi notices by itself", {}, "third", undefined],
   ["files without a public digest", {}, undefined, undefined],
   ["an edit that was taken back", {}, "first", "etcd goes back to earlier files"],
-  ["a failing health check", { ailment: "is not healthy" }, "second", "etcd is not healthy"],
+  [
+    "a failing health check",
+    { unhealthyReason: "is not healthy" },
+    "second",
+    "etcd is not healthy",
+  ],
   [
     "drift",
     { drift: [drifted(edited), drifted("peer.key was deleted from the host")] },
@@ -22,7 +27,7 @@ test.each([
   ],
   [
     "drift that made it ill",
-    { drift: [drifted(edited)], ailment: "is not healthy" },
+    { drift: [drifted(edited)], unhealthyReason: "is not healthy" },
     "second",
     edited,
   ],
@@ -64,8 +69,8 @@ test("a reinstalled host gets its credentials again", () => {
 });
 
 test.each([
-  ["start", { ailment: "is not healthy" }],
-  ["start", { ailment: "is not healthy", drift: [drifted("a", "none")] }],
+  ["start", { unhealthyReason: "is not healthy" }],
+  ["start", { unhealthyReason: "is not healthy", drift: [drifted("a", "none")] }],
   ["restart", { unknown: "gave no answer" }],
   ["restart", { unknown: "gave no answer", drift: [drifted("a", "none")] }],
   ["restart", { drift: [drifted("a", "reload"), drifted("b", "restart")] }],

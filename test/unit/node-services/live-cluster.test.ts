@@ -9,7 +9,7 @@ import { editNode, nodeMap, nodeOf, specOf } from "../../fixtures/specs.ts";
 function refusals(edit: object, { built = {}, wiped = [] as string[] } = {}) {
   const [old, spec] = [specOf(built), specOf({ ...built, ...edit })];
   const hasQuorum = wiped.length < controlPlaneNodes(old).length / 2;
-  const units = hasQuorum ? {} : { etcd: { ailment: "is not healthy" } };
+  const units = hasQuorum ? {} : { etcd: { unhealthyReason: "is not healthy" } };
   const facts = spec.nodes.map((node) => {
     const was = old.nodes.find(({ name }) => name === node.name && !wiped.includes(name));
     return [node.name, was ? livingHost(old, was, units) : blankHost(node)] as const;

@@ -70,7 +70,9 @@ describe("the stages of a rotation", () => {
     expect(refusals(switched, retired, { "*": having(trust, ["rotation"]) })).toEqual([
       expect.stringContaining("has not reached the work inside the cluster"),
     ]);
-    const stale = having(switched, ["rotation"], { ailment: "found Secrets under an old key" });
+    const stale = having(switched, ["rotation"], {
+      unhealthyReason: "found Secrets under an old key",
+    });
     expect(refusals(switched, retired, { "cp-2": stale })).toEqual([
       expect.stringContaining("has finished the stage before"),
     ]);

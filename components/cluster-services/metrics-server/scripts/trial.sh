@@ -3,7 +3,7 @@
 # shellcheck source=components/workload/scripts/deployment.sh
 source "${BASH_SOURCE[0]%/*}/../workload/deployment.sh"
 # It is ready only after its second round of the kubelets.
-patience[running]=120
+timeout_seconds[running]=120
 object=deployment/metrics-server
 
 serves_metrics() { api get --raw /apis/metrics.k8s.io/v1beta1/nodes | query '.items | length > 0' --exit-status >/dev/null; }

@@ -3,7 +3,7 @@
 # shellcheck source=components/workload/scripts/deployment.sh
 source "${BASH_SOURCE[0]%/*}/../workload/deployment.sh"
 # Each reads all pods of the cluster before it answers its probe.
-patience[running]=180
+timeout_seconds[running]=180
 
 objects=$(requested '.workloads | keys_unsorted[]')
 # An unfinished trial may have changed any of them, and all go back before the first changes again.

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Brings a blank member into the living cluster. A learner has no vote, so a join that fails
 # halfway costs no quorum.
-# shellcheck source=components/node-services/etcd/scripts/strangers.sh
-source "$KEELSON/bin/etcd/strangers.sh"
+# shellcheck source=components/node-services/etcd/scripts/unlisted-members.sh
+source "$KEELSON/bin/etcd/unlisted-members.sh"
 learner_mark=$data/.learner
 
 # The others no longer let it in. A node may return to the stack file after it was removed.
@@ -16,7 +16,7 @@ was_removed() {
 # A member that has started under this address and has no data now was on a disk that is gone.
 enrol() {
   local id status is_learner member
-  remove_dead_strangers "$OTHER_ENDPOINTS" || return 1
+  remove_dead_members "$OTHER_ENDPOINTS" || return 1
   member=$(own_member "$OTHER_ENDPOINTS") || return 1
   read -r id status _ _ _ is_learner <<<"$member"
   if [[ $status == unstarted && $is_learner == true ]]; then return; fi

@@ -26,7 +26,7 @@ prepare_living_member() {
   if [[ $VERSION != "$(applied_setting etcd VERSION)" ]] && wait_for 5 ready_endpoint 2>/dev/null; then
     snapshot_before "etcd-$VERSION"
   fi
-  if is_member_ready "$client_url" 2>/dev/null; then dismiss_dead_strangers; fi
+  if is_member_ready "$client_url" 2>/dev/null; then require_no_dead_members; fi
 }
 
 prepare() {

@@ -4,8 +4,8 @@
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 # shellcheck source=components/engine/scripts/removal.sh
 source "$KEELSON/bin/host/removal.sh"
-# shellcheck source=components/node-services/etcd/scripts/strangers.sh
-source "$KEELSON/bin/etcd/strangers.sh"
+# shellcheck source=components/node-services/etcd/scripts/unlisted-members.sh
+source "$KEELSON/bin/etcd/unlisted-members.sh"
 use_last_driver etcd || exit 0
 
 refuse() {
@@ -21,7 +21,7 @@ read_staying() {
 save_staying() { read_staying >"$KEELSON/units/etcd/staying"; }
 
 # Fails unless they hold quorum among themselves. Sets successor to the ID of one.
-stayers_are_healthy() {
+staying_members_are_healthy() {
   local list id url voters=0 healthy=0
   list=$(members "$staying") || return 1
   while read -r id _ _ _ url _; do
@@ -35,7 +35,7 @@ stayers_are_healthy() {
 # Requests through a member fail when it is removed, and only leaving API servers still send any.
 no_leaving_server_runs() {
   local list url
-  list=$(strangers "$staying" "$staying") || return 1
+  list=$(unlisted_members "$staying" "$staying") || return 1
   while read -r _ _ _ url _; do
     if [[ -n $url ]] && listens "${url%:*}:6443"; then return 1; fi
   done <<<"$list"
@@ -43,7 +43,7 @@ no_leaving_server_runs() {
 
 leave() {
   local own successor
-  stayers_are_healthy && own=$(own_member "$staying") || return 1
+  staying_members_are_healthy && own=$(own_member "$staying") || return 1
   [[ -n $own ]] || return 0
   if is_leader; then hand_over "$successor" || return 1; fi
   ask "$staying" member remove "${own%% *}"
@@ -60,11 +60,11 @@ staying=$(<"$KEELSON/units/etcd/staying")
 [[ -n $staying ]] || exit 0
 if [[ ,$staying, == *",$client_url,"* ]]; then
   # Only a destroy tears down a member that stays. Those that were leaving need not wait for it.
-  if [[ -n $(strangers "$client_url" "$staying" 2>/dev/null) ]]; then ask "$client_url" del "$staying_key" >/dev/null || true; fi
+  if [[ -n $(unlisted_members "$client_url" "$staying" 2>/dev/null) ]]; then ask "$client_url" del "$staying_key" >/dev/null || true; fi
   exit 0
 fi
 
-wait_for 60 unless_destroyed stayers_are_healthy || refuse
+wait_for 60 unless_destroyed staying_members_are_healthy || refuse
 (if use_last_driver kube-apiserver; then stop_pod; fi)
 wait_for 90 unless_destroyed no_leaving_server_runs 2>/dev/null || true
 wait_for 90 unless_destroyed leave || refuse

@@ -8,7 +8,7 @@ source "$KEELSON/bin/node/packages.sh"
 source "$KEELSON/bin/floating-address/segment.sh"
 SERVICE=keelson-floating-address
 
-patience() { echo 30; }
+start_timeout_seconds() { echo 30; }
 
 # Replaces the table that install_packages reads.
 required_programs() { echo keepalived keepalived keepalived; }

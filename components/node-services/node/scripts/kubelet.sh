@@ -19,7 +19,7 @@ waits_for_lock() {
     grep -qE -- "-> FLOCK +ADVISORY +WRITE +$(systemctl show --property MainPID --value kubelet) " /proc/locks
 }
 
-ailment() {
+unhealthy_reason() {
   if waits_for_lock; then echo "waits for the lock on $LOCK_FILE"; else echo "is not healthy"; fi
 }
 

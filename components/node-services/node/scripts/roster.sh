@@ -9,7 +9,7 @@ source "$KEELSON/bin/host/admin.sh"
 
 applied_roster=$KEELSON/units/roster/good/files$KEELSON/roster.json
 
-ailment() { echo "found a Node missing or left over, or its labels or taints changed"; }
+unhealthy_reason() { echo "found a Node missing or left over, or its labels or taints changed"; }
 
 list_nodes() { admin get --request-timeout 10s --raw /api/v1/nodes; }
 

@@ -31,7 +31,7 @@ prepare() {
   wait_for 10 try_bucket || fail "Check backup.s3, and that its key may put, get, list and delete objects."
 }
 
-ailment() { echo "has no running timer"; }
+unhealthy_reason() { echo "has no running timer"; }
 
 healthy() { [[ ! -e $SET/files$systemd_units/$job.timer ]] || systemctl --quiet is-active "$job.timer"; }
 

@@ -7,7 +7,7 @@ source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 # shellcheck source=components/engine/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 require_claim "$1"
-patience=$2 folder=$KEELSON/units/sleep
+timeout_seconds=$2 folder=$KEELSON/units/sleep
 mkdir -p "$folder"
 lock "$folder/lock"
 deleted=$folder/deleted
@@ -46,13 +46,13 @@ delete_pods() {
 # shellcheck disable=SC2016 # The variable is jq's.
 stop_pods() {
   wait_for 60 delete_pods "$1" || give_up "Could not delete pods."
-  wait_for "$patience" none_left pods,nodes 'remaining($deleted)' || give_up "These pods did not end within $patience seconds."
-  wait_for "$patience" none_left endpointslices 'endpoints_of($deleted)' || give_up "These EndpointSlices still list pods that are gone."
+  wait_for "$timeout_seconds" none_left pods,nodes 'remaining($deleted)' || give_up "These pods did not end within $timeout_seconds seconds."
+  wait_for "$timeout_seconds" none_left endpointslices 'endpoints_of($deleted)' || give_up "These EndpointSlices still list pods that are gone."
 }
 
 release_volumes() {
   local kinds=volumeattachments,persistentvolumes,pods names name
-  if wait_for "$patience" none_left "$kinds" unused_attachments 2>/dev/null; then return; fi
+  if wait_for "$timeout_seconds" none_left "$kinds" unused_attachments 2>/dev/null; then return; fi
   names=$(query "$kinds" unused_attachments)
   for name in $names; do
     admin delete volumeattachment "$name" --wait=false --ignore-not-found >/dev/null

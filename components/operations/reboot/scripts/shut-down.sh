@@ -16,7 +16,7 @@ pass_gates() {
   is_applied etcd || return 0
   (
     use_driver etcd good
-    dismiss_dead_strangers
+    require_no_dead_members
     gate
     use_driver kube-apiserver good
     gate

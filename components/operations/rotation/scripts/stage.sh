@@ -11,7 +11,7 @@ published=(--namespace kube-system configmap extension-apiserver-authentication)
 # A snapshot may hold the CAs and tokens of any earlier stage.
 restored=$KEELSON/units/restore/keys-unchecked
 
-ailment() { echo "found Secrets under an old key, or an old CA still published"; }
+unhealthy_reason() { echo "found Secrets under an old key, or an old CA still published"; }
 
 active_key() { keys_of "$api_server" | sed -n 1p; }
 

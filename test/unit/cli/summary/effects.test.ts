@@ -49,14 +49,14 @@ test.each([
 });
 
 test.each([
-  ["kubelet", { ailment: "is not healthy" }, "start"],
+  ["kubelet", { unhealthyReason: "is not healthy" }, "start"],
   ["kubelet", { unknown: "did not answer" }, "restart"],
   ["kubelet", { drift: [drifted("kubelet was edited on the host", "restart")] }, "restart"],
   ["kubelet", { drift: [drifted("the node was left cordoned", "none")] }, "apply"],
   ["runtime", { drift: [drifted("runc was deleted from the host", "none")] }, "apply"],
   [
     "etcd",
-    { drift: [drifted("etcd.yaml was deleted from the host")], ailment: "is not healthy" },
+    { drift: [drifted("etcd.yaml was deleted from the host")], unhealthyReason: "is not healthy" },
     "start",
   ],
   ["etcd", { drift: [drifted("ca.crt was edited on the host", "restart")] }, "restart"],

@@ -92,7 +92,7 @@ describe("a member that has left the stack file", () => {
       "curl",
       'case "$*" in *192.0.2.14*) exit 1 ;; */metrics) cat "$ROOT/metrics" ;; esac',
     );
-    expect(await host.drive("etcd", `remove_dead_strangers ${urls(2, 3)}`)).toEqual(quiet);
+    expect(await host.drive("etcd", `remove_dead_members ${urls(2, 3)}`)).toEqual(quiet);
     expect(host.lines("calls")).toEqual(row.calls);
   });
 
@@ -106,7 +106,7 @@ describe("a member that has left the stack file", () => {
 
   test("is told apart from one whose address begins with its own", async ({ host }) => {
     setUp(host, { members: [1, 2, 20] });
-    const { output } = await host.drive("etcd", `strangers any ${urls(1, 20)}`);
+    const { output } = await host.drive("etcd", `unlisted_members any ${urls(1, 20)}`);
     expect(output).toMatch(/^a2 .*\n$/);
   });
 

@@ -10,7 +10,7 @@ healthy() { [[ ! -e $ROOT/broken ]]; }
 logs() { echo "no such device"; }
 `;
 
-const member = `dismiss_dead_strangers() { :; }
+const member = `require_no_dead_members() { :; }
 gate() { fail "etcd would lose quorum."; }
 `;
 

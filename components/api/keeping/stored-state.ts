@@ -8,14 +8,14 @@ import { connect } from "../drift/connect.ts";
 import { readState } from "../drift/read-state.ts";
 import { type Stored, storedIn } from "./stored.ts";
 
-export interface PastArgs {
+export interface StoredStateArgs {
   readonly kubeconfig: pulumi.Output<string>;
   readonly plan: Promise<RunState>;
   /** Also in the run that follows an interrupted restore. */
   readonly isRestoreOpen: () => Promise<boolean>;
 }
 
-export interface Past {
+export interface StoredState {
   readonly state: readonly StateResource[];
   readonly stored: readonly Stored[];
   readonly isAsleep: boolean;
@@ -26,7 +26,10 @@ export interface Past {
   readonly reach: () => Promise<Send | undefined>;
 }
 
-export async function readPast(cluster: string, args: PastArgs): Promise<Past> {
+export async function readStoredState(
+  cluster: string,
+  args: StoredStateArgs,
+): Promise<StoredState> {
   const { kubeconfig, plan, isRestoreOpen } = args;
   const { facts, isAsleep, isFounded, restoration } = await plan;
   const isPreview = pulumi.runtime.isDryRun();

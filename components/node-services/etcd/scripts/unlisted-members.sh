@@ -8,8 +8,8 @@ staying_key=/keelson/members
 
 all_endpoints() { echo "$client_url${OTHER_ENDPOINTS:+,$OTHER_ENDPOINTS}"; }
 
-# strangers ENDPOINTS STAYING: their lines of `members`.
-strangers() {
+# unlisted_members ENDPOINTS STAYING: their lines of `members`.
+unlisted_members() {
   members "$1" | awk -v staying="$2" '{ host = $4; sub(/[0-9]+$/, "", host) } !index(staying, host)'
 }
 
@@ -23,10 +23,10 @@ is_in_touch() {
   return 1
 }
 
-# remove_dead_strangers ENDPOINTS. etcd takes no new member beside a dead one or a learner.
-remove_dead_strangers() {
+# remove_dead_members ENDPOINTS. etcd takes no new member beside a dead one or a learner.
+remove_dead_members() {
   local list id url is_learner
-  list=$(strangers "$1" "$(all_endpoints)") || return 1
+  list=$(unlisted_members "$1" "$(all_endpoints)") || return 1
   [[ -n $list ]] || return 0
   while read -r id _ _ _ url is_learner; do
     if [[ $is_learner == false ]]; then
@@ -37,15 +37,15 @@ remove_dead_strangers() {
   done <<<"$list"
 }
 
-dismiss_dead_strangers() {
-  wait_for 60 remove_dead_strangers "$client_url" || fail "Could not remove the dead members that have left the stack file."
+require_no_dead_members() {
+  wait_for 60 remove_dead_members "$client_url" || fail "Could not remove the dead members that have left the stack file."
 }
 
 # announce_members STAYING
 announce_members() {
   local list
-  remove_dead_strangers "$client_url" || return 1
-  list=$(strangers "$client_url" "$1") || return 1
+  remove_dead_members "$client_url" || return 1
+  list=$(unlisted_members "$client_url" "$1") || return 1
   if [[ -n $list ]]; then snapshot_before removal; fi
   # A full database takes no write, and must not fail a run that needs none.
   [[ $(ask "$client_url" get "$staying_key" --print-value-only) == "$1" ]] ||
