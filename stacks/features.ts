@@ -5,6 +5,7 @@ import { kubeProxy } from "../components/cluster-services/kube-proxy/feature.ts"
 import { metricsServer } from "../components/cluster-services/metrics-server/feature.ts";
 import { metrics } from "../components/cluster-services/metrics/feature.ts";
 import { vpa, vpaCrdRemoval } from "../components/cluster-services/vpa/feature.ts";
+import { sharedScripts } from "../components/cluster/feature.ts";
 import type { Features } from "../components/engine/feature.ts";
 import { blockedPorts } from "../components/node-services/blocked-ports/feature.ts";
 import { controlPlane } from "../components/node-services/control-plane/feature.ts";
@@ -32,7 +33,7 @@ export const features: Features = [
   // Keys
   certificates, revocation, snapshotKeys,
   // Node services
-  node, etcd, controlPlane, floatingAddress, podNetwork, blockedPorts,
+  sharedScripts, node, etcd, controlPlane, floatingAddress, podNetwork, blockedPorts,
   // Cluster services
   kubeProxy, dns, metricsServer, vpa, vpaCrdRemoval, metrics, runtimeClasses, trials, bootstrap, addons,
   // Operations

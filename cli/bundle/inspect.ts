@@ -21,7 +21,7 @@ export interface Host {
 const scripts = [
   "engine/scripts/base.sh",
   "engine/scripts/bundle-store.sh",
-  "node-services/node/scripts/packages.sh",
+  "cluster/scripts/packages.sh",
   "../cli/bundle/inspect.sh",
 ];
 const machines: Record<string, Architecture> = {

@@ -50,9 +50,11 @@ export async function send(
 function finishScript(entries: readonly Entry[]): string {
   const lines = entries.map(({ kind, name, blobs }) => [kind, name, ...blobs].join(" "));
   return [
-    ...["base.sh", "bundle-store.sh", "bundle-images.sh"].map((name) =>
-      readScript(`engine/scripts/${name}`),
-    ),
+    ...[
+      "engine/scripts/base.sh",
+      "engine/scripts/bundle-store.sh",
+      "cluster/scripts/bundle-images.sh",
+    ].map(readScript),
     renderVariables({ LIST: lines.join("\n") }),
     readScript("../cli/bundle/finish.sh"),
   ].join("");

@@ -23,7 +23,7 @@ export async function fetchCaptures(
   const own = ["captures", part === "host" ? "host" : "cluster"].map(
     (name) => `../cli/dump/${name}.sh`,
   );
-  const script = ["engine/scripts/base.sh", "engine/scripts/admin.sh", ...own]
+  const script = ["engine/scripts/base.sh", "cluster/scripts/admin.sh", ...own]
     .map(readScript)
     .join("");
   const { output, fault } = await runScript(node, deployment, script, part, ...words);

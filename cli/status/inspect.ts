@@ -50,10 +50,16 @@ export async function inspect(
   node: NodeSpec,
   deployment: Deployment,
 ): Promise<Inspection | Absence> {
-  const own = ["engine/scripts/base.sh", "engine/scripts/admin.sh", "../cli/status/inspect.sh"].map(
-    readScript,
+  const own = [
+    "engine/scripts/base.sh",
+    "cluster/scripts/admin.sh",
+    "../cli/status/inspect.sh",
+  ].map(readScript);
+  const { output, fault } = await runScript(
+    node,
+    deployment,
+    own.join("") + surveyScript(features),
   );
-  const { output, fault } = await runScript(node, deployment, own.join("") + surveyScript());
   if (fault !== undefined) return { state: "unreachable", message: fault };
   const inspection = parseInspection(output);
   const { claim, clockOffset } = inspection.facts;

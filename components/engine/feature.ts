@@ -20,6 +20,10 @@ export interface Feature extends Contents, Rules {
   readonly isOn?: (spec: Spec) => boolean;
   /** Sent also while it is off, since turning it off runs them. */
   readonly scripts?: Scripts;
+  /** Scripts with its hooks for survey.sh, by their paths below `components/`. They may source nothing. */
+  readonly survey?: readonly string[];
+  /** The same, for install-scripts.sh. */
+  readonly install?: readonly string[];
 }
 
 /** What a feature puts on hosts and into the cluster. */

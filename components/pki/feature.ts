@@ -6,7 +6,7 @@ declare module "../engine/survey/facts.ts" {
   interface Facts {
     /** When its certificates end, by path. */
     readonly expiries: ReadonlyMap<string, Date>;
-    /** What trusted-keys.sh says of each Unit and each key under `rotation`. */
+    /** What survey.sh says of each Unit and each key under `rotation`. */
     readonly trustedKeys?: readonly (readonly [unit: string, key: string, text: string])[];
   }
 }
@@ -14,6 +14,7 @@ declare module "../engine/survey/facts.ts" {
 /** The stack declares `Pki` itself, since most others take values from it. */
 export const certificates: Feature = {
   name: "certificates",
+  survey: ["pki/survey.sh"],
   stateFiles: (spec, node) =>
     Object.entries(filesByUnit(spec, node)).flatMap(([unit, files]) =>
       files.map(({ path }) => ({ unit, path })),

@@ -20,7 +20,7 @@ const fingerprintOf = (key: KeyObject): string =>
 
 export const publicFingerprint = (pem: string): string => fingerprintOf(createPublicKey(pem));
 
-/** Of what trusted-keys.sh reports: hashes, or PEM without its line breaks. */
+/** Of what survey.sh reports: hashes, or PEM without its line breaks. */
 function fingerprintsIn(key: RotatingKey, text: string): string[] {
   if (key === "encryptionKey") return text.match(/[\da-f]{64}/g) ?? [];
   return [...text.matchAll(/BEGIN (CERTIFICATE|PUBLIC KEY)-----([^-]+)/g)].flatMap(

@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
-import { features } from "../../stacks/features.ts";
+import { featureNames, featureWords, mayImport, ownTerms, partOf } from "../fixtures/layers.ts";
 
 /** Source text by path from the project's root. */
 type Sources = Record<string, string>;
@@ -49,25 +49,6 @@ function importsOf(path: string, text: string) {
     }
     return [];
   });
-}
-
-/** "index.ts", "stacks", "cli", "lab", "components/NAME", or "components/GROUP/FEATURE". */
-function partOf(path: string) {
-  const isGrouped = /^components\/(node-services|cluster-services|operations)\//.test(path);
-  return path.split("/", isGrouped ? 3 : path.startsWith("components/") ? 2 : 1).join("/");
-}
-
-/** Each may import those before it, and every feature may import them all. */
-const foundations = ["spec", "engine", "cluster", "workload"].map((name) => `components/${name}`);
-
-function mayImport(from: string, to: string) {
-  if (from === to) return true;
-  if (from === "index.ts" || from === "cli") return to === "stacks" || mayImport("stacks", to);
-  if (from === "stacks") return to.startsWith("components/");
-  const below = foundations.includes(from)
-    ? foundations.slice(0, foundations.indexOf(from))
-    : foundations;
-  return below.includes(to);
 }
 
 function wrongWayImports(sources: Sources) {
@@ -122,31 +103,6 @@ function configReaders(sources: Sources) {
     )
     .map(([path]) => path);
 }
-
-const featureNames = features.flatMap(({ name, units = [], steps = [] }) => [
-  name,
-  ...[...units, ...steps].map((each) => each.name),
-]);
-/** These are also the engine's own terms: a Node, a role, a file's effect, and what a step may do to its host. */
-const ownTerms = ["node", "control-plane", "restart", "reboot"];
-/** These name a Unit or a feature only as a whole text. In a name or a sentence they are ordinary words. */
-const ordinaryWords = [
-  ...ownTerms,
-  "reboots",
-  "runtime",
-  "sleep",
-  "resume",
-  "dns",
-  "revocation",
-  "certificates",
-];
-const featureWords = new RegExp(
-  `\\b(${featureNames
-    .filter((name) => !ordinaryWords.includes(name))
-    .map((name) => `${name.replaceAll("-", " ").replace(/s$/, "")}s?`)
-    .concat("hibernat\\w+", "restor\\w+", "rotat\\w+", "containerd", "keepalived")
-    .join("|")})\\b`,
-);
 
 function namesAFeature(node: ts.Node) {
   if (ts.isPropertyAccessExpression(node) && /(^|[.#])spec$/.test(node.expression.getText())) {

@@ -5,6 +5,7 @@ import { KubeProxy } from "./index.ts";
 
 export const kubeProxy: Feature = {
   name: "kube-proxy",
+  survey: ["cluster-services/kube-proxy/survey.sh"],
   isOn: (spec) => spec.kubeProxy.enabled,
   scripts: { folder: import.meta.dirname, nodes: "control-plane" },
   stage: "pod-support",

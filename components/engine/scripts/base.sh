@@ -90,36 +90,24 @@ make_backups_folder() {
 # new_backup_folder KIND: makes one, and prints its path.
 new_backup_folder() { make_backups_folder && mktemp -d "$BACKUPS/$1-$(date -u +%Y%m%dT%H%M%SZ).XXX"; }
 
-# What would stop with a containerd that is not Keelson's: its running containers, and Docker.
-containerd_users() {
-  local task namespace
-  {
-    # Containers outlive a daemon that is stopped, and a running one may keep its state elsewhere.
-    for task in /run/containerd/io.containerd.runtime.*/*/*/init.pid; do
-      if [[ -e $task ]]; then echo "${task#/run/containerd/*/}" | cut -d / -f 1,2; fi
-    done
-    systemctl --quiet is-active containerd || exit 0
-    for namespace in $(timeout 10 ctr namespaces list --quiet); do
-      timeout 10 ctr --namespace "$namespace" tasks list --quiet | sed "s|^|$namespace/|" || true
-    done
-  } 2>/dev/null | sort -u
-  if systemctl --quiet is-active docker.service docker.socket || systemctl --quiet is-enabled docker.service docker.socket; then
-    echo Docker
-  fi 2>/dev/null
+# run_hooks PREFIX ARGUMENT...: calls each function that features have named PREFIX_SOMETHING.
+run_hooks() {
+  local hook
+  for hook in $(compgen -A function "$1_"); do "$hook" "${@:2}"; done
+}
+
+# run_scripts NAME: those of each feature that has one.
+run_scripts() {
+  local script
+  for script in "$KEELSON"/bin/*/"$1"; do
+    if [[ -e $script ]]; then bash "$script"; fi
+  done
 }
 
 # enable_units UNIT...: systemd reads all of its files anew, once. By itself `enable` would do so too.
 enable_units() {
   systemctl --quiet enable "$@" --no-reload
   systemctl daemon-reload
-}
-
-stop_pulling_ahead() { systemctl stop keelson-pull-ahead 2>/dev/null || true; }
-
-# start_pulling_ahead [--all]
-start_pulling_ahead() {
-  stop_pulling_ahead
-  systemd-run --quiet --collect --no-block --unit keelson-pull-ahead bash "$KEELSON/bin/host/pull-ahead.sh" "$@" || true
 }
 
 # A claim is the cluster's identity and the node's name.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: converge.sh NAME DIGEST CREDENTIALS_FINGERPRINT [--renewal]
+# Usage: converge.sh NAME DIGEST CREDENTIALS_FINGERPRINT [--leaves-only GUARD_SCRIPT]
 # Takes a Unit to its staged files and a process that does its job, or else back to its last good files.
-# In a renewal, the staged files are the last good ones with newer leaves.
+# With --leaves-only, the staged files are the last good ones with newer leaves, and the script must agree.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 # shellcheck source=components/engine/scripts/checks.sh
@@ -10,8 +10,8 @@ source "$KEELSON/bin/host/checks.sh"
 source "$KEELSON/bin/host/way-back.sh"
 # shellcheck source=components/engine/scripts/leaves.sh
 source "$KEELSON/bin/host/leaves.sh"
-name=$1 digest=$2 fingerprint=$3 is_renewal=false
-if [[ ${4-} == --renewal ]]; then is_renewal=true; fi
+name=$1 digest=$2 fingerprint=$3 is_leaves_only=false
+if [[ ${4-} == --leaves-only ]]; then is_leaves_only=true; fi
 folder=$KEELSON/units/$name
 # Older versions of bash keep here-strings in files, and going back must need no disk.
 if [[ -w /run ]]; then TMPDIR=/run; fi
@@ -103,7 +103,7 @@ accept() {
   record "$folder" "$digest" "$fingerprint"
 }
 
-if ! $is_renewal; then
+if ! $is_leaves_only; then
   note_pulumi_up
   if [[ -n $fingerprint ]]; then add_credentials; fi
 fi
@@ -111,11 +111,11 @@ if [[ -n $fingerprint ]]; then note_expiries "$folder"; fi
 use_driver "$name" next
 was_up=false condition=started health=down passed=''
 trap finish EXIT
-if $is_renewal; then attempt prepare_renewal; else attempt prepare; fi
+if $is_leaves_only; then attempt prepare_leaves; else attempt prepare; fi
 $succeeded || stop_unchanged "it could not be prepared"
 
 if shares_host; then lock "$KEELSON/lock" --shared; else lock "$KEELSON/lock"; fi
-if $is_renewal && was_stopped "$name"; then stop_unchanged "it has been stopped"; fi
+if $is_leaves_only && ! bash "$KEELSON/bin/$5" "$name"; then stop_unchanged "it has been stopped"; fi
 CHANGES=$(pending_changes)
 if is_applied "$name" && ! has_expired "$name"; then ask_health 3 is_up "$name"; fi
 # A process that gives no answer may still have clients, so it gets the care of a healthy one.

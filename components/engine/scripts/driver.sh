@@ -22,7 +22,7 @@ shares_host() { false; }
 # Downloads, pulls and adds to the staged set. Nothing has been stopped yet.
 prepare() { :; }
 # Stands in for `prepare` when the staged set is a copy of the last good one with newer leaves.
-prepare_renewal() { :; }
+prepare_leaves() { :; }
 # Succeeds if the process must restart although its own files are right.
 needs_restart() { false; }
 # Moves pods away, if the coming restart calls for that.

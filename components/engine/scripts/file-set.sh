@@ -75,7 +75,7 @@ leftovers() { installed_files "$1" | awk 'NR == FNR { kept[$1]; next } !($1 in k
 
 # install_files SOURCE DESTINATION [SOURCE DESTINATION]...: in this order.
 # Each is staged beside its destination: the rename stays atomic, SELinux labels it for that folder,
-# and the kubelet ignores names that start with a dot.
+# and readers of a folder ignore names that start with a dot.
 install_files() {
   (($#)) || return 0
   local index sources=() staged=() destinations=()
@@ -100,7 +100,7 @@ swap() {
   put_in_place "$@"
 }
 
-# put_in_place UNIT_FOLDER SET: manifests go last, since the kubelet acts on them at once.
+# put_in_place UNIT_FOLDER SET: manifests go last, since their pods start at once.
 put_in_place() {
   local path changed first=() last=()
   changed=$(differences "$2")

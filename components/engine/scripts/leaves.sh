@@ -16,7 +16,7 @@ show_leaf() { openssl x509 -noout "${@:2}" < <(certificate_in "$1"); }
 # extensions_of FILE: its names and usages, as openssl prints them.
 extensions_of() { show_leaf "$1" -ext keyUsage,extendedKeyUsage,subjectAltName; }
 
-# identity_of FILE: all that a renewal keeps.
+# identity_of FILE: all that a later issue keeps.
 identity_of() { show_leaf "$1" -subject -issuer -pubkey -nameopt RFC2253 && extensions_of "$1"; }
 
 # validity_of FILE: "START END", in seconds.
@@ -64,11 +64,4 @@ keep_renewed_leaves() {
       replace_leaf "$1/next" "$path" "$1/good/files$path"
     fi
   done <"$1/good/renewed"
-}
-
-# was_stopped UNIT: by a hibernation, a restore or a person. A renewal must not start it.
-was_stopped() {
-  local manifest=/etc/kubernetes/manifests/$1.yaml
-  [[ -e $KEELSON/asleep || (-e $KEELSON/units/$1/good/files$manifest && ! -e $manifest) ]] ||
-    [[ $(systemctl show --property ActiveState --value kubelet) == inactive ]]
 }

@@ -10,7 +10,7 @@ source "$KEELSON/bin/host/expiry.sh"
 source "$KEELSON/bin/host/egress.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/node.env"
-use_egress "$KEELSON/units/runtime/good"
+use_applied_egress
 
 # Some settings are optional, and one set's must not outlast the switch to another.
 forget_settings() {
@@ -32,6 +32,10 @@ use_driver() {
   # shellcheck source=/dev/null
   source "$KEELSON/bin/$DRIVER"
 }
+
+# strictly FUNCTION ARGUMENT...: runs one of the driver's functions in a process of its own, since bash
+# ignores `set -e` anywhere below a condition, such as wait_for.
+strictly() { bash "$KEELSON/bin/host/run-function.sh" "$UNIT" "${SET##*/}" "$@"; }
 
 is_applied() { [[ -d $KEELSON/units/$1/good ]]; }
 

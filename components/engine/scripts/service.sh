@@ -26,17 +26,3 @@ logs() { journalctl --quiet --unit "$SERVICE" --lines 1000 --output cat | grep -
 stop_service() {
   if systemctl cat "$SERVICE" >/dev/null 2>&1; then systemctl --quiet disable --now "$SERVICE"; fi
 }
-
-# A control-plane node's kubelet or containerd should leave its static pods running, but may not.
-gate() {
-  local pod
-  is_running || return 0
-  for pod in etcd kube-apiserver; do
-    if is_applied "$pod"; then
-      (
-        use_driver "$pod" good
-        require_spare
-      )
-    fi
-  done
-}

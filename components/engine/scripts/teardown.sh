@@ -7,31 +7,18 @@ source "$KEELSON/bin/host/removal.sh"
 # The host may have been reinstalled as another node since.
 is_claimed_by "$1" || exit 0
 
-# run_scripts NAME: those of each feature that has one.
-run_scripts() {
-  local script
-  for script in "$KEELSON"/bin/*/"$1"; do
-    if [[ -e $script ]]; then bash "$script"; fi
-  done
-}
-
 # A detached change may still be running.
 for folder in "$KEELSON"/units/*; do lock "$folder/lock"; done
 lock "$KEELSON/lock"
 
-# Clients move on before the API server goes.
-remove_unit floating-address
+run_scripts stop-traffic.sh
 run_scripts withdraw.sh
-# The kubelet would restart pods, and pods use what the other Units hold.
-remove_unit kubelet
-remove_unit runtime
+run_scripts stop-pods.sh
 for folder in "$KEELSON"/units/*; do
   if [[ ${folder##*/} != scripts ]]; then remove_unit "${folder##*/}"; fi
 done
 run_scripts leave.sh
-for folder in /etc/kubernetes /etc/containerd /etc/cni /opt/cni; do
-  if [[ -d $folder ]]; then find "$folder" -xdev -type d -empty -delete 2>/dev/null || true; fi
-done
+run_scripts remove-folders.sh
 systemctl daemon-reload
 
 rm "$KEELSON/claim"

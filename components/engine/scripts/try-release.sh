@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: try-release.sh NETWORK_LOCK_DESCRIPTOR UNIT...
+# Usage: try-release.sh "LOCK_DESCRIPTOR..." UNIT...
 # Fails unless the scripts just installed work, with the Units that were healthy under the earlier ones.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
@@ -22,7 +22,7 @@ for script in "$KEELSON"/bin/*/*.sh; do bash -n "$script"; done
 
 declare -A passed
 for unit in "${units[@]}"; do passed[$unit]=$(with_driver "$unit" passing_checks "$(with_driver "$unit" release_checks)"); done
-flock --unlock "$1"
+for descriptor in $1; do flock --unlock "$descriptor"; done
 
 for unit in "${units[@]}"; do
   wait_for 30 with_driver "$unit" run_own_scripts || fail "A script of $unit fails."

@@ -6,7 +6,8 @@ name_copy() { copy=${2%/*}/.${2##*/}.keelson-${1##*/}; }
 
 # require_room_for UNIT_FOLDER: wherever the swap writes, and wherever a container that restarts does.
 require_room_for() {
-  local path size bytes=0 files=() folders=("$KEELSON" /var/lib/containerd /var/lib/kubelet /var/log)
+  local path size bytes=0 files=() folders=("$KEELSON")
+  mapfile -t -O 1 folders < <(run_scripts data-folders.sh)
   while read -r path _; do
     files+=("$1/next/files$path")
     until [[ -d ${path:=/} ]]; do path=${path%/*}; done

@@ -54,7 +54,7 @@ interface HostFacts {
   readonly busy: readonly string[];
   /** The address of each Node, as a control-plane host last saw it. */
   readonly nodes: ReadonlyMap<string, string>;
-  /** The text of the last good files that applied-files.sh lists, by path. */
+  /** The text of the last good files that features report, by path. */
   readonly appliedFiles?: ReadonlyMap<string, string>;
   readonly units: ReadonlyMap<string, UnitFacts>;
 }

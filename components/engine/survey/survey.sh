@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Usage: bash -s SSH_CONNECTION
-# Describes the host and changes nothing. Sent after base.sh, file-set.sh, expiry.sh, resolver.sh and strays.sh.
+# Describes the host and changes nothing. Sent after base.sh, file-set.sh, expiry.sh and features' hooks:
+#   on_any_host, on_blank_host   by whether a stack has claimed the host
+#   before_survey, on_node       on a claimed host, before and after changes have ended
+#   on_unit NAME                 for each Unit that has a last good set
 
 survey_system() {
   # shellcheck source=/dev/null
@@ -8,14 +11,6 @@ survey_system() {
   fact architecture "$(uname -m)"
   if [[ -d /run/systemd/system ]]; then fact has systemd; fi
   if [[ -e /sys/fs/cgroup/cgroup.controllers ]]; then fact has cgroup-v2; fi
-  if mountpoint -q /var/lib/etcd; then fact has etcd-disk; fi
-  if [[ -d /run/xtables.lock ]]; then fact has xtables-lock-folder; fi
-  if systemctl --quiet is-active firewalld || grep -qsx ENABLED=yes /etc/ufw/ufw.conf; then
-    fact has firewall
-    if [[ $(ufw status 2>/dev/null) == *LIMIT* ]]; then fact has connection-limit; fi
-  elif [[ $(nft --terse list chains 2>/dev/null) =~ hook\ (input|forward)[^$'\n']*policy\ drop ]]; then
-    fact has unknown-firewall
-  fi
 }
 
 survey_free_space() {
@@ -29,7 +24,6 @@ survey_free_space() {
 
 survey_network() {
   local value protocol socket owner
-  for value in $(nameservers "$(resolver_file)"); do fact nameserver "$value"; done
   has ip || return 0
   for value in $(ip -oneline address | awk '$3 == "inet" || / scope global / { sub(/\/.*/, "", $4); print $4 }'); do
     fact address "$value"
@@ -41,24 +35,6 @@ survey_network() {
     owner=${owner#*\"}
     fact listener "$protocol" "${socket##*:}" "${owner%%\"*}"
   done
-}
-
-survey_other_installations() {
-  local path service
-  for path in /etc/kubernetes/{kubelet.conf,pki/ca.crt,manifests/*} /var/lib/etcd/member /var/lib/{k0s,rancher}; do
-    if [[ -e $path ]]; then fact foreign-file "$path"; fi
-  done
-  if [[ -e /root/.kube/config ]]; then fact has root-kubeconfig; fi
-  for path in /etc/cni/net.d/*.{conf,conflist,json}; do
-    if [[ -e $path ]]; then fact has cni-config; fi
-  done
-  for service in containerd kubelet; do
-    if systemctl cat "$service" >/dev/null 2>&1; then fact foreign-service "$service"; fi
-  done
-  systemctl cat containerd >/dev/null 2>&1 || return 0
-  facts containerd-user < <(containerd_users)
-  # Without containerd.takeOver the host is refused, and no warning shows.
-  fact warning "the host's own containerd is stopped, and its files and data are set aside until this node is removed."
 }
 
 # facts KEY <VALUES
@@ -80,13 +56,23 @@ await_changes() {
   done
 }
 
-# read_setting FILE NAME: sets $value, which is empty if there is none. Every process slows a preview.
+# read_setting VARIABLE FILE NAME: empty if there is none. Every process slows a preview.
 read_setting() {
-  local name
-  [[ -e $1 ]] && while IFS='=' read -r name value; do
-    if [[ $name == "$2" ]]; then value=${value//\'/} && return; fi
-  done <"$1"
-  value=''
+  local name text
+  [[ -e $2 ]] && while IFS='=' read -r name text; do
+    if [[ $name == "$3" ]]; then printf -v "$1" %s "${text//\'/}" && return; fi
+  done <"$2"
+  printf -v "$1" ''
+}
+
+# survey_applied_file UNIT PATH: what a process last ran well with, so that an unsafe edit shows in a preview.
+# A fact is one line, so the record and unit separators stand for line breaks and tabs.
+survey_applied_file() {
+  local text
+  [[ -e $KEELSON/units/$1/good/files$2 ]] || return 0
+  text=$(<"$KEELSON/units/$1/good/files$2")
+  text=${text//$'\t'/$'\037'}
+  fact applied-file "$2" "${text//$'\n'/$'\036'}"
 }
 
 survey_unit() {
@@ -95,17 +81,10 @@ survey_unit() {
   if [[ -e $folder/history ]]; then mapfile -t history <"$folder/history"; fi
   fact unit "$1" "$(<"$folder/good/digest")" "${history[*]:${#history[@]} > 100 ? -100 : 0}"
   if [[ -e $folder/good/fingerprint ]]; then fact fingerprint "$1" "$(<"$folder/good/fingerprint")"; fi
-  read_setting "$folder/good/files$KEELSON/settings/$1.env" ROTATION
-  fact rotation "$1" "$value"
-  read_setting "$folder/good/files$KEELSON/settings/$1.env" VERSION
+  read_setting value "$folder/good/files$KEELSON/settings/$1.env" VERSION
   if [[ -n $value ]]; then fact applied-version "$1" "$value"; fi
   while read -r path end; do fact expiry "$path" "$end"; done < <(expiries "$1")
-  if [[ $1 == kubelet && -e $KEELSON/vacated ]]; then fact drift "$1" "the node was left cordoned" none; fi
-  if [[ -e $folder/good/files/etc/kubernetes/manifests/$1.yaml ]]; then
-    while read -r path; do
-      fact drift "$1" "${path##*/} is a second manifest, and is moved to $BACKUPS" restart
-    done < <(stray_manifests "$1")
-  fi
+  run_hooks on_unit "$1"
   if [[ -e $folder/swapping ]]; then fact drift "$1" "a change to $1 was left unfinished" restart; fi
   while read -r path _ effect; do
     if [[ -e $path ]]; then
@@ -130,43 +109,19 @@ survey_health() {
   fi
 }
 
-# What a control-plane host remembers of the others, which needs neither etcd nor the API.
-survey_peers() {
-  local name address value
-  read_setting "$KEELSON/settings/etcd.env" OTHER_ENDPOINTS
-  fact etcd-peers "$value"
-  facts rostered < <(cut -s -d '"' -f 2 "$KEELSON/units/roster/good/files$KEELSON/roster.json" 2>/dev/null)
-  [[ -e $KEELSON/pod-network.nodes ]] || return 0
-  while read -r name address _; do fact node "$name" "$address"; done <"$KEELSON/pod-network.nodes"
-}
-
 survey_node() {
   local folder key value
-  survey_renewal
+  run_hooks before_survey
   await_changes
   fact claim "$(<"$KEELSON/claim")"
   while IFS='=' read -r key value; do
     fact setting "$key" "${value//\'/}"
   done < <(cat "$KEELSON/units/scripts/good/files$KEELSON/node.env" 2>/dev/null)
-  if [[ $(nft --terse list chains 2>/dev/null) =~ KUBE-PROXY-CANARY|table\ ip\ kube-proxy ]]; then fact has proxy-rules; fi
-  for folder in "$KEELSON"/trials/*; do [[ ! -e $folder/unfinished ]] || fact has "unfinished-trial/${folder##*/}"; done
-  read_setting "$KEELSON/settings/balancer.env" BACKENDS
-  for value in ${value//,/ }; do fact backend "$value"; done
-  read_setting "$KEELSON/settings/pod-network.env" POD_MTU
-  fact pod-mtu "$value"
-  facts_in "$KEELSON/units/reboot/done" reboot
-  facts_in "$KEELSON/units/restore/done" restored
-  facts_in "$KEELSON/units/restore/seeded" seeded
-  facts_in "$KEELSON/asleep" sleep
   facts_in "$KEELSON/release" release
   facts staged < <(ls "$KEELSON/credentials" 2>/dev/null)
   facts installer < <(sha256sum "$KEELSON"/installers/* 2>/dev/null | sed -nE 's|^(.{16}).*/\1$|\1|p')
-  if [[ -e $KEELSON/settings/etcd.env ]]; then survey_peers; fi
-  RUNNING_PODS=$(timeout 10 bash "$KEELSON/bin/host/running-pods.sh" 2>/dev/null) || true
-  export RUNNING_PODS
-  # Not side by side, since these lines are too long for one write.
-  for folder in "$KEELSON"/units/*; do survey_applied_files "${folder##*/}"; done
-  survey_trusted_keys
+  # Not side by side, since some of their lines are too long for one write.
+  run_hooks on_node
   for folder in "$KEELSON"/units/*; do survey_unit "${folder##*/}" & done
   wait
 }
@@ -175,10 +130,9 @@ survey() {
   survey_system
   survey_free_space
   survey_network
-  # They outlive a teardown.
-  facts snapshot < <(ls "$BACKUPS/snapshots" 2>/dev/null)
+  run_hooks on_any_host
   fact arrival "$(cut -d ' ' -f 3 <<<"${1-}")"
-  if [[ -e $KEELSON/claim ]]; then survey_node; else survey_other_installations; fi
+  if [[ -e $KEELSON/claim ]]; then survey_node; else run_hooks on_blank_host; fi
   fact clock "$(date +%s)"
 }
 

@@ -21,7 +21,7 @@ export type Visit =
 export async function survey(node: NodeSpec, features: Features): Promise<Visit> {
   // sudo would drop the variable.
   const command = `${asRoot(node, "bash", "-s")} "$SSH_CONNECTION"`;
-  const answer = await runOverSsh(node.ssh, command, surveyScript());
+  const answer = await runOverSsh(node.ssh, command, surveyScript(features));
   const failed = (message: string, lacksAccess = false): Visit & { facts?: undefined } => ({
     problem: { path: `nodes.${node.name}`, message },
     lacksAccess,

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154,SC2329 # base.sh sets the variables, and its `attempt` calls the functions.
 # Usage: bash INSTALLER CLAIM <SETTINGS. Installs Keelson's scripts and claims the host.
-# The installer is base.sh, file-set.sh, way-back.sh, this file, and then a bundle of the scripts without its end.
+# The installer is base.sh, file-set.sh, way-back.sh, features' hooks, this file, and then a bundle of the
+# scripts without its end. The hooks are before_install, after_install, before_release and after_failed_release.
 folder=$KEELSON/units/scripts
 
 is_new_release() { [[ -d $folder/good && $(differences "$folder/next" "$folder/good/files") == *"$KEELSON/bin/"* ]]; }
@@ -16,14 +17,18 @@ healthy_units() {
   wait
 }
 
+# hold_until_checked FILE: for a hook whose timer must not run the new scripts before the checks have seen what works.
+hold_until_checked() {
+  lock "$1"
+  held+=" $lock_descriptor"
+}
+
 try_release() {
-  local units
+  local units held=''
   mapfile -t units < <(healthy_units)
-  if systemctl --quiet is-failed keelson-network.service 2>/dev/null; then export NETWORK_FAILED_BEFORE=true; fi
-  # The network's timer must not run the new scripts before the checks have seen what works.
-  lock "$KEELSON/pod-network.lock"
+  run_hooks before_release
   swap "$folder" "$folder/next"
-  timeout 600 bash "$KEELSON/bin/host/try-release.sh" "$lock_descriptor" "${units[@]}"
+  timeout 600 bash "$KEELSON/bin/host/try-release.sh" "$held" "${units[@]}"
 }
 
 roll_release() {
@@ -34,7 +39,7 @@ roll_release() {
   if [[ $output == *failed ]]; then
     go_back "$folder"
     rm -f "$folder/swapping"
-    systemctl start keelson-network.service &>/dev/null || true
+    run_hooks after_failed_release
   fi
   drop_way_back "$folder"
   [[ $output != *failed ]] ||
@@ -54,14 +59,14 @@ start_services() {
 }
 
 install_scripts() {
-  local images=$KEELSON/images earlier_images digest
+  local digest
   require_free_space 0 "$KEELSON"
   mkdir -p "$folder"
   # The survey waits for this lock, which outlasts a killed run.
   lock "$folder/lock"
   lock "$KEELSON/lock"
   if [[ -e $KEELSON/claim ]]; then require_claim "$1"; fi
-  earlier_images=$(cat "$images" 2>/dev/null) || true
+  run_hooks before_install
   digest=$(set -e && { sed -n '/^==> /,$p' "$0" && cat; } | receive "$folder")
   if is_new_release; then roll_release "$1"; else swap "$folder" "$folder/next"; fi
   echo "${0##*/}" >"$KEELSON/release"
@@ -71,7 +76,7 @@ install_scripts() {
   mv "$KEELSON/claim.new" "$KEELSON/claim"
   start_services
   find "${0%/*}" -type f ! -name "${0##*/}" -delete
-  if [[ -n $earlier_images && $(<"$images") != "$earlier_images" ]]; then start_pulling_ahead; fi
+  run_hooks after_install
 }
 {
   install_scripts "$1"

@@ -7,7 +7,7 @@ import { paths } from "../../spec/paths.ts";
 import type { Features } from "../feature.ts";
 import { digestOf } from "./credentials.ts";
 import { type HostFile, renderSections } from "./file-set.ts";
-import { engineScripts, readScript } from "./scripts.ts";
+import { engineScripts, hookScripts, readScript } from "./scripts.ts";
 
 export interface Installer {
   readonly files: readonly HostFile[];
@@ -18,21 +18,21 @@ export interface Installer {
 const engine = { name: "host", folder: join(import.meta.dirname, "..") };
 const installers = new WeakMap<Features, Partial<Record<NodeSpec["role"], Installer>>>();
 
-/** The folders whose scripts a host of this role gets, by their names on hosts. */
-export function scriptFoldersOf(features: Features, role: NodeSpec["role"]): Map<string, string> {
+/** The folders whose scripts a host of this role gets, each after its name on hosts. */
+export function scriptFoldersOf(features: Features, role: NodeSpec["role"]): [string, string][] {
   const own = features.flatMap(({ name, scripts }) =>
     scripts && [role, "all"].includes(scripts.nodes)
       ? [{ name: scripts.installedAs ?? name, folder: scripts.folder }]
       : [],
   );
-  return new Map([engine, ...own].map(({ name, folder }) => [name, join(folder, "scripts")]));
+  return [engine, ...own].map(({ name, folder }) => [name, join(folder, "scripts")]);
 }
 
 export function installerFor(features: Features, { role }: NodeSpec): Installer {
   const made = installers.get(features) ?? {};
   installers.set(features, made);
   return (made[role] ??= installerOf(
-    [...scriptFoldersOf(features, role)]
+    scriptFoldersOf(features, role)
       .flatMap(([name, folder]) =>
         readdirSync(folder)
           .filter((file) => /\.(sh|jq)$/.test(file))
@@ -42,13 +42,15 @@ export function installerFor(features: Features, { role }: NodeSpec): Installer 
           })),
       )
       .sort((a, b) => compareText(a.path, b.path)),
+    hookScripts(features, "install"),
   ));
 }
 
-export function installerOf(scripts: readonly HostFile[]): Installer {
+export function installerOf(scripts: readonly HostFile[], hooks: string): Installer {
   const files = scripts.map((file): HostFile => ({ ...file, effect: "none" }));
   const text =
     engineScripts("base.sh", "file-set.sh", "way-back.sh") +
+    hooks +
     readScript("engine/unit/install-scripts.sh") +
     renderSections(files);
   return { files, text, digest: digestOf(text) };

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { NodeSpec } from "../../spec/index.ts";
+import type { Features } from "../feature.ts";
 import { shellWord } from "./file-set.ts";
 
 /**
@@ -14,12 +15,17 @@ export const readScript = (script: string): string =>
 export const engineScripts = (...names: string[]): string =>
   names.map((name) => readScript(`engine/scripts/${name}`)).join("");
 
-/** Standard input for `bash -s`, which needs nothing installed. */
-export const surveyScript = (): string =>
-  engineScripts("base.sh", "file-set.sh", "expiry.sh", "resolver.sh", "strays.sh") +
-  ["applied-files.sh", "trusted-keys.sh", "survey.sh"]
-    .map((name) => readScript(`engine/survey/${name}`))
+export const hookScripts = (features: Features, kind: "survey" | "install"): string =>
+  features
+    .flatMap((feature) => feature[kind] ?? [])
+    .map(readScript)
     .join("");
+
+/** Standard input for `bash -s`, which needs nothing installed. */
+export const surveyScript = (features: Features): string =>
+  engineScripts("base.sh", "file-set.sh", "expiry.sh") +
+  hookScripts(features, "survey") +
+  readScript("engine/survey/survey.sh");
 
 /** `-n` keeps sudo from taking standard input for a password. */
 export function asRoot(node: NodeSpec, ...words: string[]): string {

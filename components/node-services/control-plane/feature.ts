@@ -10,6 +10,7 @@ const nodes = "control-plane";
 
 export const controlPlane: Feature = {
   name: "control-plane",
+  survey: ["node-services/control-plane/survey.sh"],
   scripts: { folder: import.meta.dirname, nodes },
   units: controlPlaneUnits(),
   ports: () => [

@@ -1,5 +1,5 @@
 import type { HostFile } from "../../engine/unit/file-set.ts";
-import type { Flags } from "../../engine/unit/static-pod.ts";
+import type { Flags } from "../../cluster/static-pod.ts";
 import { toYaml } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
 

@@ -1,10 +1,5 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import {
-  commandLine,
-  type Flags,
-  hostVolume,
-  staticPodUnit,
-} from "../../engine/unit/static-pod.ts";
+import { commandLine, type Flags, hostVolume, staticPodUnit } from "../../cluster/static-pod.ts";
 import {
   controlPlaneNodes,
   imagesOf,

@@ -5,7 +5,7 @@ import {
   hostVolume,
   type StaticPod,
   staticPodUnit,
-} from "../../engine/unit/static-pod.ts";
+} from "../../cluster/static-pod.ts";
 import {
   imagesOf,
   itemsOf,

@@ -1,4 +1,4 @@
-import type { Flags } from "../../engine/unit/static-pod.ts";
+import type { Flags } from "../../cluster/static-pod.ts";
 import type { Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
 

@@ -15,6 +15,7 @@ const betweenMembers = (number: number, purpose: string): Port => ({
 
 export const etcd: Feature = {
   name: "etcd",
+  survey: ["node-services/etcd/survey.sh"],
   scripts: { folder: import.meta.dirname, nodes: "control-plane" },
   units: [memberUnit],
   ports: () => [

@@ -4,12 +4,7 @@ import {
   type HostFile,
   type UnitDefinition,
 } from "../../engine/unit/file-set.ts";
-import {
-  commandLine,
-  type Flags,
-  hostVolume,
-  staticPodUnit,
-} from "../../engine/unit/static-pod.ts";
+import { commandLine, type Flags, hostVolume, staticPodUnit } from "../../cluster/static-pod.ts";
 import {
   controlPlaneNodes,
   downloadsOf,

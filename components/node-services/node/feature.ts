@@ -43,6 +43,11 @@ const nodePorts: Port[] = [
 /** What turns a host into a Node: containerd, the firewall, the kubelet, the API balancer, labels and taints. */
 export const node: Feature = {
   name: "node",
+  survey: [
+    "cluster/scripts/resolver.sh",
+    "cluster/scripts/containerd-users.sh",
+    "node-services/node/survey.sh",
+  ],
   scripts: { folder: import.meta.dirname, nodes: "all" },
   units: [runtimeUnit, kubeletUnit, balancerUnit, rosterUnit()],
   files: nodeSettings,

@@ -1,5 +1,5 @@
 import type { UnitDefinition } from "../../engine/unit/file-set.ts";
-import { hostVolume, staticPodUnit } from "../../engine/unit/static-pod.ts";
+import { hostVolume, staticPodUnit } from "../../cluster/static-pod.ts";
 import { controlPlaneNodes, imagesOf, ports, type Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
 

@@ -22,6 +22,8 @@ const vxlan: Port = {
 
 export const podNetwork: Feature = {
   name: "pod-network",
+  survey: ["node-services/pod-network/survey.sh"],
+  install: ["node-services/pod-network/install.sh"],
   isOn: ({ network }) => network.cni === "builtin",
   scripts: { folder: import.meta.dirname, installedAs: "network", nodes: "all" },
   stage: "pod-support",

@@ -14,6 +14,7 @@ declare module "../../engine/survey/facts.ts" {
 /** Snapshots of etcd on each control-plane host, and in the bucket if there is one. */
 export const backups: Feature = {
   name: "backups",
+  survey: ["operations/backup/survey.sh"],
   scripts: { folder: import.meta.dirname, installedAs: "backup", nodes: "control-plane" },
   stage: "upkeep",
   units: [{ name: "backup", nodes: "control-plane", phase: "after-roll", render: renderBackup }],

@@ -44,6 +44,7 @@ function stopping(name: string, nodes: NodeSet, part: string, text: string): Ste
 /** Stops the cluster from the top down. Waking needs nothing: what is down starts. */
 export const hibernation: Feature = {
   name: "hibernation",
+  survey: ["operations/hibernation/survey.sh"],
   isOn: ({ hibernated }) => hibernated,
   scripts: { folder: import.meta.dirname, nodes: "all" },
   stage: "last",

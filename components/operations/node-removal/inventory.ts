@@ -54,7 +54,10 @@ export async function takeInventory(
 export function inventoryScript(names: readonly string[]): string {
   const call = `inventory ${names.map(shellWord).join(" ")} </dev/null\n`;
   return (
-    engineScripts("base.sh", "admin.sh") + readScript("operations/node-removal/inventory.sh") + call
+    engineScripts("base.sh") +
+    readScript("cluster/scripts/admin.sh") +
+    readScript("operations/node-removal/inventory.sh") +
+    call
   );
 }
 

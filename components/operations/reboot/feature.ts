@@ -37,6 +37,7 @@ function step(name: string, dialling?: Step["dialling"]): StepType {
 /** Reboots each node once for each request. A reboot cuts SSH, so it takes two commands. */
 export const reboots: Feature = {
   name: "reboots",
+  survey: ["operations/reboot/survey.sh"],
   isOn: ({ maintenance }) => maintenance.rebootedAt !== undefined,
   scripts: { folder: import.meta.dirname, installedAs: "maintenance", nodes: "all" },
   steps: [{ ...step("reboot"), rebootsHost: true }, step("resume", dialsForABoot)],

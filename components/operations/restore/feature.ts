@@ -26,6 +26,7 @@ export const snapshotKeys: Feature = {
 /** The stack declares `Restore` itself, since it needs the snapshot's keys and the bucket. */
 export const restore: Feature = {
   name: "restore",
+  survey: ["operations/restore/survey.sh"],
   isOn: (spec) => spec.restore !== undefined,
   scripts: { folder: import.meta.dirname, nodes: "all" },
   steps: [

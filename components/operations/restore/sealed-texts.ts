@@ -1,7 +1,7 @@
 // Finds the sealed keys in a snapshot's bytes, since a new stack needs them before any host has etcd.
 // etcd stores each revision in one piece: the key, a few numbers, and the value.
 
-/** As etcd/sealed-keys.sh names it. */
+/** As host/sealed-keys.sh names it. */
 const etcdKey = "/keelson/keys";
 const record = new RegExp(
   `^${etcdKey}.{1,48}?(-----BEGIN AGE ENCRYPTED FILE-----[\\s\\w+/=]+-----END AGE ENCRYPTED FILE-----)`,

@@ -19,6 +19,7 @@ declare module "../../engine/survey/facts.ts" {
 
 export const rotation: Feature = {
   name: "rotation",
+  survey: ["operations/rotation/survey.sh"],
   scripts: { folder: import.meta.dirname, nodes: "control-plane" },
   stage: "after-objects",
   units: [

@@ -4,7 +4,7 @@
 # `go_back OBJECT`. An OBJECT is written as in daemonset/kube-proxy.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 folder=$1

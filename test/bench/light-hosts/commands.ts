@@ -1,5 +1,6 @@
 import { receiveScript } from "../../../components/engine/unit/installer.ts";
 import { readScript, surveyScript } from "../../../components/engine/unit/scripts.ts";
+import { features } from "../../../stacks/features.ts";
 import { paths } from "../../../components/spec/paths.ts";
 import { answerProbe } from "./probe.ts";
 import { answerSurvey } from "./survey.ts";
@@ -10,7 +11,7 @@ const installed = (name) => `${paths.scripts}/host/${name}\\.sh`;
 const commands = [
   {
     line: /^bash -s "\$SSH_CONNECTION"$/,
-    script: surveyScript(),
+    script: surveyScript(features),
     run: answerSurvey,
   },
   {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { scriptFoldersOf } from "../../../components/engine/unit/installer.ts";
+import { installerFor, scriptFoldersOf } from "../../../components/engine/unit/installer.ts";
 import { features } from "../../../stacks/features.ts";
-import { scriptFolders, scriptsOfFeatures } from "../../fixtures/scripts.ts";
+import { scriptsOfFeatures } from "../../fixtures/scripts.ts";
 
 const everywhere = ["hibernation", "host", "maintenance", "network", "node", "renewal", "restore"];
 const controlPlane = [
@@ -25,10 +25,18 @@ test.each([
   ["worker", everywhere],
   ["control-plane", [...everywhere, ...controlPlane]],
 ])("a %s host keeps its folders of scripts", (role, names) => {
-  expect([...scriptFoldersOf(features, role).keys()].sort()).toEqual(names.toSorted());
+  expect([...new Map(scriptFoldersOf(features, role)).keys()].sort()).toEqual(names.toSorted());
 });
 
 test("every folder of scripts belongs to a feature, under the name that fake hosts give it", () => {
-  expect(scriptFoldersOf(features, "control-plane")).toEqual(scriptFolders);
-  expect(scriptFoldersOf(features, "worker")).toEqual(scriptFoldersOf(scriptsOfFeatures, "worker"));
+  for (const role of ["control-plane", "worker"] as const) {
+    expect(scriptFoldersOf(features, role).sort()).toEqual(
+      scriptFoldersOf(scriptsOfFeatures, role).sort(),
+    );
+  }
+});
+
+test("no two scripts have one path on hosts", () => {
+  const paths = installerFor(features, { role: "control-plane" }).files.map(({ path }) => path);
+  expect(paths).toEqual([...new Set(paths)]);
 });

@@ -6,6 +6,7 @@ import { text } from "node:stream/consumers";
 import ssh2 from "ssh2";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { surveyScript } from "../../../components/engine/unit/scripts.ts";
+import { features } from "../../../stacks/features.ts";
 import { newKey } from "../../contract/ssh-server.ts";
 import { survey } from "../../fixtures/engine.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
@@ -72,7 +73,9 @@ test.each([
     facts: { architecture: "x86_64" },
     hostKey: hostKey.public.trim(),
   });
-  expect(requests).toEqual([{ command: `${command} "$SSH_CONNECTION"`, stdin: surveyScript() }]);
+  expect(requests).toEqual([
+    { command: `${command} "$SSH_CONNECTION"`, stdin: surveyScript(features) },
+  ]);
 });
 
 test("asks for the type of host key that the stack file has", async () => {

@@ -5,6 +5,7 @@ import { renderKubelet } from "../../../components/node-services/node/kubelet/re
 import { kubeletUnit } from "../../../components/node-services/node/units.ts";
 import type { NodeSpec, Spec } from "../../../components/spec/index.ts";
 import { checkFeatures, parseFacts, renderRuntime } from "../../fixtures/engine.ts";
+import { node as nodeFeature } from "../../../components/node-services/node/feature.ts";
 import { ailing, surveyOf } from "../../fixtures/facts.ts";
 import { test } from "../../fixtures/hosts/fake-host.ts";
 import { commandStep, summaryOf, unitInputs } from "../../fixtures/previews.ts";
@@ -117,12 +118,10 @@ test("a node's own containerd settings go over the cluster's, on that node alone
 });
 
 test("the survey gives the last good files as they are", async ({ host }) => {
-  const path = "/etc/containerd/config.toml";
+  host.copyScripts();
+  const path = host.path("etc/containerd/config.toml");
   const text = 'root = "/a\tb\\n"\n\n[debug]';
   host.write(`keelson/units/runtime/good/files${path}`, `${text}\n`);
-  const { output } = await host.call(
-    "engine/survey/applied-files.sh",
-    "for unit in runtime kubelet etcd; do survey_applied_files $unit; done",
-  );
+  const { output } = await host.survey(...nodeFeature.survey);
   expect(parseFacts(output, new Date()).appliedFiles).toEqual(new Map([[path, text]]));
 });

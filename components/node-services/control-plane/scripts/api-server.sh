@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The driver of an API server. Settings: OTHER_HEALTH_URLS.
-# shellcheck source=components/engine/scripts/static-pod.sh
+# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/node-services/etcd/scripts/secrets.sh
-source "$KEELSON/bin/etcd/secrets.sh"
+# shellcheck source=components/cluster/scripts/etcd-secrets.sh
+source "$KEELSON/bin/host/etcd-secrets.sh"
 # shellcheck source=components/node-services/control-plane/scripts/api-checks.sh
 source "$KEELSON/bin/control-plane/api-checks.sh"
 # shellcheck source=components/node-services/control-plane/scripts/kept-issuers.sh
@@ -14,6 +14,8 @@ source "$KEELSON/bin/control-plane/stale-tokens.sh"
 source "$KEELSON/bin/host/timers.sh"
 # shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
+# shellcheck source=components/cluster/scripts/pull-ahead-service.sh
+source "$KEELSON/bin/host/pull-ahead-service.sh"
 revocation_job=keelson-revocations
 
 # A Secret that no key opens would keep every API server from becoming ready.

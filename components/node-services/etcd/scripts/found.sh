@@ -3,10 +3,10 @@
 # Seeds a founding member's data folder. Manifests at rest cannot found a cluster; only this can.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/node-services/etcd/scripts/disk.sh
-source "$KEELSON/bin/etcd/disk.sh"
-# shellcheck source=components/node-services/etcd/scripts/scratch.sh
-source "$KEELSON/bin/etcd/scratch.sh"
+# shellcheck source=components/cluster/scripts/etcd-disk.sh
+source "$KEELSON/bin/host/etcd-disk.sh"
+# shellcheck source=components/cluster/scripts/etcd-scratch.sh
+source "$KEELSON/bin/host/etcd-scratch.sh"
 require_claim "$1"
 token=${1%/*} initial_cluster=$2
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Moves leadership. For the few milliseconds that this takes, Raft drops every write, and API servers
 # do not send one again. So a key first has all members hold their clients back (hold.sh).
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 handover_key=/keelson/handover
 # Never held.
 loopback_url=https://127.0.0.1:2379

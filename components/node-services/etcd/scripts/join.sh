@@ -16,11 +16,11 @@ was_removed() {
 # A member that has started under this address and has no data now was on a disk that is gone.
 enrol() {
   local id status is_learner member
-  remove_dead_members "$OTHER_ENDPOINTS" || return 1
-  member=$(own_member "$OTHER_ENDPOINTS") || return 1
+  remove_dead_members "$OTHER_ENDPOINTS"
+  member=$(own_member "$OTHER_ENDPOINTS")
   read -r id status _ _ _ is_learner <<<"$member"
   if [[ $status == unstarted && $is_learner == true ]]; then return; fi
-  if [[ -n $id ]]; then ask "$OTHER_ENDPOINTS" member remove "$id" || return 1; fi
+  if [[ -n $id ]]; then ask "$OTHER_ENDPOINTS" member remove "$id"; fi
   ask "$OTHER_ENDPOINTS" member add "$NODE_NAME" --learner --peer-urls "$peer_url"
 }
 
@@ -60,7 +60,7 @@ join_as_learner() {
   stop_pod
   set_data_aside
   make_data_folder
-  wait_for 120 enrol || fail "etcd did not accept $NODE_NAME as a learner."
+  wait_for 120 strictly enrol || fail "etcd did not accept $NODE_NAME as a learner."
   copy_membership
 }
 

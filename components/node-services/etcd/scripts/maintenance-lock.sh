@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # A key in etcd that keeps a defragmentation apart from other ones and from restarts. Its value is
 # "PURPOSE:NODE". It hangs on a lease, so a holder that dies frees it.
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 lock_key=/keelson/maintenance
 
 # A member that does not answer has the others asked.

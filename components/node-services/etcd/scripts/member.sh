@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The driver of an etcd member. Settings: OTHER_ENDPOINTS, LIVENESS_URL, VERSION.
-# shellcheck source=components/engine/scripts/static-pod.sh
+# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/node-services/etcd/scripts/disk.sh
-source "$KEELSON/bin/etcd/disk.sh"
+# shellcheck source=components/cluster/scripts/etcd-disk.sh
+source "$KEELSON/bin/host/etcd-disk.sh"
 # shellcheck source=components/node-services/etcd/scripts/join.sh
 source "$KEELSON/bin/etcd/join.sh"
 # shellcheck source=components/node-services/etcd/scripts/maintenance-lock.sh

@@ -3,9 +3,9 @@
 # shellcheck source=components/node-services/etcd/scripts/handover.sh
 source "$KEELSON/bin/etcd/handover.sh"
 
-# Also sets successor to the ID of another healthy voter.
-others_hold_quorum() {
-  local list id url is_learner voters=0 healthy=0
+# Prints the ID of another healthy voter, if there is one. Fails unless the others hold quorum.
+next_leader() {
+  local list id url is_learner successor='' voters=0 healthy=0
   list=$(members "$client_url") || { [[ -n ${OTHER_ENDPOINTS-} ]] && list=$(members "$OTHER_ENDPOINTS"); } || return 1
   while read -r id _ _ _ url is_learner; do
     [[ $is_learner == false ]] || continue
@@ -16,12 +16,14 @@ others_hold_quorum() {
     fi
   done <<<"$list"
   # A lone member has nobody to wait for.
-  ((voters == 1 || healthy > voters / 2))
+  ((voters == 1 || healthy > voters / 2)) && echo "$successor"
 }
+
+others_hold_quorum() { next_leader >/dev/null; }
 
 # Stopping a leader stalls writes until the next election; etcd's own handover is not reliable.
 step_aside() {
-  local successor=''
-  others_hold_quorum || return 1
+  local successor
+  successor=$(next_leader) || return 1
   if [[ -n $successor ]] && is_leader; then hand_over "$successor"; fi
 }

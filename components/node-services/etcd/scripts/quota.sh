@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # One member over its quota stops the writes of all, and still counts as healthy. Settings: QUOTA_BYTES.
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 
 require_room_in_quota() {
   local status size quota

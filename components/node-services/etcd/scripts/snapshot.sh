@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # Verified snapshots on this host, named STAMP-LABEL.db.
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
-# shellcheck source=components/node-services/etcd/scripts/retention.sh
-source "$KEELSON/bin/etcd/retention.sh"
-# shellcheck source=components/node-services/etcd/scripts/sealed-keys.sh
-source "$KEELSON/bin/etcd/sealed-keys.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
+# shellcheck source=components/cluster/scripts/retention.sh
+source "$KEELSON/bin/host/retention.sh"
+# shellcheck source=components/cluster/scripts/sealed-keys.sh
+source "$KEELSON/bin/host/sealed-keys.sh"
 snapshots=$BACKUPS/snapshots
 kept_before_changes=5
 
@@ -67,9 +67,10 @@ make_room_for_snapshot() {
     fail "$snapshots on $NODE_NAME has only $((free >> 20))Mi free, too little for a snapshot of $((size >> 20))Mi. Free some space there."
 }
 
-# take_snapshot LABEL: sets snapshot to its path.
-take_snapshot() {
-  local partial=$snapshots/.partial lock_descriptor
+# take_snapshot LABEL: prints its path.
+take_snapshot() (
+  set -e
+  partial=$snapshots/.partial
   make_backups_folder
   mkdir -p "$snapshots"
   lock "$KEELSON/snapshot.lock"
@@ -84,19 +85,20 @@ take_snapshot() {
   sync "$partial"
   mv "$partial" "$snapshot"
   sync "$snapshots" "$BACKUPS" "${BACKUPS%/*}"
-  exec {lock_descriptor}>&-
-}
+  echo "$snapshot"
+)
 
-# keep_newest COUNT LABEL_PATTERN: the one just taken is among them, whatever the clock says.
-keep_newest() {
-  find "$snapshots" -maxdepth 1 -name "[0-9]*Z-$2.db" ! -name "${snapshot##*/}" -printf '%f\n' |
-    sort | head -n "-$(($1 - 1))" | delete_snapshots
+# take_snapshot_keeping LABEL COUNT LABEL_PATTERN: the new one is among those kept, whatever the clock says.
+take_snapshot_keeping() {
+  local snapshot
+  snapshot=$(take_snapshot "$1")
+  find "$snapshots" -maxdepth 1 -name "[0-9]*Z-$3.db" ! -name "${snapshot##*/}" -printf '%f\n' |
+    sort | head -n "-$(($2 - 1))" | delete_snapshots
 }
 
 # snapshot_before CHANGE
 snapshot_before() {
   # Several steps of one run may ask for it.
   [[ -z $(find "$snapshots" -name "*-before-$1.db" -mmin -5 2>/dev/null) ]] || return 0
-  take_snapshot "before-$1"
-  keep_newest "$kept_before_changes" 'before-*'
+  take_snapshot_keeping "before-$1" "$kept_before_changes" 'before-*'
 }

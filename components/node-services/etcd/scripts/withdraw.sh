@@ -20,18 +20,6 @@ read_staying() {
 
 save_staying() { read_staying >"$KEELSON/units/etcd/staying"; }
 
-# Fails unless they hold quorum among themselves. Sets successor to the ID of one.
-staying_members_are_healthy() {
-  local list id url voters=0 healthy=0
-  list=$(members "$staying") || return 1
-  while read -r id _ _ _ url _; do
-    [[ ,$staying, == *",$url,"* ]] || continue
-    voters=$((voters + 1))
-    if is_member_ready "$url"; then healthy=$((healthy + 1)) successor=$id; fi
-  done <<<"$list"
-  ((healthy > voters / 2)) || { echo "Only $healthy of the $voters members that stay are healthy." && return 1; }
-}
-
 # Requests through a member fail when it is removed, and only leaving API servers still send any.
 no_leaving_server_runs() {
   local list url
@@ -41,18 +29,10 @@ no_leaving_server_runs() {
   done <<<"$list"
 }
 
-leave() {
-  local own successor
-  staying_members_are_healthy && own=$(own_member "$staying") || return 1
-  [[ -n $own ]] || return 0
-  if is_leader; then hand_over "$successor" || return 1; fi
-  ask "$staying" member remove "${own%% *}"
-}
-
-# unless_destroyed COMMAND: a destroy may follow a removal that failed halfway.
+# unless_destroyed COMMAND...: a destroy may follow a removal that failed halfway.
 unless_destroyed() {
   local still_staying
-  "$1" || { still_staying=$(read_staying) && [[ -z $still_staying ]]; }
+  "$@" || { still_staying=$(read_staying) && [[ -z $still_staying ]]; }
 }
 
 wait_for 30 save_staying || refuse
@@ -64,7 +44,7 @@ if [[ ,$staying, == *",$client_url,"* ]]; then
   exit 0
 fi
 
-wait_for 60 unless_destroyed staying_members_are_healthy || refuse
+wait_for 60 unless_destroyed healthy_staying_member "$staying" || refuse
 (if use_last_driver kube-apiserver; then stop_pod; fi)
 wait_for 90 unless_destroyed no_leaving_server_runs 2>/dev/null || true
-wait_for 90 unless_destroyed leave || refuse
+wait_for 90 unless_destroyed strictly remove_own_member "$staying" || refuse

@@ -2,8 +2,8 @@
 # The driver of the floating address. render.ts gives its settings; the runtime Unit lets VRRP in.
 # shellcheck source=components/engine/scripts/service.sh
 source "$KEELSON/bin/host/service.sh"
-# shellcheck source=components/node-services/node/scripts/packages.sh
-source "$KEELSON/bin/node/packages.sh"
+# shellcheck source=components/cluster/scripts/install-packages.sh
+source "$KEELSON/bin/host/install-packages.sh"
 # shellcheck source=components/node-services/floating-address/scripts/segment.sh
 source "$KEELSON/bin/floating-address/segment.sh"
 SERVICE=keelson-floating-address
@@ -24,9 +24,6 @@ prepare() {
 
 # Whoever holds the address, it must answer while this node could hold it.
 healthy() { is_running && { "$PROBE_FILE" "$FLOATING_URL" || ! "$PROBE_FILE" "$OWN_URL"; }; }
-
-# A keepalived that stops hands the address over, and restarts no pod.
-gate() { :; }
 
 reload() { systemctl reload "$SERVICE"; }
 

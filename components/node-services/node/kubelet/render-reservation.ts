@@ -1,5 +1,5 @@
 import { kubeletSetting, kubeletSettingsOf, valueAt } from "../../../cluster/applied-settings.ts";
-import { sizedOnTheHost } from "../../../engine/unit/static-pod.ts";
+import { sizedOnTheHost } from "../../../cluster/static-pod.ts";
 import type { JsonObject, NodeSpec } from "../../../spec/index.ts";
 
 /** The part of KubeletConfiguration that reservation.sh fills in: all that the stack file leaves open. */

@@ -3,7 +3,7 @@
 # Runs before each start of the kubelet: works out the settings that depend on the host.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/resolver.sh
+# shellcheck source=components/cluster/scripts/resolver.sh
 source "$KEELSON/bin/host/resolver.sh"
 
 # A power cut may have left the pod of a check (pod-checks.sh).

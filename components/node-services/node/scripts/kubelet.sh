@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The driver of the kubelet. Settings: VERSION, API_URL, HEALTH_URL, and LOCK_FILE if it has one.
-# shellcheck source=components/engine/scripts/service.sh
-source "$KEELSON/bin/host/service.sh"
+# shellcheck source=components/node-services/node/scripts/service-gate.sh
+source "$KEELSON/bin/node/service-gate.sh"
 # shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
 # shellcheck source=components/node-services/node/scripts/vacate.sh

@@ -2,9 +2,9 @@
 # The driver that makes the Node objects match the stack file's nodes. It runs on the control plane,
 # as kubelets may not set every label, nor change their taints.
 # Settings: MEMBERS.
-# shellcheck source=components/node-services/node/scripts/drain.sh
-source "$KEELSON/bin/node/drain.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/drain.sh
+source "$KEELSON/bin/host/drain.sh"
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 applied_roster=$KEELSON/units/roster/good/files$KEELSON/roster.json
@@ -16,7 +16,7 @@ list_nodes() { admin get --request-timeout 10s --raw /api/v1/nodes; }
 # ask FUNCTION [MORE_PARAMETERS JQ_ARGUMENT...]: runs a function of roster.jq on the cluster's Nodes, or on $listed if that is set.
 ask() {
   if [[ -n ${listed-} ]]; then echo "$listed"; else list_nodes; fi |
-    jq --raw-output --slurpfile roster "$SET/files$KEELSON/roster.json" -L "$KEELSON/bin/node" "${@:3}" \
+    jq --raw-output --slurpfile roster "$SET/files$KEELSON/roster.json" -L "$KEELSON/bin/host" "${@:3}" \
       "include \"roster\"; $1(\$roster[0]${2:+; $2})"
 }
 
@@ -105,7 +105,7 @@ revive() { restart; }
 prepare() {
   (
     use_driver etcd good
-    wait_for 60 announce_members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
+    wait_for 60 strictly announce_members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
   )
 }
 

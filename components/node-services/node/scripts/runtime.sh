@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # The driver of a host's preparation and of containerd.
-# shellcheck source=components/engine/scripts/service.sh
-source "$KEELSON/bin/host/service.sh"
+# shellcheck source=components/node-services/node/scripts/service-gate.sh
+source "$KEELSON/bin/node/service-gate.sh"
 # shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
-# shellcheck source=components/engine/scripts/images.sh
+# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
-# shellcheck source=components/node-services/node/scripts/packages.sh
-source "$KEELSON/bin/node/packages.sh"
+# shellcheck source=components/cluster/scripts/install-packages.sh
+source "$KEELSON/bin/host/install-packages.sh"
 # shellcheck source=components/node-services/node/scripts/firewall.sh
 source "$KEELSON/bin/node/firewall.sh"
 # shellcheck source=components/node-services/node/scripts/clean-up.sh
@@ -18,12 +18,14 @@ source "$KEELSON/bin/node/vacate.sh"
 source "$KEELSON/bin/node/curl-settings.sh"
 # shellcheck source=components/node-services/node/scripts/take-over.sh
 source "$KEELSON/bin/node/take-over.sh"
-# shellcheck source=components/node-services/node/scripts/pod-checks.sh
-source "$KEELSON/bin/node/pod-checks.sh"
+# shellcheck source=components/cluster/scripts/pod-checks.sh
+source "$KEELSON/bin/host/pod-checks.sh"
 # shellcheck source=components/node-services/node/scripts/kernel-drift.sh
 source "$KEELSON/bin/node/kernel-drift.sh"
 # shellcheck source=components/node-services/node/scripts/runtimes-in-use.sh
 source "$KEELSON/bin/node/runtimes-in-use.sh"
+# shellcheck source=components/cluster/scripts/pull-ahead-service.sh
+source "$KEELSON/bin/host/pull-ahead-service.sh"
 SERVICE=containerd
 
 require_runtime_programs() {

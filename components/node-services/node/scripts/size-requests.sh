@@ -4,8 +4,8 @@
 # shellcheck disable=SC2154 # The sourced scripts set the amounts and paths.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/node-services/node/scripts/drain.sh
-source "$KEELSON/bin/node/drain.sh"
+# shellcheck source=components/cluster/scripts/drain.sh
+source "$KEELSON/bin/host/drain.sh"
 # shellcheck source=components/node-services/node/scripts/allocatable.sh
 source "$KEELSON/bin/node/allocatable.sh"
 # shellcheck source=components/node-services/node/scripts/host-size.sh

@@ -4,6 +4,8 @@
 # Settings: TAKE_OVER, if the stack allows it.
 # shellcheck source=components/engine/scripts/move.sh
 source "$KEELSON/bin/host/move.sh"
+# shellcheck source=components/cluster/scripts/containerd-users.sh
+source "$KEELSON/bin/host/containerd-users.sh"
 aside=.before-keelson
 containerd_root=/var/lib/containerd
 # Holds `service`, with the state that the service was in, and `paths`.

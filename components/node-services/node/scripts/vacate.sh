@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Takes this node out of service for a change, and puts it back.
-# shellcheck source=components/node-services/node/scripts/drain.sh
-source "$KEELSON/bin/node/drain.sh"
+# shellcheck source=components/cluster/scripts/drain.sh
+source "$KEELSON/bin/host/drain.sh"
 # It outlives a power cut, so that the next survey finds the cordon.
 vacancy=$KEELSON/vacated
 

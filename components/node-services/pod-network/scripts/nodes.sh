@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# The cached node list: a line "NAME ADDRESS POD_RANGE MTU" each, and then, in dual stack,
-# "IPV6_ADDRESS IPV6_POD_RANGE".
-nodes=$KEELSON/pod-network.nodes
+# Keeps the cached node list up to date.
+# shellcheck source=components/cluster/scripts/node-list.sh
+source "$KEELSON/bin/host/node-list.sh"
 
 read_api() {
   local pki=/etc/kubernetes/pki client=kubelet
@@ -27,6 +27,5 @@ refresh_nodes() {
   mv "$nodes.new" "$nodes"
 }
 
-node_addresses() { awk '{ print $2 }' "$nodes" | sort -u; }
 own_line() { awk -v self="$NODE_NAME" '$1 == self' "$nodes"; }
 peer_lines() { awk -v self="$NODE_NAME" '$1 != self' "$nodes"; }

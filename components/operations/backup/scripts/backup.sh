@@ -3,14 +3,14 @@
 # with a bucket, the same four after S3_, and those of s3.sh.
 # shellcheck source=components/operations/backup/scripts/s3.sh
 source "$KEELSON/bin/backup/s3.sh"
-# shellcheck source=components/node-services/etcd/scripts/retention.sh
-source "$KEELSON/bin/etcd/retention.sh"
+# shellcheck source=components/cluster/scripts/retention.sh
+source "$KEELSON/bin/host/retention.sh"
 # shellcheck source=components/engine/scripts/timers.sh
 source "$KEELSON/bin/host/timers.sh"
 # shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
-# shellcheck source=components/node-services/etcd/scripts/sealed-keys.sh
-source "$KEELSON/bin/etcd/sealed-keys.sh"
+# shellcheck source=components/cluster/scripts/sealed-keys.sh
+source "$KEELSON/bin/host/sealed-keys.sh"
 S3_CREDENTIALS=$SET/files
 job=keelson-backup
 last_failure=$KEELSON/units/backup/failure

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Takes a snapshot now, for `keelson backup`, and says where it is.
-# shellcheck disable=SC2154 # The drivers set it.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 [[ ! -e $KEELSON/asleep ]] || fail "The cluster hibernates. Its last snapshot is in $BACKUPS/snapshots on the first control-plane host."
@@ -8,7 +7,7 @@ is_applied backup || fail "$NODE_NAME is not installed yet. Run pulumi up first.
 
 use_driver backup good
 use_driver etcd good
-take_snapshot manual
+snapshot=$(take_snapshot manual)
 prune_host "$snapshot"
 update_bucket s3_upload "$snapshot" || true
 fact snapshot "$snapshot" "$(sha256 <"$snapshot")"

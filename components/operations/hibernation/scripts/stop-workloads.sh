@@ -4,7 +4,7 @@
 # Pending until the cluster wakes, so no replica count changes.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 require_claim "$1"
 timeout_seconds=$2 folder=$KEELSON/units/sleep
@@ -67,8 +67,7 @@ if [[ $has_begun == false ]]; then
   # Retries must not push out the snapshots of other changes.
   (
     use_driver etcd good
-    take_snapshot before-hibernation
-    keep_newest 2 before-hibernation
+    take_snapshot_keeping before-hibernation 2 before-hibernation
   )
 fi
 wait_for 60 cordon_nodes || give_up "Could not cordon every node."

@@ -2,7 +2,7 @@
 # Usage: shut-down.sh REQUEST. Drains the node, stops its pods in order, and has it rebooted.
 # shellcheck source=components/operations/reboot/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/engine/scripts/containers.sh
+# shellcheck source=components/cluster/scripts/containers.sh
 source "$KEELSON/bin/host/containers.sh"
 
 list_healthy_units() {

@@ -3,8 +3,8 @@
 # `successor_of FILE`, which prints the name of a file with the leaf that replaces FILE's.
 # shellcheck source=components/operations/renewal/scripts/schedule.sh
 source "${BASH_SOURCE[0]%/*}/schedule.sh"
-# shellcheck source=components/node-services/node/scripts/api.sh
-source "$KEELSON/bin/node/api.sh"
+# shellcheck source=components/cluster/scripts/api.sh
+source "$KEELSON/bin/host/api.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 postponed=75
@@ -44,7 +44,7 @@ await_acceptance() {
   wait_for 90 api GET "nodes/$NODE_NAME" || fail "The API does not accept the new certificate."
 }
 
-# converge_renewal UNIT: gives way to a survey (survey_renewal in expiry.sh) and to a run.
+# converge_renewal UNIT: gives way to a survey (../survey.sh) and to a run.
 converge_renewal() {
   local folder=$KEELSON/units/$1 units own
   exec {units}<"$KEELSON/units" {own}>>"$folder/lock"
@@ -53,7 +53,8 @@ converge_renewal() {
   is_due "$1" || exit "$postponed"
   stage_renewal "$folder"
   if [[ $1 == kubelet ]] && ((left > 0)); then await_acceptance; fi
-  detach "$folder/log" host/converge.sh "$1" "$(<"$folder/good/digest")" "$(<"$folder/good/fingerprint")" --renewal
+  detach "$folder/log" host/converge.sh "$1" "$(<"$folder/good/digest")" "$(<"$folder/good/fingerprint")" \
+    --leaves-only renewal/may-restart.sh
 }
 
 # renew_unit UNIT: sets $was_postponed. A failure is noted, and does not keep other Units from their turn.

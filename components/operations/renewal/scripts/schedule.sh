@@ -87,7 +87,7 @@ last_words() { echo "${1##*$'\n'}" | tr '\t' ' ' | cut -c 1-300; }
 # is_due UNIT: whether to renew it now.
 is_due() {
   local folder=$KEELSON/units/$1 edits
-  measure_unit "$1" && is_time "$(failure_file "$1")" && ! was_stopped "$1" || return 1
+  measure_unit "$1" && is_time "$(failure_file "$1")" && bash "$KEELSON/bin/renewal/may-restart.sh" "$1" || return 1
   if is_late || [[ -e $folder/swapping ]]; then return 0; fi
   # A renewal would undo the edit, which may be somebody's repair.
   edits=$(differences "$folder/good")

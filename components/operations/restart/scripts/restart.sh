@@ -3,7 +3,7 @@
 # A ConfigMap lists the pods of each request, so that any host can resume it and none repeats it.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 # DRAIN_SECONDS
 # shellcheck source=/dev/null

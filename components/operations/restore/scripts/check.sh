@@ -9,10 +9,10 @@ source "${BASH_SOURCE[0]%/*}/requests.sh"
 source "$KEELSON/bin/restore/seed.sh"
 # shellcheck source=components/operations/backup/scripts/s3.sh
 source "$KEELSON/bin/backup/s3.sh"
-# shellcheck source=components/node-services/etcd/scripts/disk.sh
-source "$KEELSON/bin/etcd/disk.sh"
-# shellcheck source=components/node-services/etcd/scripts/sealed-keys.sh
-source "$KEELSON/bin/etcd/sealed-keys.sh"
+# shellcheck source=components/cluster/scripts/etcd-disk.sh
+source "$KEELSON/bin/host/etcd-disk.sh"
+# shellcheck source=components/cluster/scripts/sealed-keys.sh
+source "$KEELSON/bin/host/sealed-keys.sh"
 # shellcheck source=/dev/null
 source <(cat)
 begin_step "$1"

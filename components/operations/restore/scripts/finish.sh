@@ -3,7 +3,7 @@
 # restore, and notes that the request is met.
 # shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 begin_step "$1"
 if grep -qsxF -- "$2" "$folder/done"; then exit; fi
@@ -23,7 +23,7 @@ former_nodes() {
   local roster=$KEELSON/units/roster/good/files$KEELSON/roster.json
   [[ -e $roster ]] || roster=/dev/null
   admin get --request-timeout 10s --raw /api/v1/nodes |
-    jq --raw-output -L "$KEELSON/bin/node" --slurpfile known "$roster" --arg wanted "$(<"$wanted_nodes")" \
+    jq --raw-output -L "$KEELSON/bin/host" --slurpfile known "$roster" --arg wanted "$(<"$wanted_nodes")" \
       --arg since "$(date -u -r "$wanted_nodes" +%FT%TZ)" 'include "roster";
       .items |= map(select(.metadata.creationTimestamp < $since))
       | departed(($known[0] // {}) + ($wanted | split(" ") | map({ (.): true }) | add))'

@@ -3,8 +3,8 @@
 # check.sh made takes its place; that comes last, so it proves that no member has the old data.
 # shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 begin_step "$1"
 
 if listens "$peer_url"; then fail "etcd still runs on $NODE_NAME, so its data was left alone. Run pulumi up again."; fi

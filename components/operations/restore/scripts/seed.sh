@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # The callers set them.
 # Makes a member's data from a snapshot, in $work. It reads $snapshot and $identity.
-# shellcheck source=components/node-services/etcd/scripts/scratch.sh
-source "$KEELSON/bin/etcd/scratch.sh"
-# shellcheck source=components/node-services/etcd/scripts/secrets.sh
-source "$KEELSON/bin/etcd/secrets.sh"
+# shellcheck source=components/cluster/scripts/etcd-scratch.sh
+source "$KEELSON/bin/host/etcd-scratch.sh"
+# shellcheck source=components/cluster/scripts/etcd-secrets.sh
+source "$KEELSON/bin/host/etcd-secrets.sh"
 
 refuse() { fail "The snapshot was refused, and nothing was stopped: $*"; }
 

@@ -10,7 +10,7 @@ lock "$KEELSON/lock"
 # Without quorum there is none to take, and the data that is set aside has it all. No older one
 # makes room for it, since that may be the one to restore.
 if is_up etcd; then
-  (use_driver etcd good && take_snapshot before-restore) || echo "Going on without a snapshot of the present data."
+  (use_driver etcd good && strictly take_snapshot before-restore >/dev/null) || echo "Going on without a snapshot of the present data."
 fi
 
 if systemctl cat kubelet >/dev/null 2>&1; then systemctl stop kubelet; fi

@@ -2,9 +2,9 @@
 # The driver that brings the cluster's objects in line with the keys of its API servers. Each piece
 # of work first looks whether it is needed, so only the first control-plane host finds any.
 # Settings: ROTATION, once a key has been rotated.
-# shellcheck source=components/node-services/etcd/scripts/secrets.sh
-source "$KEELSON/bin/etcd/secrets.sh"
-# shellcheck source=components/engine/scripts/admin.sh
+# shellcheck source=components/cluster/scripts/etcd-secrets.sh
+source "$KEELSON/bin/host/etcd-secrets.sh"
+# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 api_server=$KEELSON/units/kube-apiserver/good/files
 published=(--namespace kube-system configmap extension-apiserver-authentication)

@@ -37,8 +37,10 @@ function prepare(host: FakeHost, ...names: string[]) {
   );
 }
 
-const pull = (host: FakeHost, image: string) =>
-  host.call("host/images.sh", `REGISTRY_LOGINS=none; pull_image ${image}`);
+const pull = (host: FakeHost, image: string) => {
+  host.linkScripts();
+  return host.call("host/images.sh", `REGISTRY_LOGINS=none; pull_image ${image}`);
+};
 const pinned = (host: FakeHost) =>
   host
     .lines("images")

@@ -3,6 +3,7 @@ import { type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 
 function pull(host: FakeHost, image: string) {
   host.fake("crictl", '[ "$1" = pull ] && echo "$* as ${CRICTL_AUTH:-nobody}" >>"$ROOT/calls"');
+  host.linkScripts();
   return host.call("host/images.sh", `REGISTRY_LOGINS=logins.json; pull_image ${image}`);
 }
 

@@ -3,8 +3,12 @@ import { describe } from "vitest";
 import { digestOf } from "../../../../components/engine/unit/credentials.ts";
 import { renderFileSet } from "../../../../components/engine/unit/file-set.ts";
 import { installerOf, receiveScript } from "../../../../components/engine/unit/installer.ts";
+import { hookScripts } from "../../../../components/engine/unit/scripts.ts";
+import { features } from "../../../../stacks/features.ts";
 import { claim, type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 import { scriptFolders, scriptText } from "../../../fixtures/scripts.ts";
+
+const hooks = hookScripts(features, "install");
 
 const filesOf = (host: FakeHost, folder: string, files: Record<string, string>) =>
   Object.entries(files).map(([name, content]) => ({
@@ -16,7 +20,7 @@ const settingsOf = (host: FakeHost, images = "etcd:1") =>
   renderFileSet(filesOf(host, "keelson", { images }));
 
 async function install(host: FakeHost, scripts, { claimant = claim, settings = "" } = {}) {
-  const { text, digest, files } = installerOf(filesOf(host, "keelson/bin", scripts));
+  const { text, digest, files } = installerOf(filesOf(host, "keelson/bin", scripts), hooks);
   await host.start(["-s", digest], receiveScript() + text).outcome;
   const words = [host.path(`keelson/installers/${digest}`), claimant];
   return { ...(await host.start(words, settings || settingsOf(host)).outcome), digest, files };
@@ -81,7 +85,7 @@ describe.concurrent("the installer", () => {
   });
 
   test("is not kept when it is cut off itself", async ({ host, expect }) => {
-    const { text, digest } = installerOf(filesOf(host, "keelson/bin", { "a.sh": "whole" }));
+    const { text, digest } = installerOf(filesOf(host, "keelson/bin", { "a.sh": "whole" }), hooks);
     const outcome = await host.start(["-s", digest], receiveScript() + text.slice(0, -2)).outcome;
     expect(outcome).toEqual({ status: 1, output: expect.stringContaining("arrived incomplete") });
     expect(host.has(`keelson/installers/${digest}`)).toBe(false);

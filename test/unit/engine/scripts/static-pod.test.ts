@@ -133,7 +133,7 @@ test("a renewal stamps a manifest as a later run does, and drops its pinned UID"
   };
   const good = await stamped("stamp_manifest", arrived, "old");
   const pinned = good.replace("metadata:\n", '$&  uid: "1"\n');
-  const renewed = await stamped("prepare_renewal", pinned, "new");
+  const renewed = await stamped("prepare_leaves", pinned, "new");
   expect(renewed).not.toBe(good);
   expect(renewed).toBe(await stamped("stamp_manifest", arrived, "new"));
 });

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect } from "vitest";
+import { features } from "../../../../stacks/features.ts";
 import { type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 
 const manifests = "etc/kubernetes/manifests";
@@ -7,15 +8,7 @@ const manifest = (name: string, namespace = "kube-system") =>
   `metadata:\n  name: ${name}\n  namespace: ${namespace}\n`;
 
 async function survey(host: FakeHost, key: string): Promise<string[]> {
-  host.write("etc/os-release", "ID=debian\n");
-  host.fake("ss", "");
-  const input = [
-    ...["base", "file-set", "expiry", "resolver", "strays"].map((name) => `host/${name}.sh`),
-    ...["applied-files", "trusted-keys", "survey"].map((name) => `engine/survey/${name}.sh`),
-  ]
-    .map((script) => host.copyOf(script))
-    .join("");
-  const { status, output } = await host.start(["-s"], input).outcome;
+  const { status, output } = await host.survey(...features.flatMap(({ survey = [] }) => survey));
   expect(status, output).toBe(0);
   const facts = output.split("\n").map((line) => line.split("\t"));
   return facts.filter((fact) => fact[1] === key).map((fact) => fact.slice(2).join(" "));
@@ -123,6 +116,13 @@ describe("the survey", () => {
     );
     host.write("run/containerd/io.containerd.runtime.v2.task/moby/web/init.pid");
     expect(await survey(host, "containerd-user")).toEqual(["moby/web", "Docker"]);
+  });
+
+  test("lists the roster's nodes, however its JSON is laid out", async ({ host }) => {
+    host.copyScripts();
+    const roster = JSON.stringify({ b: { labels: { x: "y" } }, a: {} }, null, 2);
+    host.write(`keelson/units/roster/good/files${host.keelson}/roster.json`, roster);
+    expect(await survey(host, "rostered")).toEqual(["b", "a"]);
   });
 
   test("finds a cordon that a power cut left", async ({ host }) => {

@@ -35,7 +35,7 @@ async function surveyed(host, step, bundle = certificates.join("\n")) {
     "apiserver/encryption.yaml",
     renderEncryptionConfig(secrets.map((secret) => ({ name: "g", secret }))),
   );
-  const { output } = await host.call("engine/survey/trusted-keys.sh", "survey_trusted_keys");
+  const { output } = await host.call("pki/survey.sh", "on_node_trusted_keys");
   expect(output).not.toContain(secrets[0]);
   const rotation = rotatingKeys.map((key) => `${key}:${step}`).join();
   const units = new Map([["kube-apiserver", unitFacts({ rotation })]]);

@@ -104,6 +104,17 @@ describe("a member that has left the stack file", () => {
     expect(output).toContain("Could not save a snapshot");
   });
 
+  test.for(["require_no_dead_members", "wait_for 0 strictly enrol"])(
+    "is not removed by %s while its snapshot cannot be flushed",
+    async (command, { host }) => {
+      setUp(host, { members, dead: [4] });
+      host.fake("sync", "echo Input/output error >&2; exit 1");
+      const { status, output } = await host.drive("etcd", command);
+      expect([status, host.lines("calls").filter((call) => call !== "snapshot")]).toEqual([1, []]);
+      expect(output).toContain("Input/output error");
+    },
+  );
+
   test("is told apart from one whose address begins with its own", async ({ host }) => {
     setUp(host, { members: [1, 2, 20] });
     const { output } = await host.drive("etcd", `unlisted_members any ${urls(1, 20)}`);

@@ -1,6 +1,6 @@
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
-import { staticPodUnit } from "../../../../components/engine/unit/static-pod.ts";
+import { staticPodUnit } from "../../../../components/cluster/static-pod.ts";
 import { renderKubelet } from "../../../../components/node-services/node/kubelet/render-kubelet.ts";
 import { renderReservation } from "../../../../components/node-services/node/kubelet/render-reservation.ts";
 import { pod, test } from "../../../fixtures/hosts/fake-api.ts";

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { parse } from "yaml";
-import { staticPodUnit } from "../../../../components/engine/unit/static-pod.ts";
+import { staticPodUnit } from "../../../../components/cluster/static-pod.ts";
 import { type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
 
 const folder = "keelson/units/kube-apiserver";

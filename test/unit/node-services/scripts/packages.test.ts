@@ -5,6 +5,7 @@ import { type FakeHost, test as base } from "../../../fixtures/hosts/fake-host.t
 const test = base.extend<{ host: FakeHost }>({
   host: async ({ host }, use) => {
     for (const command of ["apt-get", "dnf", "cloud-init"]) host.spy(command);
+    host.linkScripts();
     await use(host);
   },
 });
@@ -12,7 +13,7 @@ const test = base.extend<{ host: FakeHost }>({
 // The scripts add the system's folders to the PATH, so only `has` can hide a program.
 const installWithout = (host: FakeHost, ...absent: string[]) =>
   host.call(
-    "node/packages.sh",
+    "host/install-packages.sh",
     'has() { [[ " $ABSENT " != *" $1 "* ]]; }; export_proxy() { :; }; install_packages',
     { ABSENT: absent.join(" ") },
   );

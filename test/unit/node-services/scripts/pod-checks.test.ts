@@ -8,7 +8,7 @@ function setUp(host, { room = 110, starts = true } = {}) {
   host.write("keelson/rollout.env", "LOCAL_API_URL=https://api.invalid\n");
   host.write("keelson/settings/runtime.env", "SANDBOX_IMAGE=pause:1\n");
   host.write("etc/kubernetes/manifests/etcd.yaml");
-  host.settle("app", { DRIVER: "node/pod-checks.sh" });
+  host.settle("app", { DRIVER: "host/pod-checks.sh" });
   host.fake("curl", `printf '{"status": {"allocatable": {"pods": "${room}"}}}\\n200'`);
   host.fake("journalctl", "");
   host.spy("crictl", `case $1 in pods) echo a; echo b ;; ps) ${starts ? "echo c" : ":"} ;; esac`);

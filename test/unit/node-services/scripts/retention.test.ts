@@ -21,7 +21,7 @@ describe("the tiers", () => {
     for (let at = Date.parse(from); at <= Date.parse(to); at += hours * hour)
       names.push(nameAt(at));
     const { output } = await host.call(
-      "etcd/retention.sh",
+      "host/retention.sh",
       `for name in ${names.join(" ")}; do
         echo "$name 10" >>list
         expired_snapshots ${policy} "$name" <list >gone
@@ -52,7 +52,7 @@ describe("the tiers", () => {
     const others = ["mine.db", nameAt(0, "mine"), `${nameAt(0)}.bak`, `${nameAt(0)} copy`];
     host.write("list", [...old, ...newest, ...others].map((name) => `${name} 10\n`).join(""));
     const { output } = await host.call(
-      "etcd/retention.sh",
+      "host/retention.sh",
       `expired_snapshots 9 9 9 1 ${old[0]} <list`,
     );
     expect(output.trim().split("\n").sort()).toEqual(old.slice(1).sort());
@@ -72,7 +72,8 @@ describe("a disk that is short of room", () => {
     const used = '$(find "$BACKUPS" -type f -exec cat {} + | wc -c)';
     host.fake("df", `echo $((${needed - short + 4000} - ${used}))`);
   }
-  const take = (host, label = "scheduled") => host.drive("etcd", `take_snapshot ${label}`);
+  const take = (host, label = "scheduled") =>
+    host.drive("etcd", `take_snapshot ${label} >/dev/null`);
   const oldOnes = (cluster) =>
     cluster.list("backups/snapshots").filter((name) => names.includes(name));
 

@@ -10,7 +10,7 @@ function run(host, command) {
       echo "$2 $3" >>writes
       if [[ $2 == put ]]; then cat >stored; else rm stored; fi
     }`;
-  return host.call("etcd/sealed-keys.sh", `${etcd}; ${command}`);
+  return host.call("host/sealed-keys.sh", `${etcd}; ${command}`);
 }
 
 test("the sealed keys are written once for each text", async ({ host }) => {

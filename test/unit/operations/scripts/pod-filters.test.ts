@@ -92,7 +92,7 @@ describe("a hibernation", () => {
     expect([line.split(" ")[0], others]).toEqual(["open", []]);
     const patch = JSON.parse(line.split(" ")[1]);
     const cordoned = { ...patch, metadata: { ...patch.metadata, name: "open" } };
-    expect(jq("node/roster", "patches({}; {}; {})", [cordoned, theirs])).toEqual([
+    expect(jq("host/roster", "patches({}; {}; {})", [cordoned, theirs])).toEqual([
       'open\t{"metadata":{"annotations":{"keelson.io/hibernated":null}},"spec":{"unschedulable":null}}',
     ]);
   });

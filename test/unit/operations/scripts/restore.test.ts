@@ -353,7 +353,7 @@ describe("the finish", () => {
       "kubectl",
       'shift 4; if [ $1 = get ]; then cat "$ROOT/nodes"; else echo "$*" >>"$ROOT/deleted"; fi',
     );
-    host.write("keelson/bin/node/roster.jq", scriptText("node/roster.jq"));
+    host.write("keelson/bin/host/roster.jq", scriptText("host/roster.jq"));
     host.write(`keelson/units/roster/good/files${host.keelson}/roster.json`, '{ "leaving": {} }');
     await check(host);
     await finish(host, "a request that another host was seeded for");

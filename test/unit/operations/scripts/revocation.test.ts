@@ -168,10 +168,7 @@ test("the survey reports the list that the host holds", async ({ host }) => {
   await prepare(host);
   const list = { names: [revoked("ann")] };
   await receive(host, list);
-  const { output } = await host.call(
-    "engine/survey/applied-files.sh",
-    "survey_applied_files revocations",
-  );
+  const { output } = await host.survey("operations/revocation/survey.sh");
   const text = parseFacts(output, new Date()).appliedFiles.get(`${host.keelson}/revocations.json`);
   expect(JSON.parse(text)).toEqual(list);
 });

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Keeps etcd on its own disk. Settings: REQUIRE_OWN_DISK.
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 
 # The manifest mounts the mark, so after a boot without the disk the kubelet starts no member.
 claim_disk() {

@@ -19,7 +19,7 @@ survey_encryption_keys() {
   fact trusted-keys "$1" encryptionKey "$hashes"
 }
 
-survey_trusted_keys() {
+on_node_trusted_keys() {
   survey_public_keys kubelet ca ca.crt
   survey_public_keys kube-apiserver ca ca.crt
   survey_public_keys kube-apiserver etcdCa etcd/ca.crt

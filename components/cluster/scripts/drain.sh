@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # Moves pods off a node. A kubelet's own credential is enough to do that for its own node.
-# shellcheck source=components/node-services/node/scripts/api.sh
-source "$KEELSON/bin/node/api.sh"
+# shellcheck source=components/cluster/scripts/api.sh
+source "$KEELSON/bin/host/api.sh"
 # LOCAL_API_URL, DRAIN_SECONDS, IGNORE_DISRUPTION_BUDGETS, IS_ONLY_NODE
 # shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 
 # ask_about PATH FUNCTION: runs a function of drain.jq on an API object.
-ask_about() { api GET "$1" | jq --raw-output -L "$KEELSON/bin/node" "include \"drain\"; $2"; }
+ask_about() { api GET "$1" | jq --raw-output -L "$KEELSON/bin/host" "include \"drain\"; $2"; }
 
 # patch_node NODE FUNCTION
 patch_node() {

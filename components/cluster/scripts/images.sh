@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # shellcheck source=components/engine/scripts/bundle-store.sh
-source "${BASH_SOURCE[0]%/*}/bundle-store.sh"
-# shellcheck source=components/engine/scripts/bundle-images.sh
-source "${BASH_SOURCE[0]%/*}/bundle-images.sh"
+source "$KEELSON/bin/host/bundle-store.sh"
+# shellcheck source=components/cluster/scripts/bundle-images.sh
+source "$KEELSON/bin/host/bundle-images.sh"
 REGISTRY_LOGINS=/etc/containerd/registry-logins.json
 
 # login_for IMAGE: "USER:PASSWORD" in base64, or nothing.

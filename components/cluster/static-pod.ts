@@ -4,9 +4,9 @@ import {
   restartLabel,
   type StaticPodSpec,
   toYaml,
-} from "../../spec/index.ts";
-import { paths } from "../../spec/paths.ts";
-import type { HostFile, UnitDefinition } from "./file-set.ts";
+} from "../spec/index.ts";
+import { paths } from "../spec/paths.ts";
+import type { HostFile, UnitDefinition } from "../engine/unit/file-set.ts";
 
 export type Flags = Readonly<Record<string, string | number | boolean | undefined>>;
 type Volume = StaticPodSpec["extraVolumes"][number];

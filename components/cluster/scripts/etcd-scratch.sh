@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # An etcd of one member, on sockets in the current folder, that nothing else can reach.
-# shellcheck source=components/node-services/etcd/scripts/client.sh
-source "$KEELSON/bin/etcd/client.sh"
+# shellcheck source=components/cluster/scripts/etcd-client.sh
+source "$KEELSON/bin/host/etcd-client.sh"
 scratch_peer=unix://peer:0
 
 ask_scratch() { "$tools/etcdctl" --endpoints unix://client:0 "$@"; }

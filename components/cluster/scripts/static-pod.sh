@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # The driver of a static pod. Settings: IMAGE, HEALTH_URL, GRACE_SECONDS, and VERSION if skew matters.
-# shellcheck source=components/engine/scripts/images.sh
+# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
-# shellcheck source=components/engine/scripts/strays.sh
+# shellcheck source=components/cluster/scripts/strays.sh
 source "$KEELSON/bin/host/strays.sh"
-# shellcheck source=components/engine/scripts/pod-uid.sh
+# shellcheck source=components/cluster/scripts/pod-uid.sh
 source "$KEELSON/bin/host/pod-uid.sh"
-# shellcheck source=components/engine/scripts/mirror-pod.sh
+# shellcheck source=components/cluster/scripts/mirror-pod.sh
 source "$KEELSON/bin/host/mirror-pod.sh"
 manifest=$manifests/$UNIT.yaml
 digest_label=keelson.io/digest
@@ -40,7 +40,7 @@ prepare_pod() {
 prepare() { prepare_pod; }
 
 # The stamp covers the manifest as it arrived, so that a later run comes to the same one.
-prepare_renewal() {
+prepare_leaves() {
   sed -i -e "s|^    $digest_label: .*|    $digest_label: stamped-on-the-host|" -e '/^  uid: /d' "$SET/files$manifest"
   stamp_manifest
 }

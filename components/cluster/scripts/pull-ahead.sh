@@ -4,7 +4,7 @@
 # fetches it again if this fails, and reports the cause.
 # shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/engine/scripts/images.sh
+# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
 # shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
@@ -26,5 +26,5 @@ done 3<"$KEELSON/images"
 
 # On a new host, the proxy's settings were not in place when this started.
 is_applied runtime || exit 0
-use_egress "$KEELSON/units/runtime/good"
+use_applied_egress
 download kubelet

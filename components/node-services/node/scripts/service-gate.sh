@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# shellcheck source=components/engine/scripts/service.sh
+source "$KEELSON/bin/host/service.sh"
+
+# A control-plane node's kubelet or containerd should leave its static pods running, but may not.
+gate() {
+  local pod
+  is_running || return 0
+  for pod in etcd kube-apiserver; do
+    if is_applied "$pod"; then
+      (
+        use_driver "$pod" good
+        require_spare
+      )
+    fi
+  done
+}

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+on_node_hibernation() { facts_in "$KEELSON/asleep" sleep; }

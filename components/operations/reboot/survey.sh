@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+on_node_reboot() { facts_in "$KEELSON/units/reboot/done" reboot; }

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The state may know of fewer revocations than the host.
+on_node_revocations() { survey_applied_file revocations "$KEELSON/revocations.json"; }
