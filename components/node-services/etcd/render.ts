@@ -20,7 +20,7 @@ const dataFolder = "/var/lib/etcd";
 const defaultQuota = 2 ** 31;
 const healthUrl = `http://127.0.0.1:${ports.etcdHealth}`;
 
-/** disk.sh leaves this file on etcd's own disk. The kubelet starts no pod that lacks a volume. */
+/** etcd-disk.sh leaves this file on etcd's own disk. The kubelet starts no pod that lacks a volume. */
 const diskMark = hostVolume("own-disk", `${dataFolder}/.own-disk`, {
   mountPath: "/.own-disk",
   pathType: "File",
