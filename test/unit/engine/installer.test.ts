@@ -33,6 +33,9 @@ test("every folder of scripts belongs to a feature, under the name that fake hos
     expect(scriptFoldersOf(features, role).sort()).toEqual(
       scriptFoldersOf(scriptsOfFeatures, role).sort(),
     );
+    expect(installerFor(features, { role }).digest).toBe(
+      installerFor(scriptsOfFeatures, { role }).digest,
+    );
   }
 });
 

@@ -26,11 +26,15 @@ type Run = ReturnType<typeof runOf>;
 function runOf(edit: Edit, index: number) {
   const changesMtu = index % 2 === 0;
   const inputs = inputsOf(edit.spec, changesMtu ? withOtherMtu(edit.facts) : edit.facts);
-  const order = new Map(orderUnits(inputs));
+  const hasUnits = ({ name }) => edit.facts.get(name)?.units.has("scripts") ?? false;
+  const order = new Map(
+    orderUnits({ ...inputs, changesRelease: (node) => index % 3 === 0 && hasUnits(node) }),
+  );
   // The stack holds back what needs the API.
   const foundation = foundationUnits(edit.spec);
   for (const [id, before] of order) {
-    if (!foundation.includes(id)) order.set(id, [...foundation, ...before]);
+    if (!foundation.includes(id) && !id.endsWith("/scripts"))
+      order.set(id, [...foundation, ...before]);
   }
   const earlier = predecessorsIn(order);
   const waits = (later: string, first: string) => earlier(later).has(first);

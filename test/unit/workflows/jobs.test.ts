@@ -67,7 +67,7 @@ const renewal = stepOf(
 const drift = commandStep(
   "cp-1/etcd",
   unitInputs("etcd"),
-  unitInputs("etcd", { reason: "etcd is not healthy" }),
+  unitInputs("etcd", { reason: { code: "start", text: "etcd is not healthy" } }),
 );
 const objects = [
   { kind: "Deployment", name: "a", change: "deleted", fields: [], restartsPods: false },

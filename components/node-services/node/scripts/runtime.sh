@@ -116,6 +116,7 @@ revive() { start_service && (pull_image "$SANDBOX_IMAGE"); }
 restart() {
   restart_service
   pull_image "$SANDBOX_IMAGE"
+  # shellcheck disable=SC2119 # It takes no flag here.
   is_applied runtime || start_pulling_ahead
 }
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # The driver of the timer that takes snapshots. Settings: KEEP, KEEP_DAILY, KEEP_WEEKLY and MAX_BYTES;
 # with a bucket, the same four after S3_, and those of s3.sh.
-# shellcheck source=components/operations/backup/scripts/s3.sh
-source "$KEELSON/bin/backup/s3.sh"
+# shellcheck source=components/cluster/scripts/s3.sh
+source "$KEELSON/bin/host/s3.sh"
 # shellcheck source=components/cluster/scripts/retention.sh
 source "$KEELSON/bin/host/retention.sh"
 # shellcheck source=components/engine/scripts/timers.sh

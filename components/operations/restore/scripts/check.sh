@@ -7,8 +7,8 @@
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 # shellcheck source=components/operations/restore/scripts/seed.sh
 source "$KEELSON/bin/restore/seed.sh"
-# shellcheck source=components/operations/backup/scripts/s3.sh
-source "$KEELSON/bin/backup/s3.sh"
+# shellcheck source=components/cluster/scripts/s3.sh
+source "$KEELSON/bin/host/s3.sh"
 # shellcheck source=components/cluster/scripts/etcd-disk.sh
 source "$KEELSON/bin/host/etcd-disk.sh"
 # shellcheck source=components/cluster/scripts/sealed-keys.sh

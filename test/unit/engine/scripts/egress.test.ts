@@ -47,7 +47,7 @@ function applyWith(host: FakeHost, address: string, password: string) {
 function askBucket(host: FakeHost, origin: string) {
   host.write(`login${host.keelson}/s3/secret`, "secret");
   const bucket = `S3_ORIGIN=${origin} S3_ROOT=/ S3_REGION=r S3_KEY_ID=id S3_CREDENTIALS=login`;
-  return host.drive("runtime", `source keelson/bin/backup/s3.sh; ${bucket} s3 GET a '' file`);
+  return host.drive("runtime", `source keelson/bin/host/s3.sh; ${bucket} s3 GET a '' file`);
 }
 
 describe.concurrent("with a proxy", () => {
@@ -121,9 +121,9 @@ describe.concurrent("with a proxy", () => {
         return /^[^#\n]*\bcurl +-(?!.*--noproxy '\*')/m.test(text);
       });
     expect(proxied.sort()).toEqual([
+      "cluster/scripts/s3.sh",
       "engine/scripts/download.sh",
       "node-services/node/scripts/curl-settings.sh",
-      "operations/backup/scripts/s3.sh",
     ]);
   });
 });

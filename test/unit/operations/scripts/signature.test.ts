@@ -7,7 +7,7 @@ test.for([1, 32, 64, 65, 200])(
   async (length, { host }) => {
     const key = Buffer.from(Array.from({ length }, (_, index) => (index * 54) % 256));
     const { output } = await host.call(
-      "backup/signature.sh",
+      "host/s3-signature.sh",
       `hmac ${key.toString("hex")} '100%\\n'`,
     );
     expect(output).toBe(`${createHmac("sha256", key).update("100%\\n").digest("hex")}\n`);
@@ -19,7 +19,7 @@ test("a request gets the signature that Amazon documents", async ({ host }) => {
   host.fake("date", "echo 20130524T000000Z");
   const request = `GET examplebucket.s3.amazonaws.com / 'max-keys=2&prefix=J' $(sha256 </dev/null)`;
   const { output } = await host.call(
-    "backup/signature.sh",
+    "host/s3-signature.sh",
     `signed_headers ${request} wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY`,
     { S3_REGION: "us-east-1", S3_KEY_ID: "AKIAIOSFODNN7EXAMPLE" },
   );
