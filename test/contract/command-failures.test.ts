@@ -96,7 +96,7 @@ test("a failed step saves nothing, so reverting shows no diff", () => {
 
 test("a wrong host key is retried once more than the limit says, and runs nothing", () => {
   expect(runs.errors["host-key"]).toContain(
-    "after 2 failed attempts: ssh: handshake failed: ssh: host key impostor",
+    "after 2 failed attempts: ssh: handshake failed: ssh: host key mismatch",
   );
   expect(impostor.takeActivity()).toMatchObject({ dials: 3, scripts: [] });
 });

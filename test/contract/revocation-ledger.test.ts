@@ -27,7 +27,7 @@ function program(pki, { workers = {}, hasLedger = true, facts = new Map() } = {}
     revocation.enforceOn({
       plan: Promise.resolve({ facts }),
       of: () => ({ declareStep: ({ stdin }) => stdin && watch({ bundle: stdin }) }),
-      startServersAfter: () => undefined,
+      holdBack: () => undefined,
       units: () => Promise.resolve([]),
     });
   };
