@@ -16,3 +16,5 @@ hand_over() {
   ask "$loopback_url" del "$handover_key" &>/dev/null || true
   return "$status"
 }
+
+release_clients() { nft delete table inet keelson-etcd 2>/dev/null || true; }

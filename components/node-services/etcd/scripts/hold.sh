@@ -16,8 +16,6 @@ table inet keelson-etcd {
 RULES
 }
 
-release() { nft delete table inet keelson-etcd 2>/dev/null || true; }
-
 # Unlike etcdctl, curl ends with the connection, and so comes back at once and with the current CA.
 watch_handovers() {
   curl --silent --no-buffer --noproxy '*' --cacert "$pki/ca.crt" --cert "$pki/healthcheck-client.crt" \
@@ -25,10 +23,10 @@ watch_handovers() {
     --data "{\"create_request\": {\"key\": \"$(printf %s "$handover_key" | base64)\"}}"
 }
 
-trap release EXIT
+trap release_clients EXIT
 while true; do
   watch_handovers | while read -r event; do
-    if [[ $event == *'"DELETE"'* ]]; then release; elif [[ $event == *'"events"'* ]]; then hold; fi
+    if [[ $event == *'"DELETE"'* ]]; then release_clients; elif [[ $event == *'"events"'* ]]; then hold; fi
   done || true
   sleep 0.5
 done

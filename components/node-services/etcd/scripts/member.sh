@@ -63,7 +63,11 @@ reload() {
   systemctl restart "$hold_service"
 }
 
-remove() { stop_jobs "${defragmentation_jobs[@]}" "$hold_service"; }
+remove() {
+  stop_jobs "${defragmentation_jobs[@]}" "$hold_service"
+  # A member that leaves may miss the end of a handover, and systemd may kill the service's own clean-up.
+  release_clients
+}
 
 has_no_leader() { [[ $(answers "${HEALTH_URL%/*}/metrics") == *$'\netcd_server_has_leader 0'* ]]; }
 

@@ -139,6 +139,19 @@ describe("a member that has left the stack file", () => {
   });
 });
 
+test("a member's removal deletes the table of a handover, once its service has stopped", async ({
+  host,
+}) => {
+  setUp(host);
+  for (const command of ["systemctl", "nft"]) host.spy(command);
+  expect(await host.drive("etcd", "remove")).toEqual(quiet);
+  expect(host.lines("calls").slice(-3)).toEqual([
+    "systemctl stop keelson-etcd-hold.timer keelson-etcd-hold.service",
+    "systemctl reset-failed keelson-etcd-hold.service",
+    "nft delete table inet keelson-etcd",
+  ]);
+});
+
 describe("withdraw.sh", () => {
   const withdraw = (host: FakeHost) => host.run("etcd/withdraw.sh", []);
   const servesTheApi = (host: FakeHost) => host.has("etc/kubernetes/manifests/kube-apiserver.yaml");
