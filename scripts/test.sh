@@ -16,11 +16,6 @@ if ! command -v jq >/dev/null; then
   use_conda_package jq=1.8 jq
 fi
 
-check_shell() {
-  find . \( -name node_modules -o -name dist -o -name .git \) -prune -o -name '*.sh' -type f \
-    -exec shellcheck .ci/run {} +
-}
-
 # Usage: check NAME COMMAND [ARGUMENT...]
 check() {
   local name=$1 output verdict=passed
@@ -42,7 +37,7 @@ trap 'kill -- "${checks[@]/#/-}" 2>/dev/null; exit 130' INT TERM HUP
 start Prettier prettier --check --log-level warn .
 start ESLint eslint --max-warnings 0 .
 start TypeScript tsc
-start ShellCheck check_shell
+start ShellCheck scripts/check-shell.sh
 start actionlint actionlint .github/workflows/*.yml
 start Vitest vitest run --project unit "$@"
 set +m

@@ -8,9 +8,10 @@ import { summarize } from "../../cli/summary/summarize.ts";
 import { stopHost } from "../../lab/index.ts";
 import { checkoutFolder } from "../../lab/paths.ts";
 import { expectBlank } from "./scenarios/destruction.ts";
-import { expectNodesReady, labNodes, restartedBy } from "./support/cluster.ts";
+import { expectNodesReady, restartedBy } from "./support/cluster.ts";
+import { startLoadTarget, underLoad } from "./support/load.ts";
 import { shareCluster } from "./support/shared-cluster.ts";
-import { leanSettings, Stack, succeeded } from "./support/stack.ts";
+import { devSettings, leanSettings, Stack, succeeded } from "./support/stack.ts";
 import { thorough } from "./support/tags.ts";
 
 const release = "027799f";
@@ -26,16 +27,31 @@ function useRelease(stack) {
   symlinkSync(join(checkoutFolder, "node_modules"), join(stack.program, "node_modules"));
 }
 
+function useThisRelease(stack) {
+  stack.program = undefined;
+  stack.settings.deletionProtection = false;
+}
+
 /** The processes that the summary says restart, and the containers of workloads with a new pod template. */
-async function restartsInPreview(stack) {
-  const preview = JSON.parse(succeeded(await stack.pulumi("preview", "--json")));
+function restartsIn(preview) {
   const units = summarize(previewSchema.parse(preview)).restarts.flatMap(({ units }) => units);
-  // With the only API server away, these lose their leases and exit.
-  const leaders = units.includes("kube-apiserver")
-    ? ["kube-controller-manager", "kube-scheduler"]
-    : [];
   const processes = units.map((unit) => (unit === "runtime" ? "containerd" : unit));
-  return [...processes, ...leaders, ...containersRolledBy(preview.steps)];
+  return [...processes, ...containersRolledBy(preview.steps)];
+}
+
+/** Of every object in the API but pods, by its kind and name. */
+async function objectUids(stack) {
+  const kinds = (await stack.kubectl("api-resources", "--verbs=list,delete", "--output=name"))
+    .trim()
+    .split("\n")
+    .filter((kind) => !/^(pods|events)\b/.test(kind));
+  const { items } = await stack.get(kinds.join(","), "--all-namespaces");
+  return new Map(
+    items.map(({ kind, metadata: { namespace, name, uid } }) => [
+      `${kind} ${namespace}/${name}`,
+      uid,
+    ]),
+  );
 }
 
 function containersRolledBy(steps) {
@@ -51,34 +67,60 @@ function containersRolledBy(steps) {
 
 describe(`a cluster that release ${release} built`, thorough, () => {
   const stack = new Stack("earlier-release", {
-    ...leanSettings(),
-    nodes: labNodes("cp-1", "worker-1"),
+    ...devSettings(),
     api: { floatingAddress: "10.77.0.100" },
   });
   const scripts = () => stack.on("cp-1", "cat /var/lib/keelson/bin/host/*.sh | sha256sum");
   shareCluster(stack, [useRelease]);
 
-  test("takes this one with no new key, and restarts only what the preview shows", async () => {
-    const oldScripts = await scripts();
-    stack.program = undefined;
-    stack.settings.deletionProtection = false;
-    const shown = await restartsInPreview(stack);
+  test("takes this one with no new key, replaced object, failed request or hidden restart", async () => {
+    await startLoadTarget(stack);
+    const [oldScripts, oldUids] = [await scripts(), await objectUids(stack)];
+    useThisRelease(stack);
+    const preview = JSON.parse(succeeded(await stack.pulumi("preview", "--json")));
     let output;
-    const restarted = await restartedBy(stack, async () => (output = await stack.up()));
+    const restarted = await restartedBy(stack, async () => {
+      output = await underLoad(stack, "the new release", "worker-1", () => stack.up());
+    });
+
+    const shown = restartsIn(preview);
     expect(restarted.filter((name) => !shown.includes(name.split(" ")[1]))).toEqual([]);
     // The pod network gives up the certificate that all hosts shared.
     const changedKeys = new Set(output.match(/(?<=tls:\S+ )\S+ (creat|updat|replac|delet)/g));
     expect([...changedKeys]).toEqual(["cluster/pod-network delet"]);
+    expect(output.match(/kubernetes:\S+ \S+ (creating replacement|replac)/g)).toBeNull();
+    const uids = await objectUids(stack);
+    expect([...oldUids.keys()]).toContain("Deployment kube-system/vpa-recommender");
+    expect([...oldUids].filter(([name, uid]) => (uids.get(name) ?? uid) !== uid)).toEqual([]);
     expect(await scripts()).not.toBe(oldScripts);
     await expectNodesReady(stack);
     await stack.expectNothingToDo();
   });
 
-  test("is destroyed past a host whose death took the quorum", async () => {
-    await stopHost("cp-1");
-    const exclusions = ["--exclude=**/cp-1/machine", "--exclude=**/cp-1/*-removal"];
+  test("is then destroyed past hosts whose death took the quorum", async () => {
+    const dead = ["cp-1", "cp-2"];
+    await Promise.all(dead.map((host) => stopHost(host)));
+    const exclusions = dead.flatMap((host) => [
+      `--exclude=**/${host}/machine`,
+      `--exclude=**/${host}/*-removal`,
+    ]);
     succeeded(await stack.pulumi("destroy", "--yes", "--skip-preview", ...exclusions));
-    await expectBlank(stack, "worker-1");
+    for (const host of ["cp-3", "worker-1"]) await expectBlank(stack, host);
     succeeded(await stack.pulumi("stack", "rm", "--yes", "--force", "--preserve-config"));
+  });
+});
+
+describe(`a cluster that has had no up since release ${release}`, thorough, () => {
+  const stack = new Stack("never-upgraded", {
+    ...leanSettings("cp-1", "worker-1"),
+    api: { floatingAddress: "10.77.0.100" },
+  });
+  shareCluster(stack, [useRelease]);
+
+  test("is destroyed by this one", async () => {
+    useThisRelease(stack);
+    succeeded(await stack.pulumi("destroy", "--yes", "--skip-preview"));
+    for (const host of ["cp-1", "worker-1"]) await expectBlank(stack, host);
+    expect(await stack.on("cp-1", "ip -oneline address")).not.toContain("10.77.0.100");
   });
 });

@@ -1,5 +1,5 @@
 import { globSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { describe, expect, test } from "vitest";
 import { featureWords, mayImport, partOf } from "../fixtures/layers.ts";
 import { scriptFolders, scriptPath } from "../fixtures/scripts.ts";
@@ -50,6 +50,16 @@ function filesInCycles(sources: Sources) {
   });
 }
 
+/** Only the engine loads a driver that the script's own feature does not bring. */
+const foreignDrivers = (sources: Sources) =>
+  Object.entries(sources)
+    .filter(([path]) => partOf(path) !== "components/engine")
+    .flatMap(([path, text]) =>
+      [...text.matchAll(/\buse_driver (\S+)/g)]
+        .filter(([, unit]) => unit !== '"$UNIT"' && unit !== basename(partOf(path)))
+        .map(([call]) => `${path} has ${call}`),
+    );
+
 /** The engine's own folder for what it sets aside, and SELinux's command. */
 const ownWords = /restorecon|BACKUPS|\/var\/backups\/|(make_backups|new_backup)_folder/g;
 
@@ -72,6 +82,8 @@ describe("the product's scripts", () => {
     expect(wrongWayLoads(product)).toEqual([]);
   });
 
+  test("load no driver of another feature", () => expect(foreignDrivers(product)).toEqual([]));
+
   test("have no cycle", () => expect(filesInCycles(product)).toEqual([]));
 
   test("have an engine that names no feature", () => {
@@ -91,7 +103,7 @@ describe("the rules", () => {
     ["components/operations/backup/scripts/take.sh", 'source "$KEELSON/bin/etcd/snapshot.sh"'],
     [
       "components/operations/backup/scripts/take.sh",
-      'source "${BASH_SOURCE[0]%/*}/../node/vacate.sh"',
+      'source "${BASH_SOURCE[0]%/*}/../node/kubelet.sh"',
     ],
     [
       "components/operations/backup/scripts/take.sh",
@@ -100,6 +112,10 @@ describe("the rules", () => {
     ["components/engine/scripts/unit.sh", 'source "$KEELSON/bin/host/static-pod.sh"'],
   ])("refuse in %s: %s", (path, text) => {
     expect(wrongWayLoads({ [path]: text })).toHaveLength(1);
+  });
+
+  test.each(["use_driver etcd good", '(use_driver "$unit" good && logs)'])("refuse %s", (text) => {
+    expect(foreignDrivers({ "components/operations/backup/scripts/a.sh": text })).toHaveLength(1);
   });
 
   test("notice a cycle", () => {

@@ -4,9 +4,7 @@
 # stop_static_pods UNIT...: in this order.
 stop_static_pods() {
   local unit
-  for unit; do
-    if is_applied "$unit"; then (use_driver "$unit" good && stop_containers); fi
-  done
+  for unit; do call_driver "$unit" stop_containers; done
 }
 
 stop_all_pods() {

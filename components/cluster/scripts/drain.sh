@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Moves pods off a node. A kubelet's own credential is enough to do that for its own node.
-# shellcheck source=components/cluster/scripts/api.sh
 source "$KEELSON/bin/host/api.sh"
 # LOCAL_API_URL, DRAIN_SECONDS, IGNORE_DISRUPTION_BUDGETS, IS_ONLY_NODE
 # shellcheck source=/dev/null

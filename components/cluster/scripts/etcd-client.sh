@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Talks to etcd. Member IDs are read as hexadecimal text, since they do not fit a JSON number.
-# shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
-# shellcheck source=components/engine/scripts/move.sh
 source "$KEELSON/bin/host/move.sh"
 data=/var/lib/etcd
 tools=/usr/local/libexec/keelson

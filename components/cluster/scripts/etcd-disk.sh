@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Keeps etcd on its own disk. Settings: REQUIRE_OWN_DISK.
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
 
 # The manifest mounts the mark, so after a boot without the disk the kubelet starts no member.

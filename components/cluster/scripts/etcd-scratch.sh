@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # An etcd of one member, on sockets in the current folder, that nothing else can reach.
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
 scratch_peer=unix://peer:0
 

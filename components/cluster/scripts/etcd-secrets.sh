@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 # Which keys the stored Secrets need.
 
-ask_own_member() (
-  use_driver etcd good
-  ask "https://$NODE_ADDRESS:2379" "$@"
-)
+ask_own_member() { bash "$KEELSON/bin/etcd/ctl.sh" etcdctl "$@"; }
 
 # keys_in_use ETCDCTL...: the names, one a line.
 keys_in_use() {

@@ -1,7 +1,5 @@
 # shellcheck shell=bash
-# shellcheck source=components/engine/scripts/bundle-store.sh
 source "$KEELSON/bin/host/bundle-store.sh"
-# shellcheck source=components/cluster/scripts/bundle-images.sh
 source "$KEELSON/bin/host/bundle-images.sh"
 REGISTRY_LOGINS=/etc/containerd/registry-logins.json
 

@@ -1,7 +1,5 @@
 # shellcheck shell=bash
-# shellcheck source=components/cluster/scripts/packages.sh
 source "$KEELSON/bin/host/packages.sh"
-# shellcheck source=components/cluster/scripts/proxy.sh
 source "$KEELSON/bin/host/proxy.sh"
 
 install_packages() {

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # A kubelet tries to start a changed static pod while the old one still stops, and then not again for
 # 10 to 15 seconds, unless the mirror pod changes. That takes an admin, whom only the control plane has.
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 # hurry_kubelet CONDITION: saves time, and no more. Without the API the kubelet's own retry does the work.

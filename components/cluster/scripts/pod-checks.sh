@@ -1,11 +1,8 @@
 # shellcheck shell=bash
 # Whether a new pod works on this node (host/checks.sh). It is a static pod, which takes no right in
 # the API, and the host's own tools try its network from inside.
-# shellcheck source=components/cluster/scripts/probe-pod.sh
 source "$KEELSON/bin/host/probe-pod.sh"
-# shellcheck source=components/cluster/scripts/drain.sh
 source "$KEELSON/bin/host/drain.sh"
-# shellcheck source=components/cluster/scripts/dns-query.sh
 source "$KEELSON/bin/host/dns-query.sh"
 probe_manifest=/etc/kubernetes/manifests/keelson-probe.json
 

@@ -4,6 +4,7 @@
 
 # proxy_variable NAME: what containerd gets for it, or nothing.
 proxy_variable() {
+  [[ -n $egress ]] || return 0
   grep -sh "^$1=" "$egress/etc/containerd"/proxy{,-nodes,-login}.env | tail -n 1 | cut -d = -f 2- || true
 }
 

@@ -2,11 +2,8 @@
 # Usage: pull-ahead.sh [--all]
 # Fetches the node's images and its kubelet before their turn, one at a time. Whatever needs one
 # fetches it again if this fails, and reports the cause.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
-# shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/downloads.env"

@@ -1,5 +1,11 @@
 # shellcheck shell=bash
 # Decides which snapshots go, on a host and in the bucket. A list has a line "NAME BYTES" for each.
+snapshots=$BACKUPS/snapshots
+
+list_snapshots() { find "$snapshots" -maxdepth 1 -type f -printf '%f %s\n'; }
+
+# delete_snapshots <NAMES
+delete_snapshots() { (cd "$snapshots" && xargs --no-run-if-empty --delimiter '\n' rm -f --); }
 
 # rank_snapshots [NEWEST DAILY WEEKLY] <LIST: a line "RANK NAME BYTES" for each of Keelson's, the most
 # valuable first. The tiers take turns: the second newest, the day before's last and the week before's

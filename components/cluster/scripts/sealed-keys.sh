@@ -12,14 +12,7 @@ store_sealed_keys() {
     { echo "$answer" >&2 && return 1; }
 }
 
-# For the backup Unit, whose file it is, once its files are in place.
-# shellcheck disable=SC2154 # etcd's driver sets client_url.
-publish_sealed_keys() (
-  [[ -e $sealed_keys || -e ${SET%/*}/good/files$sealed_keys ]] || return 0
-  use_driver etcd good
-  if [[ -e $sealed_keys ]]; then
-    wait_for 60 store_sealed_keys "$client_url"
-  else
-    wait_for 60 ask "$client_url" del "$sealed_keys_key"
-  fi || fail "Could not store the cluster's sealed keys in etcd on $NODE_NAME. Check etcd's health."
-)
+# publish_sealed_keys ENDPOINT: also takes them out of etcd, once the host has none.
+publish_sealed_keys() {
+  if [[ -e $sealed_keys ]]; then store_sealed_keys "$1"; else ask "$1" del "$sealed_keys_key"; fi
+}

@@ -1,12 +1,8 @@
 # shellcheck shell=bash
 # The driver of a static pod. Settings: IMAGE, HEALTH_URL, GRACE_SECONDS, and VERSION if skew matters.
-# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
-# shellcheck source=components/cluster/scripts/strays.sh
 source "$KEELSON/bin/host/strays.sh"
-# shellcheck source=components/cluster/scripts/pod-uid.sh
 source "$KEELSON/bin/host/pod-uid.sh"
-# shellcheck source=components/cluster/scripts/mirror-pod.sh
 source "$KEELSON/bin/host/mirror-pod.sh"
 manifest=$manifests/$UNIT.yaml
 digest_label=keelson.io/digest
@@ -45,11 +41,12 @@ prepare_leaves() {
   stamp_manifest
 }
 
-read_stamp() { [[ $(<"$SET/files$manifest") =~ $'\n    '$digest_label:\ \"([^\"]*) ]] && stamp=${BASH_REMATCH[1]}; }
+# read_stamp VARIABLE
+read_stamp() { [[ $(<"$SET/files$manifest") =~ $'\n    '$digest_label:\ \"([^\"]*) ]] && printf -v "$1" %s "${BASH_REMATCH[1]}"; }
 
 current_sandbox() {
   local stamp=''
-  read_stamp || true
+  read_stamp stamp || true
   crictl pods --quiet --latest --state ready --label "$digest_label=$stamp"
 }
 
@@ -59,7 +56,7 @@ has_current_sandbox() { [[ -n $(current_sandbox) ]]; }
 is_running() {
   local stamp sandbox running
   # The survey has just listed them (running-pods.sh).
-  if read_stamp && [[ $'\n'${RUNNING_PODS-}$'\n' == *$'\n'"$UNIT-$NODE_NAME $stamp"$'\n'* ]]; then return 0; fi
+  if read_stamp stamp && [[ $'\n'${RUNNING_PODS-}$'\n' == *$'\n'"$UNIT-$NODE_NAME $stamp"$'\n'* ]]; then return 0; fi
   sandbox=$(current_sandbox) && [[ -n $sandbox ]] &&
     running=$(list_containers --output json | grep '"podSandboxId"') && ! grep -qvF "\"$sandbox\"" <<<"$running"
 }
@@ -71,7 +68,7 @@ healthy() { is_ready && is_running; }
 # Whatever files it runs with. One that does not answer in time may be serving too.
 is_serving() {
   local health
-  ! has_expired "$UNIT" && ask_health 3 is_ready && [[ $health != down ]]
+  ! has_expired "$UNIT" && ask_health health 3 is_ready && [[ $health != down ]]
 }
 
 # Succeeds if the pod changes in more than its image and its certificates.

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What every host script starts from. It sources nothing, as it also runs before anything is installed.
+# A function answers by printing, by its status, or in a VARIABLE that its caller names.
 set -euo pipefail
 umask 077
 # Some distributions' sudo leaves out /usr/local.
@@ -37,32 +38,30 @@ wait_for() {
 # For a command of wait_for whose explanation is costly: only its last words are shown.
 may_be_last_poll() { ((SECONDS + 1 >= ${deadline-0})); }
 
-# ask_health SECONDS COMMAND...: polls in this shell, and sets $health to up, down or unknown. Only a
+# ask_health VARIABLE SECONDS COMMAND...: polls in this shell, and answers up, down or unknown. Only a
 # plain "no" means down: 28 and 124 are the timeouts of curl and `timeout`, and higher ones are crashes.
 ask_health() {
-  local deadline=$((SECONDS + $1)) start status tries=0
+  local deadline=$((SECONDS + $2)) start status verdict tries=0
   while start=${EPOCHREALTIME-}; do
-    status=0 tries=$((tries + 1))
-    "${@:2}" &>/dev/null || status=$?
-    health=down
-    if ((status == 0)); then health=up && return; fi
-    if ((status == 28 || status >= 124)); then health=unknown; fi
-    if ((SECONDS >= deadline)) && [[ $health == down || $tries -gt 1 ]]; then return 0; fi
+    status=0 verdict=down tries=$((tries + 1))
+    "${@:3}" &>/dev/null || status=$?
+    if ((status == 0)); then verdict=up && break; fi
+    if ((status == 28 || status >= 124)); then verdict=unknown; fi
+    if ((SECONDS >= deadline)) && [[ $verdict == down || $tries -gt 1 ]]; then break; fi
     pause_after "$start"
   done
+  printf -v "$1" %s "$verdict"
 }
 
-# attempt COMMAND...: sets $succeeded. Inside `if`, bash would ignore the command's own failures.
+# attempt VARIABLE COMMAND...: answers with its status. Inside `if`, bash would ignore the command's own failures.
 attempt() {
   set +e
   (
     set -e
-    "$@"
+    "${@:2}"
   )
-  attempt_status=$?
+  printf -v "$1" %d "$?"
   set -e
-  # shellcheck disable=SC2034 # Callers read it.
-  if ((attempt_status == 0)); then succeeded=true; else succeeded=false; fi
 }
 
 # require_free_space BYTES FOLDER...: and a margin, for logs and for the containers that start.
@@ -118,12 +117,16 @@ require_claim() {
     fail "This host is not node ${1#*/} of this stack's cluster, so nothing was changed. Run pulumi preview to see why."
 }
 
-# lock FILE [--shared]: holds the lock until the script ends or closes $lock_descriptor.
-lock() {
-  exec {lock_descriptor}>>"$1"
-  flock "${2:---exclusive}" --wait 900 "$lock_descriptor" ||
-    fail "Another run has held $1 for 15 minutes. Wait for it to end, then run pulumi up again."
+# lock_as VARIABLE FILE [--shared]: holds the lock until the script ends, or closes the descriptor that it answers with.
+lock_as() {
+  local descriptor
+  exec {descriptor}>>"$2"
+  flock "${3:---exclusive}" --wait 900 "$descriptor" ||
+    fail "Another run has held $2 for 15 minutes. Wait for it to end, then run pulumi up again."
+  printf -v "$1" %d "$descriptor"
 }
+
+lock() { lock_as _ "$@"; }
 
 # fact KEY VALUE...: one line of the survey's answer. Drift is "drift UNIT TEXT EFFECT", with the effect of its repair.
 fact() {

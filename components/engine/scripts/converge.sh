@@ -2,16 +2,12 @@
 # Usage: converge.sh NAME DIGEST CREDENTIALS_FINGERPRINT [--leaves-only GUARD_SCRIPT]
 # Takes a Unit to its staged files and a process that does its job, or else back to its last good files.
 # With --leaves-only, the staged files are the last good ones with newer leaves, and the script must agree.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/engine/scripts/checks.sh
 source "$KEELSON/bin/host/checks.sh"
-# shellcheck source=components/engine/scripts/way-back.sh
-source "$KEELSON/bin/host/way-back.sh"
-# shellcheck source=components/engine/scripts/leaves.sh
+source "$KEELSON/bin/host/rollback.sh"
 source "$KEELSON/bin/host/leaves.sh"
-name=$1 digest=$2 fingerprint=$3 is_leaves_only=false
-if [[ ${4-} == --leaves-only ]]; then is_leaves_only=true; fi
+name=$1 digest=$2 fingerprint=$3 is_leaves_only=false preparation=prepare
+if [[ ${4-} == --leaves-only ]]; then is_leaves_only=true preparation=prepare_leaves; fi
 folder=$KEELSON/units/$name
 # Older versions of bash keep here-strings in files, and going back must need no disk.
 if [[ -w /run ]]; then TMPDIR=/run; fi
@@ -56,10 +52,10 @@ with_swap_lock() (
 start_process() {
   "$1"
   # Units that were down start side by side; a healthy one keeps its hold on the host.
-  if ! $was_up; then flock --unlock "$lock_descriptor"; fi
+  if ! $was_up; then flock --unlock "$host_lock"; fi
   await "$condition"
   require_checks "$passed" || exit "$got_worse"
-  if $was_up; then await is_back; fi
+  if $was_up; then await is_ready_for_pods; fi
 }
 
 activate_next() {
@@ -72,34 +68,42 @@ activate_good() {
   use_driver "$name" good
   # What it cannot write must not keep the files from going back.
   before_swap || true
-  with_swap_lock go_back "$folder"
+  with_swap_lock roll_back_files "$folder"
   start_process restart
 }
 
 stop_unchanged() { fail "$name on $NODE_NAME was left as it was: $1."; }
 
-finish() {
-  drop_way_back "$folder"
-  # What was down may be what the API waits for, so an old cordon must not stop the run then.
-  if ! reopen && $was_up; then fail "$NODE_NAME is still cordoned; the next pulumi up lifts that."; fi
+# require_step FAILURE COMMAND...
+require_step() {
+  local status
+  attempt status "${@:2}"
+  ((status == 0)) || stop_unchanged "$1"
 }
 
+finish() {
+  drop_rollback_files "$folder"
+  # What was down may be what the API waits for, so an old cordon must not stop the run then.
+  if ! uncordon_if_drained && $was_up; then fail "$NODE_NAME is still cordoned; the next pulumi up lifts that."; fi
+}
+
+# roll_back STATUS
 roll_back() {
-  local verdict="did not become healthy"
-  if ((attempt_status == got_worse)); then verdict="runs, but that worked before the change"; fi
+  local status verdict="did not become healthy"
+  if (($1 == got_worse)); then verdict="runs, but that worked before the change"; fi
   echo "$name on $NODE_NAME $verdict. Its last log lines:"
   logs 2>&1 | redact | tail -n 20 || true
   is_applied "$name" || fail "It has never been healthy here, so the new files are still in place."
-  flock "$lock_descriptor"
-  attempt activate_good
-  $succeeded || ((attempt_status == got_worse)) || fail "Its last good files are back, but it is NOT healthy with those either."
+  flock "$host_lock"
+  attempt status activate_good
+  ((status == 0 || status == got_worse)) || fail "Its last good files are back, but it is NOT healthy with those either."
   rm -f "$folder/swapping"
-  $succeeded || fail "Its last good files are back, but that fails with those too, so the cause may lie elsewhere."
+  ((status == 0)) || fail "Its last good files are back, but that fails with those too, so the cause may lie elsewhere."
   fail "Its last good files are back, and it is running with them."
 }
 
 accept() {
-  drop_way_back "$folder"
+  drop_rollback_files "$folder"
   record "$folder" "$digest" "$fingerprint"
 }
 
@@ -109,15 +113,14 @@ if ! $is_leaves_only; then
 fi
 if [[ -n $fingerprint ]]; then note_expiries "$folder"; fi
 use_driver "$name" next
-was_up=false condition=started health=down passed=''
+was_up=false condition=started health=down passed='' host_lock='' outcome=0
 trap finish EXIT
-if $is_leaves_only; then attempt prepare_leaves; else attempt prepare; fi
-$succeeded || stop_unchanged "it could not be prepared"
+require_step "it could not be prepared" "$preparation"
 
-if shares_host; then lock "$KEELSON/lock" --shared; else lock "$KEELSON/lock"; fi
+if shares_host; then lock_as host_lock "$KEELSON/lock" --shared; else lock_as host_lock "$KEELSON/lock"; fi
 if $is_leaves_only && ! bash "$KEELSON/bin/$5" "$name"; then stop_unchanged "it has been stopped"; fi
 CHANGES=$(pending_changes)
-if is_applied "$name" && ! has_expired "$name"; then ask_health 3 is_up "$name"; fi
+if is_applied "$name" && ! has_expired "$name"; then ask_health health 3 is_up "$name"; fi
 # A process that gives no answer may still have clients, so it gets the care of a healthy one.
 if [[ $health != down ]]; then was_up=true condition=healthy; fi
 
@@ -126,13 +129,13 @@ if [[ -z $CHANGES && $health == up ]]; then
   exit
 fi
 if [[ -z $CHANGES && $health == down ]]; then
-  flock --unlock "$lock_descriptor"
+  flock --unlock "$host_lock"
   revive || true
   if wait_for 20 started 2>/dev/null; then
     accept
     exit
   fi
-  flock "$lock_descriptor"
+  flock "$host_lock"
 fi
 
 if [[ $health != up ]] || has_effect restart; then
@@ -144,8 +147,7 @@ else
 fi
 
 require_room_for "$folder"
-attempt keep_way_back "$folder"
-$succeeded || stop_unchanged "its last good files could not be kept ready"
+require_step "its last good files could not be kept ready" prepare_rollback "$folder"
 
 # What works now is found out beside the drain, which mostly waits.
 exec {passing}< <(if $was_up; then
@@ -155,8 +157,7 @@ exec {passing}< <(if $was_up; then
 fi 2>/dev/null && echo end)
 
 if $was_up && [[ $action == restart ]]; then
-  attempt vacate
-  $succeeded || stop_unchanged "its node could not be drained"
+  require_step "its node could not be drained" drain_if_needed
 fi
 
 passed=$(cat <&"$passing")
@@ -164,10 +165,9 @@ passed=$(cat <&"$passing")
 passed=${passed%end} passed=${passed%$'\n'}
 
 if is_applied "$name" && [[ $action == restart ]]; then
-  attempt gate
-  $succeeded || stop_unchanged "the cluster cannot spare it now"
+  require_step "the cluster cannot spare it now" gate
 fi
 
-attempt activate_next
-$succeeded || roll_back
+attempt outcome activate_next
+((outcome == 0)) || roll_back "$outcome"
 accept

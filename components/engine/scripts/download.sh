@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Verified downloads. The settings name each one by NAME_URL and NAME_CHECKSUM_URL.
-# shellcheck source=components/engine/scripts/bundle-store.sh
 source "${BASH_SOURCE[0]%/*}/bundle-store.sh"
 
 get() {
@@ -44,12 +43,12 @@ take_from_network() {
 
 # download NAME: leaves the file, or a tarball's contents, in $KEELSON/downloads/NAME.
 download() {
-  local lock_descriptor
+  local download_lock
   mkdir -p "$KEELSON/downloads"
   # pull-ahead.sh may be at it already.
-  lock "$KEELSON/downloads/$1.lock"
+  lock_as download_lock "$KEELSON/downloads/$1.lock"
   download_alone "$1"
-  exec {lock_descriptor}>&-
+  exec {download_lock}>&-
 }
 
 download_alone() {

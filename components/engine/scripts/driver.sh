@@ -26,11 +26,11 @@ prepare_leaves() { :; }
 # Succeeds if the process must restart although its own files are right.
 needs_restart() { false; }
 # Moves pods away, if the coming restart calls for that.
-vacate() { :; }
-# Succeeds once a vacated node can take pods again.
-is_back() { :; }
-# Undoes `vacate`, however the change ended.
-reopen() { :; }
+drain_if_needed() { :; }
+# Succeeds once a drained node can take pods again.
+is_ready_for_pods() { :; }
+# Undoes `drain_if_needed`, however the change ended.
+uncordon_if_drained() { :; }
 # Fails if the process is serving and the cluster cannot spare it for a moment.
 require_spare() { :; }
 # The same, right before it stops: this may also hand its work over.

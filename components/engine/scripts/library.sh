@@ -1,12 +1,8 @@
 # shellcheck shell=bash
 # What installed scripts source: the basics, this node's description, and the Units' drivers.
-# shellcheck source=components/engine/scripts/base.sh
 source "${BASH_SOURCE[0]%/*}/base.sh"
-# shellcheck source=components/engine/scripts/file-set.sh
 source "$KEELSON/bin/host/file-set.sh"
-# shellcheck source=components/engine/scripts/expiry.sh
 source "$KEELSON/bin/host/expiry.sh"
-# shellcheck source=components/engine/scripts/egress.sh
 source "$KEELSON/bin/host/egress.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/node.env"
@@ -27,7 +23,6 @@ use_driver() {
   UNIT=$1 SET=$KEELSON/units/$1/$2
   # shellcheck source=/dev/null
   source "$SET/files$KEELSON/settings/$UNIT.env"
-  # shellcheck source=components/engine/scripts/driver.sh
   source "$KEELSON/bin/host/driver.sh"
   # shellcheck source=/dev/null
   source "$KEELSON/bin/$DRIVER"
@@ -36,6 +31,19 @@ use_driver() {
 # strictly FUNCTION ARGUMENT...: runs one of the driver's functions in a process of its own, since bash
 # ignores `set -e` anywhere below a condition, such as wait_for.
 strictly() { bash "$KEELSON/bin/host/run-function.sh" "$UNIT" "${SET##*/}" "$@"; }
+
+# last_set_of NAME: good, or next for a Unit that was never healthy. Fails if the host has no such Unit.
+last_set_of() {
+  local set=good
+  is_applied "$1" || set=next
+  [[ -e $KEELSON/units/$1/$set/files$KEELSON/settings/$1.env ]] && echo "$set"
+}
+
+# call_driver NAME FUNCTION...: how a script reaches another Unit's driver. Does nothing if the host has no such Unit.
+call_driver() {
+  local set
+  if set=$(last_set_of "$1"); then bash "$KEELSON/bin/host/run-function.sh" "$1" "$set" "${@:2}"; fi
+}
 
 is_applied() { [[ -d $KEELSON/units/$1/good ]]; }
 
@@ -57,6 +65,9 @@ detach() {
   if [[ -n $output ]]; then printf '%s\n' "$output" | redact | cut -c 1-2000; fi
   return "$status"
 }
+
+# clamp VALUE LEAST MOST
+clamp() { echo $(($1 < $2 ? $2 : $1 > $3 ? $3 : $1)); }
 
 # Picks the version out of what a program says to --version.
 first_version() {

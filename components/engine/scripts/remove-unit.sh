@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Usage: remove-unit.sh CLAIM NAME. Takes one Unit off a node that stays; safe to run again.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/engine/scripts/removal.sh
 source "$KEELSON/bin/host/removal.sh"
 is_claimed_by "$1" && [[ -d $KEELSON/units/$2 ]] || exit 0
 

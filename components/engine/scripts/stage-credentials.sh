@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Usage: stage-credentials.sh CLAIM VALID_FROM <BUNDLE
 # Stores keys and certificates for the Units to activate.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 require_claim "$1"
 

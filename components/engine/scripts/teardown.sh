@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Usage: teardown.sh CLAIM. Removes the node from its host; safe to run again after a failure.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/engine/scripts/removal.sh
 source "$KEELSON/bin/host/removal.sh"
 # The host may have been reinstalled as another node since.
 is_claimed_by "$1" || exit 0

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: try-release.sh "LOCK_DESCRIPTOR..." UNIT...
 # Fails unless the scripts just installed work, with the Units that were healthy under the earlier ones.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
-# shellcheck source=components/engine/scripts/checks.sh
 source "$KEELSON/bin/host/checks.sh"
 units=("${@:2}")
 

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Usage: unit-health.sh NAME. Tells the survey how an applied Unit is doing; changes nothing.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 use_driver "$1" good
 export is_healthy=false
+health=down
 if has_expired "$1"; then
   fact ailment "$1" "has an expired certificate"
 else
   # An election can fail one check on every host at once, and what is down restarts without waiting its turn.
-  ask_health 5 healthy
+  ask_health health 5 healthy
   if [[ $health == up ]]; then
     is_healthy=true
   elif [[ $health == unknown ]]; then

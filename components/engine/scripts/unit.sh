@@ -2,7 +2,6 @@
 # Usage: unit.sh CLAIM NAME [CREDENTIALS_FINGERPRINT] <BUNDLE
 # Receives a Unit's files, then converges it detached from SSH, so that a cut connection cannot
 # leave it half changed.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/library.sh"
 require_claim "$1"
 folder=$KEELSON/units/$2

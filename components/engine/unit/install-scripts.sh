@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154,SC2329 # base.sh sets the variables, and its `attempt` calls the functions.
 # Usage: bash INSTALLER CLAIM <SETTINGS. Installs Keelson's scripts and claims the host.
-# The installer is base.sh, file-set.sh, way-back.sh, features' hooks, this file, and then a bundle of the
+# The installer is base.sh, file-set.sh, rollback.sh, features' hooks, this file, and then a bundle of the
 # scripts without its end. The hooks are before_install, after_install, before_release and after_failed_release.
 folder=$KEELSON/units/scripts
 
@@ -19,8 +19,9 @@ healthy_units() {
 
 # hold_until_checked FILE: for a hook whose timer must not run the new scripts before the checks have seen what works.
 hold_until_checked() {
-  lock "$1"
-  held+=" $lock_descriptor"
+  local held_lock
+  lock_as held_lock "$1"
+  held+=" $held_lock"
 }
 
 try_release() {
@@ -32,16 +33,16 @@ try_release() {
 }
 
 roll_release() {
-  local output
-  keep_way_back "$folder"
+  local output status
+  prepare_rollback "$folder"
   # Nothing is printed before the end, so that a cut connection cannot stop this halfway.
-  output=$(attempt try_release 2>&1; $succeeded || echo failed)
+  output=$(attempt status try_release 2>&1; ((status == 0)) || echo failed)
   if [[ $output == *failed ]]; then
-    go_back "$folder"
+    roll_back_files "$folder"
     rm -f "$folder/swapping"
     run_hooks after_failed_release
   fi
-  drop_way_back "$folder"
+  drop_rollback_files "$folder"
   [[ $output != *failed ]] ||
     fail "${output%failed}Keelson's new scripts do not work on ${1#*/}. The earlier ones are back, and no later host gets the new ones."
 }

@@ -49,7 +49,7 @@ export function installerFor(features: Features, { role }: NodeSpec): Installer 
 export function installerOf(scripts: readonly HostFile[], hooks: string): Installer {
   const files = scripts.map((file): HostFile => ({ ...file, effect: "none" }));
   const text =
-    engineScripts("base.sh", "file-set.sh", "way-back.sh") +
+    engineScripts("base.sh", "file-set.sh", "rollback.sh") +
     hooks +
     readScript("engine/unit/install-scripts.sh") +
     renderSections(files);

@@ -1,12 +1,11 @@
 # shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
 # The trial of a Deployment. Its strategy stops no old pod before a new one is ready.
-# shellcheck source=components/workload/scripts/trial.sh
-source "${BASH_SOURCE[0]%/*}/trial.sh"
+source "${BASH_SOURCE[0]%/*}/../workload/trial.sh"
 
-# One that is down takes any change, which may be its cure. Pulumi then waits for it.
-is_serving() { query '.status.availableReplicas > 0' --exit-status <<<"$live" >/dev/null; }
+# A Deployment that is down takes any change, which may repair it. Pulumi then waits for it.
+is_serving() { query '.status.availableReplicas > 0' --exit-status <<<"${live[$1]}" >/dev/null; }
 
-labels_of_live() { query '.spec.selector.matchLabels | to_entries | map("\(.key)=\(.value)") | join(",")' <<<"$live"; }
+labels_of() { query '.spec.selector.matchLabels | to_entries | map("\(.key)=\(.value)") | join(",")' <<<"${live[$1]}"; }
 
 # is_rolled_out OBJECT AVAILABLE_PODS
 is_rolled_out() { api get "$1" --output json | query "is_rolled_out($2)" --exit-status >/dev/null; }
@@ -16,7 +15,7 @@ go_back() { apply "$1" "${good[$1]}" && wait_for 180 is_rolled_out "$1" 1; }
 # roll_out OBJECT: applies the change that `prepare` found, and follows each new pod until it is ready.
 roll_out() {
   local labels earlier states state pod node address container detail start
-  labels=$(labels_of_live)
+  labels=$(labels_of "$1")
   earlier=$(list_pods "$labels" | query '[.items[].metadata.name]')
   begin "$1"
   local seen='' deadline=$((SECONDS + 60))

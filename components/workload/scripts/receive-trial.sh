@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Usage: receive-trial.sh CLAIM NAME SCRIPT <REQUEST
 # Runs a feature's trial detached from SSH, so that a cut connection cannot keep it from going back.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 require_claim "$1"
 folder=$KEELSON/trials/$2

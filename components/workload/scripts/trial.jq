@@ -44,7 +44,7 @@ def changed($new):
       .spec.template.metadata.annotations["checksum/secret"] = ($certificate // "")
     else . end;
 
-# While it is tried, an object holds the way back, and a DaemonSet replaces no pod by itself.
+# While it is tried, an object holds its last good manifest, and a DaemonSet replaces no pod by itself.
 def on_trial($good):
   .metadata.annotations[record] = ($good | tojson)
   | if .kind == "DaemonSet" then .spec.updateStrategy.type = "OnDelete" else . end;

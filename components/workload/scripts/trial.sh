@@ -2,17 +2,15 @@
 # Tries a change to a DaemonSet or Deployment before Pulumi makes it, and puts the object back if the
 # script fails. A script that sources this takes the trial's folder as its argument, and defines
 # `go_back OBJECT`. An OBJECT is written as in daemonset/kube-proxy.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 folder=$1
-# For each object: Pulumi's field manager, the manifest that works, and the one to try.
-declare -A managers good wanted
+# For each object: its live state, Pulumi's field manager, the manifest that works, and the one to try.
+declare -A live managers good wanted
 tried=()
 # Until an object has been read, an earlier run's trial of it may still be unfinished.
-is_owed=true
+may_be_unfinished=true
 # How long a pod may stay in each state of pod_state. An image may be slow to arrive.
 declare -A timeout_seconds=([crashed]=0 [stuck]=20 [starting]=300 [running]=60 [ready]=60)
 
@@ -39,30 +37,32 @@ apply() { wait_for 60 send "$1" "$2"; }
 on_trial() { printf '%s\n' "$2" "${good[$1]}" | query '.[1] as $good | .[0] | on_trial($good)' --slurp; }
 
 read_live() {
-  live=$(api get "$1" --ignore-not-found --show-managed-fields --output json)
-  managers[$1]=$(query manager <<<"$live")
+  live[$1]=$(api get "$1" --ignore-not-found --show-managed-fields --output json)
+  managers[$1]=$(query manager <<<"${live[$1]}")
 }
 
-# prepare OBJECT: sets `live` to it, and `change` to missing, none or due.
+# prepare OBJECT: reads it, and works out the change.
 prepare() {
   local result
   read_live "$1"
-  good[$1]=$(query unfinished <<<"$live")
+  good[$1]=$(query unfinished <<<"${live[$1]}")
   if [[ -n ${good[$1]} ]]; then
     echo "An earlier run stopped while it tried a change to $1, which goes back first."
     go_back "$1" || true
     read_live "$1"
   fi
-  is_owed=false change=missing
-  [[ -n $live ]] || return 0
-  [[ $(query 'is_foreign($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"$live") == false ]] || return 0
-  wanted[$1]=$(query 'changed($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"$live")
+  may_be_unfinished=false good[$1]='' wanted[$1]=''
+  [[ -n ${live[$1]} ]] || return 0
+  [[ $(query 'is_foreign($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"${live[$1]}") == false ]] || return 0
+  wanted[$1]=$(query 'changed($request[0].workloads[$object])' --slurpfile request "$folder/request" --arg object "$1" <<<"${live[$1]}")
   result=$(send "$1" "${wanted[$1]}" --dry-run=server --show-managed-fields --output json)
-  # The way back also has the fields that the trial takes from whoever edited them by hand.
-  good[$1]=$(query 'select(.[0].spec != .[1].spec) | (map(managed) | .[0] * .[1]) as $fields | .[0] | manifest($fields)' --slurp <<<"$live$result")
-  # shellcheck disable=SC2034 # The caller reads it.
-  if [[ -n ${good[$1]} ]]; then change=due; else change=none; fi
+  # The rollback also has the fields that the trial takes from whoever edited them by hand.
+  good[$1]=$(query 'select(.[0].spec != .[1].spec) | (map(managed) | .[0] * .[1]) as $fields | .[0] | manifest($fields)' --slurp <<<"${live[$1]}$result")
 }
+
+# After `prepare`. An object that is another's counts as missing.
+is_missing() { [[ -z ${wanted[$1]} ]]; }
+has_change() { [[ -n ${good[$1]} ]]; }
 
 begin() {
   local manifest
@@ -105,8 +105,8 @@ judge() {
 clean_up() { :; }
 
 finish() {
-  local status=$? object is_back=true
-  # A log that cannot be written must not end the way back.
+  local status=$? object is_rolled_back=true
+  # A log that cannot be written must not end the rollback.
   set +e
   for object in "${tried[@]}"; do
     if go_back "$object"; then
@@ -114,11 +114,11 @@ finish() {
     else
       echo "The last good settings of $object were to go back, but it does not run with them yet." \
         "See 'kubectl -n kube-system describe $object', then run pulumi up again."
-      is_back=false
+      is_rolled_back=false
     fi
   done
   clean_up
-  if $is_back && ! $is_owed; then rm -f "$folder/unfinished"; fi
+  if $is_rolled_back && ! $may_be_unfinished; then rm -f "$folder/unfinished"; fi
   exit "$status"
 }
 trap finish EXIT

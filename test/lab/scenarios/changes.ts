@@ -60,7 +60,7 @@ export function changes(stack) {
   });
 
   test("no write fails in thirty changes of etcd's leader", thorough, async () => {
-    const script = `source /var/lib/keelson/bin/host/library.sh; use_driver etcd good; step_aside`;
+    const script = `source /var/lib/keelson/bin/host/library.sh; use_driver etcd good; hand_over_leadership`;
     const { rounds } = await observed(stack, async () => {
       for (let moves = 0, turn = 0; moves < 30; turn++) {
         const said = await stack.on(`cp-${(turn % 3) + 1}`, "bash -s", script);

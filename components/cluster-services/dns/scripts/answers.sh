@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
 # Asks DNS pods what their users would. A subject is "cluster", "." for the upstream servers, or a stub domain.
-# shellcheck source=components/cluster/scripts/dns-query.sh
 source "$KEELSON/bin/host/dns-query.sh"
 
 # reply_of ADDRESS SUBJECT: prints the pod's best reply, and fails unless that is an answer.

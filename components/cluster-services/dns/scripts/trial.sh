@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: trial.sh FOLDER. Asks one pod with the new settings, which takes no user's queries, all that
 # the old pods answer. Only then does the Deployment change.
-# shellcheck source=components/workload/scripts/deployment.sh
 source "${BASH_SOURCE[0]%/*}/../workload/deployment.sh"
-# shellcheck source=components/cluster-services/dns/scripts/answers.sh
 source "$KEELSON/bin/dns/answers.sh"
 object=$(requested '.workloads | keys[0]')
 trial_label=keelson.io/dns-trial
@@ -20,9 +18,9 @@ clean_up() {
   if [[ -e $folder/trial-pod ]]; then remove_trial_objects && rm "$folder/trial-pod"; fi
 }
 
-# start_trial_pod NODE: sets pod, node and address once its containers are ready.
-start_trial_pod() {
-  local name seen state container detail start
+# try_new_pod NODE ANSWERS
+try_new_pod() {
+  local name seen state pod node address container detail start
   : >"$folder/trial-pod"
   : >"$folder/unfinished"
   requested '.trialRights[]' | api apply --server-side --force-conflicts --validate=false --filename - >/dev/null
@@ -31,14 +29,15 @@ start_trial_pod() {
   while start=${EPOCHREALTIME-}; do
     seen=$(api get "$name" --output json | query pod_state) || seen="starting ${name#*/} - - - cannot be read"
     read -r state pod node address container detail <<<"$seen"
-    if [[ $state == ready && $address != - ]]; then return; fi
+    if [[ $state == ready && $address != - ]]; then break; fi
     judge "$state" "$pod" "$node" "$address" "$container" "$detail"
     pause_after "$start"
   done
+  check_answers "$2" "$pod" "$node" "$address"
 }
 
 prepare "$object"
-[[ $change != none ]] || exit 0
+is_missing "$object" || has_change "$object" || exit 0
 # In a switch of providers the Deployment is missing, and these are the other one's.
 old_pods=$(ready_pods k8s-app=kube-dns)
 [[ -n $old_pods ]] || exit 0
@@ -51,16 +50,15 @@ answers=$(note_answers "$address")
 [[ -n $answers ]] || echo "No DNS pod answers $NODE_NAME, so the new ones need only become ready."
 
 verdict="DNS was left as it was, and the new settings took no user's query."
-start_trial_pod "$node"
-check_answers "$answers" "$pod" "$node" "$address"
+try_new_pod "$node" "$answers"
 verdict=
 api delete pods --selector "$trial_label" --grace-period 1 --wait=false >/dev/null
 
 # What is missing, Pulumi creates next.
-[[ $change == due && -n $(api get "serviceaccount/${object#*/}" --ignore-not-found --output name) ]] || exit 0
-is_serving || exit 0
+has_change "$object" && [[ -n $(api get "serviceaccount/${object#*/}" --ignore-not-found --output name) ]] || exit 0
+is_serving "$object" || exit 0
 roll_out "$object"
-new_pods=$(ready_pods "$(labels_of_live)")
+new_pods=$(ready_pods "$(labels_of "$object")")
 read -r _ pod node _ <<<"$new_pods"
 mapfile -t addresses < <(cut -d ' ' -f 4 <<<"$new_pods")
 # A server that forwards to the DNS Service got its answers from the old pods until now.

@@ -72,23 +72,24 @@ node_port_targets() {
   done
 }
 
-# Sets api_service and node_ports to what answers on this host now.
-note_services() {
-  local services port targets
+# Prints "API_SERVICE NODE_PORT..." for what answers on this host now, with "-" for no API Service.
+answering_services() {
+  local services api_service port targets node_ports=''
   services=$(api get services --all-namespaces --output json)
   api_service=$(query '.items[] | select(.metadata | .namespace == "default" and .name == "kubernetes") | "\(.spec.clusterIP):443"' <<<"$services")
-  listens "$api_service" || api_service=
-  node_ports=()
+  listens "$api_service" || api_service=-
   for port in $(query 'limit(3; .items[].spec | select(.externalTrafficPolicy != "Local").ports[]? | select(.protocol == "TCP").nodePort | values)' <<<"$services"); do
     mapfile -t targets < <(node_port_targets "$port")
-    if first_answering "${targets[@]:0:3}" >/dev/null; then node_ports+=("$port"); fi
+    if first_answering "${targets[@]:0:3}" >/dev/null; then node_ports+=" $port"; fi
   done
+  echo "$api_service$node_ports"
 }
 
-# check_services POD: rejects it if what note_services found no longer answers.
+# check_services POD ANSWERING: rejects the pod if what answering_services found no longer answers.
 check_services() {
-  local targets
-  if [[ -n $api_service ]] && ! wait_for 10 listens "$api_service"; then
+  local targets api_service=${2%% *} node_ports
+  read -ra node_ports <<<"${2#"$api_service"}"
+  if [[ $api_service != - ]] && ! wait_for 10 listens "$api_service"; then
     reject "$1" "$NODE_NAME" - "has cut the node off from the Service kubernetes, at $api_service"
   fi
   ((${#node_ports[@]} > 0)) || return 0

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: trial.sh FOLDER. Changes metrics-server, which must serve node metrics if it did before.
-# shellcheck source=components/workload/scripts/deployment.sh
 source "${BASH_SOURCE[0]%/*}/../workload/deployment.sh"
 # It is ready only after its second round of the kubelets.
 timeout_seconds[running]=120
@@ -14,8 +13,8 @@ is_alone() {
 }
 
 prepare "$object"
-if [[ $change != due ]] || ! is_serving; then exit 0; fi
-labels=$(labels_of_live)
+if ! has_change "$object" || ! is_serving "$object"; then exit 0; fi
+labels=$(labels_of "$object")
 if serves_metrics 2>/dev/null; then served=true; else served=false; fi
 roll_out "$object"
 if $served; then

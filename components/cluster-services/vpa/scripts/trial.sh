@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: trial.sh FOLDER. Changes VPA's programs one after another. If one fails, all go back.
-# shellcheck source=components/workload/scripts/deployment.sh
 source "${BASH_SOURCE[0]%/*}/../workload/deployment.sh"
 # Each reads all pods of the cluster before it answers its probe.
 timeout_seconds[running]=180
@@ -12,6 +11,6 @@ if [[ -e $folder/unfinished ]]; then
 fi
 for object in $objects; do
   prepare "$object"
-  if [[ $change == due ]] && is_serving; then roll_out "$object"; fi
+  if has_change "$object" && is_serving "$object"; then roll_out "$object"; fi
 done
 accept

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # What users and pods ask of this host's API server (host/checks.sh).
-# shellcheck source=components/cluster/scripts/probe-pod.sh
 source "$KEELSON/bin/host/probe-pod.sh"
-# shellcheck source=components/node-services/control-plane/scripts/identity-checks.sh
 source "$KEELSON/bin/control-plane/identity-checks.sh"
 own_server=${HEALTH_URL%/*}
 system_namespace=/api/v1/namespaces/kube-system

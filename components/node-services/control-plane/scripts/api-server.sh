@@ -1,20 +1,12 @@
 # shellcheck shell=bash
 # The driver of an API server. Settings: OTHER_HEALTH_URLS.
-# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/cluster/scripts/etcd-secrets.sh
 source "$KEELSON/bin/host/etcd-secrets.sh"
-# shellcheck source=components/node-services/control-plane/scripts/api-checks.sh
 source "$KEELSON/bin/control-plane/api-checks.sh"
-# shellcheck source=components/node-services/control-plane/scripts/kept-issuers.sh
 source "$KEELSON/bin/control-plane/kept-issuers.sh"
-# shellcheck source=components/node-services/control-plane/scripts/stale-tokens.sh
 source "$KEELSON/bin/control-plane/stale-tokens.sh"
-# shellcheck source=components/engine/scripts/timers.sh
 source "$KEELSON/bin/host/timers.sh"
-# shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
-# shellcheck source=components/cluster/scripts/pull-ahead-service.sh
 source "$KEELSON/bin/host/pull-ahead-service.sh"
 revocation_job=keelson-revocations
 
@@ -36,13 +28,7 @@ prepare() {
   keep_issuers
   require_keys_in_use
   repair_systemd_drift "$revocation_job.timer"
-  if changes_image; then
-    local change=kubernetes-$VERSION
-    (
-      use_driver etcd good
-      snapshot_before "$change"
-    )
-  fi
+  if changes_image; then bash "$KEELSON/bin/etcd/ctl.sh" snapshot-before "kubernetes-$VERSION"; fi
 }
 
 # The last good files may be older than that file.

@@ -1,11 +1,8 @@
 # shellcheck shell=bash
 # The driver of a controller manager. A leader that stops keeps its lease, and no controller would
 # run until that ends, 15 seconds later. So the lease is given up for it.
-# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/cluster/scripts/probe-pod.sh
 source "$KEELSON/bin/host/probe-pod.sh"
-# shellcheck source=components/node-services/control-plane/scripts/lease.sh
 source "$KEELSON/bin/control-plane/lease.sh"
 deployments=/apis/apps/v1/namespaces/kube-system/deployments
 

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The driver of kubectl and root's kubeconfig, which no process keeps open.
-# shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
 
 prepare() {

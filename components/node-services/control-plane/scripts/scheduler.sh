@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 # The driver of a scheduler.
-# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/cluster/scripts/probe-pod.sh
 source "$KEELSON/bin/host/probe-pod.sh"
-# shellcheck source=components/node-services/control-plane/scripts/lease.sh
 source "$KEELSON/bin/control-plane/lease.sh"
 pods=/api/v1/namespaces/kube-system/pods
 

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Finds the pods that the retirement of a service account key would lock out: those that read their token
 # only once. An API server notes each use of a token that is over an hour old in its audit log.
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 # The UIDs of the pods that have used a token from before this server last got a signing key.

@@ -2,11 +2,9 @@
 # Usage: defragment.sh [--if-full]
 # Shrinks this member's database. Timers start it on all members at once, and they take turns.
 # Settings: MINIMUM_GAIN.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 [[ ! -e $KEELSON/asleep ]] || exit 0
 use_driver etcd good
-# shellcheck source=components/node-services/etcd/scripts/defragmentation.sh
 source "$KEELSON/bin/etcd/defragmentation.sh"
 
 if [[ ${1-} == --if-full ]] && ! is_full; then exit; fi
@@ -15,11 +13,9 @@ trap release_lock EXIT
 # A member does not answer while it defragments, and a Unit would restart it for that.
 exec {host_lock}>"$KEELSON/lock"
 deadline=$((SECONDS + 1800))
-until obstacle="a Unit is changing this host" && flock --nonblock "$host_lock" && try_turn; do
+until { flock --nonblock "$host_lock" || postpone "a Unit is changing this host"; } && try_turn; do
   flock --unlock "$host_lock"
   release_lock
-  ((SECONDS < deadline)) || fail "Gave up after 30 minutes: $obstacle."
-  if [[ $obstacle != "${reported-}" ]]; then echo "Waiting: $obstacle."; fi
-  reported=$obstacle
+  ((SECONDS < deadline)) || fail "Gave up after 30 minutes of waiting."
   sleep 1
 done

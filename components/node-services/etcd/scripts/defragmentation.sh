@@ -1,91 +1,90 @@
 # shellcheck shell=bash
-# Decides whether this member defragments now. A function that says "not yet" fails and sets
-# obstacle. They run as conditions, where bash does not stop at an error.
-# shellcheck disable=SC2034 # defragment.sh reads obstacle.
-# shellcheck source=components/node-services/etcd/scripts/maintenance-lock.sh
+# Decides whether this member defragments now. The functions run as conditions, where bash does not
+# stop at an error, and one that fails means "not yet".
 source "$KEELSON/bin/etcd/maintenance-lock.sh"
-# shellcheck source=components/node-services/etcd/scripts/quorum.sh
 source "$KEELSON/bin/etcd/quorum.sh"
 # The lease outlasts the work, so it needs no renewal.
 work_seconds=300 lease_seconds=360
+logged_reason=''
 
-# Sets databases to a line "URL SIZE GAIN QUOTA" for each member, if all of them are healthy voters.
-survey_members() {
-  local list name url is_learner urls=''
-  obstacle="this member does not answer"
-  list=$(members "$client_url" 2>/dev/null) || return 1
-  while read -r _ _ name _ url is_learner; do
-    obstacle="member $name is not healthy"
-    # `endpoint health` fails on a full database. A read also fails on a corrupt one.
-    [[ $is_learner == false ]] && ask "$url" get health &>/dev/null || return 1
-    urls+=,$url
-  done <<<"$list"
-  obstacle="a member does not report its size"
-  databases=$(ask "${urls#,}" endpoint status --write-out json 2>/dev/null |
-    jq -r '.[] | .Endpoint as $url | .Status | [$url, .dbSize, .dbSize - .dbSizeInUse, .dbSizeQuota // 2147483648] | @tsv' | sort)
+# postpone REASON: fails, and logs each new reason once.
+postpone() {
+  [[ $1 == "$logged_reason" ]] || echo "Waiting: $1."
+  logged_reason=$1
+  return 1
 }
 
-lock_is_free() {
-  obstacle="this member does not answer"
-  read_lock 2>/dev/null || return 1
-  obstacle="the lock is held for $lock_holder"
-  [[ -z $lock_holder ]]
+# measure_databases VARIABLE: a line "URL SIZE GAIN QUOTA" for each member, if all of them are healthy voters.
+measure_databases() {
+  local list name url is_learner urls=''
+  list=$(members "$client_url" 2>/dev/null) || postpone "this member does not answer" || return
+  while read -r _ _ name _ url is_learner; do
+    # `endpoint health` fails on a full database. A read also fails on a corrupt one.
+    [[ $is_learner == false ]] && ask "$url" get health &>/dev/null || postpone "member $name is not healthy" || return
+    urls+=,$url
+  done <<<"$list"
+  list=$(ask "${urls#,}" endpoint status --write-out json 2>/dev/null |
+    jq -r '.[] | .Endpoint as $url | .Status | [$url, .dbSize, .dbSize - .dbSizeInUse, .dbSizeQuota // 2147483648] | @tsv' | sort) ||
+    postpone "a member does not report its size" || return
+  printf -v "$1" %s "$list"
 }
 
 defragment() {
-  obstacle="leadership could not be moved"
-  step_aside || return 1
+  hand_over_leadership || postpone "leadership could not be moved" || return
   echo "Defragmenting."
   ask "$client_url" defrag --command-timeout "${work_seconds}s" >/dev/null ||
     fail "The defragmentation of $NODE_NAME failed. It needs free disk space for a copy of the data."
   echo "Defragmented."
 }
 
+# scheduled_turn DATABASES LOCK_REVISION
 scheduled_turn() {
   local size gain
-  lock_is_free && survey_members || return 1
-  read -r _ size gain _ < <(grep -F "$client_url" <<<"$databases")
+  read -r _ size gain _ < <(grep -F "$client_url" <<<"$1")
   if ((gain < MINIMUM_GAIN || gain < size / 4)); then
     echo "Skipped: only $((gain >> 20)) of $((size >> 20)) MiB are free."
     return
   fi
-  obstacle="another member took the lock first"
-  take_lock defragment "$lease_seconds" && survey_members && defragment
+  take_lock defragment "$lease_seconds" "$2" || postpone "another member took the lock first" || return
+  measure_databases _ && defragment
 }
 
 # The API server's own compaction needs a write, so it has stopped.
 compact_history() {
   local outcome
-  obstacle="the history could not be compacted"
   outcome=$(ask "$client_url" compact --physical --command-timeout "${work_seconds}s" "$1" 2>&1) ||
-    [[ $outcome == *"has been compacted"* ]]
+    [[ $outcome == *"has been compacted"* ]] || postpone "the history could not be compacted"
 }
 
-# A second attempt at the same revision would stall the member for nothing.
+# free_space DATABASES. A second attempt at the same revision would stall the member for nothing.
 free_space() {
   local revision size gain attempt=$KEELSON/units/etcd/defragmented-at
-  revision=$(ask "$client_url" get health --write-out json | jq .header.revision) || return 1
-  read -r _ size gain _ < <(grep -F "$client_url" <<<"$databases")
+  revision=$(ask "$client_url" get health --write-out json | jq .header.revision) || postpone "this member does not answer" || return
+  read -r _ size gain _ < <(grep -F "$client_url" <<<"$1")
   if ((gain < size / 20)) && grep -qsx "$revision" "$attempt"; then
     fail "etcd is full of live data, and refuses writes. Raise etcd.quota, or delete objects."
   fi
   compact_history "$revision" && defragment && echo "$revision" >"$attempt"
 }
 
-# A full database takes no lock. The turn is that of the first member near its quota: all work
-# that out alike, and it changes only once that member has shrunk.
+# emergency_turn DATABASES. A full database takes no lock. The turn is that of the first member near
+# its quota: all members work that out alike, and it changes only once that member has shrunk.
 emergency_turn() {
   local next
-  lock_is_free && survey_members || return 1
-  next=$(awk '$2 > $4 * 0.95 { print $1; exit }' <<<"$databases")
+  next=$(awk '$2 > $4 * 0.95 { print $1; exit }' <<<"$1")
   if [[ -z $next ]]; then
-    obstacle="the alarm could not be cleared"
-    ask "$client_url" alarm disarm >/dev/null && echo "etcd takes writes again."
+    ask "$client_url" alarm disarm >/dev/null || postpone "the alarm could not be cleared" || return
+    echo "etcd takes writes again."
     return
   fi
-  if [[ $next == "$client_url" ]]; then free_space || return 1; fi
-  obstacle="etcd is full, and the turn was last that of $next"
-  return 1
+  if [[ $next == "$client_url" ]]; then free_space "$1" || return; fi
+  postpone "etcd is full, and the turn was last that of $next"
 }
 
-try_turn() { if is_full 2>/dev/null; then emergency_turn; else scheduled_turn; fi; }
+try_turn() {
+  local turn=scheduled_turn entry databases
+  if is_full 2>/dev/null; then turn=emergency_turn; fi
+  entry=$(read_lock 2>/dev/null) || postpone "this member does not answer" || return
+  [[ -z ${entry#* } ]] || postpone "the lock is held for ${entry#* }" || return
+  measure_databases databases && "$turn" "$databases" "${entry%% *}"
+}

@@ -1,11 +1,8 @@
 #!/usr/bin/env bash
 # Usage: found.sh CLAIM INITIAL_CLUSTER RELEASE_URL CHECKSUM_URL [REQUIRE_OWN_DISK]
 # Seeds a founding member's data folder. Manifests at rest cannot found a cluster; only this can.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/etcd-disk.sh
 source "$KEELSON/bin/host/etcd-disk.sh"
-# shellcheck source=components/cluster/scripts/etcd-scratch.sh
 source "$KEELSON/bin/host/etcd-scratch.sh"
 require_claim "$1"
 token=${1%/*} initial_cluster=$2

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # A service beside each member. While a leader hands over (handover.sh), it drops what clients send
 # to this member, and their TCP sends it again afterwards.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/node-services/etcd/scripts/handover.sh
 source "$KEELSON/bin/etcd/handover.sh"
 
 # The kernel ends the hold by itself, so it cannot outlast a leader or a script that dies.

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Brings a blank member into the living cluster. A learner has no vote, so a join that fails
 # halfway costs no quorum.
-# shellcheck source=components/node-services/etcd/scripts/unlisted-members.sh
 source "$KEELSON/bin/etcd/unlisted-members.sh"
 learner_mark=$data/.learner
 
@@ -14,7 +13,7 @@ was_removed() {
 }
 
 # A member that has started under this address and has no data now was on a disk that is gone.
-enrol() {
+add_learner() {
   local id status is_learner member
   remove_dead_members "$OTHER_ENDPOINTS"
   member=$(own_member "$OTHER_ENDPOINTS")
@@ -60,7 +59,7 @@ join_as_learner() {
   stop_pod
   set_data_aside
   make_data_folder
-  wait_for 120 strictly enrol || fail "etcd did not accept $NODE_NAME as a learner."
+  wait_for 120 strictly add_learner || fail "etcd did not accept $NODE_NAME as a learner."
   copy_membership
 }
 

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Run by teardown.sh once no pod is left. A founder has data before it has a Unit.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
 
 set_data_aside

@@ -1,20 +1,12 @@
 # shellcheck shell=bash
 # The driver of an etcd member. Settings: OTHER_ENDPOINTS, LIVENESS_URL, VERSION.
-# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
-# shellcheck source=components/cluster/scripts/etcd-disk.sh
 source "$KEELSON/bin/host/etcd-disk.sh"
-# shellcheck source=components/node-services/etcd/scripts/join.sh
 source "$KEELSON/bin/etcd/join.sh"
-# shellcheck source=components/node-services/etcd/scripts/maintenance-lock.sh
 source "$KEELSON/bin/etcd/maintenance-lock.sh"
-# shellcheck source=components/node-services/etcd/scripts/quorum.sh
 source "$KEELSON/bin/etcd/quorum.sh"
-# shellcheck source=components/node-services/etcd/scripts/quota.sh
 source "$KEELSON/bin/etcd/quota.sh"
-# shellcheck source=components/engine/scripts/timers.sh
 source "$KEELSON/bin/host/timers.sh"
-# shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
 defragmentation_jobs=(keelson-etcd-defrag keelson-etcd-alarm)
 hold_service=keelson-etcd-hold
@@ -114,7 +106,7 @@ checks() { if has_new_settings && ! is_full; then echo takes_large_writes; fi; }
 
 require_spare() { take_turn others_hold_quorum; }
 
-gate() { take_turn step_aside; }
+gate() { take_turn hand_over_leadership; }
 
 report_member() {
   local health=down

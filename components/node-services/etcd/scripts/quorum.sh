@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Lets the other members carry on without this one.
-# shellcheck source=components/node-services/etcd/scripts/handover.sh
 source "$KEELSON/bin/etcd/handover.sh"
 
 # Prints the ID of another healthy voter, if there is one. Fails unless the others hold quorum.
@@ -22,7 +21,7 @@ next_leader() {
 others_hold_quorum() { next_leader >/dev/null; }
 
 # Stopping a leader stalls writes until the next election; etcd's own handover is not reliable.
-step_aside() {
+hand_over_leadership() {
   local successor
   successor=$(next_leader) || return 1
   if [[ -n $successor ]] && is_leader; then hand_over "$successor"; fi

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # One member over its quota stops the writes of all, and still counts as healthy. Settings: QUOTA_BYTES.
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
 
 require_room_in_quota() {

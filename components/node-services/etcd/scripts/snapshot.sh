@@ -1,12 +1,8 @@
 # shellcheck shell=bash
 # Verified snapshots on this host, named STAMP-LABEL.db.
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
-# shellcheck source=components/cluster/scripts/retention.sh
 source "$KEELSON/bin/host/retention.sh"
-# shellcheck source=components/cluster/scripts/sealed-keys.sh
 source "$KEELSON/bin/host/sealed-keys.sh"
-snapshots=$BACKUPS/snapshots
 kept_before_changes=5
 
 ready_endpoint() {
@@ -34,11 +30,6 @@ save_snapshot() {
   local url
   url=$(ready_endpoint) && store_identity "$url" && store_sealed_keys "$url" && ask "$url" snapshot save --command-timeout 600s "$1" && is_intact "$1"
 }
-
-list_snapshots() { find "$snapshots" -maxdepth 1 -type f -printf '%f %s\n'; }
-
-# delete_snapshots <NAMES
-delete_snapshots() { (cd "$snapshots" && xargs --no-run-if-empty --delimiter '\n' rm -f --); }
 
 free_bytes() { df --block-size 1 --output=avail "$snapshots" | tail -n 1; }
 

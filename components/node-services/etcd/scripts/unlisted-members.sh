@@ -1,9 +1,7 @@
 # shellcheck shell=bash
 # Members that have left the stack file. A dead one is removed here. A living one removes itself at
 # its teardown (withdraw.sh), since only it can stop its API server first. Whatever removes a member is run `strictly`.
-# shellcheck source=components/node-services/etcd/scripts/snapshot.sh
 source "$KEELSON/bin/etcd/snapshot.sh"
-# shellcheck source=components/node-services/etcd/scripts/handover.sh
 source "$KEELSON/bin/etcd/handover.sh"
 # The client URLs of the members that stay. It tells a removal from a destroy.
 staying_key=/keelson/members

@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Run by teardown.sh while the pods still run. Takes this member out of a cluster that lives on.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/removal.sh
-source "$KEELSON/bin/host/removal.sh"
-# shellcheck source=components/node-services/etcd/scripts/unlisted-members.sh
 source "$KEELSON/bin/etcd/unlisted-members.sh"
-use_last_driver etcd || exit 0
+last_set=$(last_set_of etcd) || exit 0
+use_driver etcd "$last_set"
 
 refuse() {
   fail "$NODE_NAME could not leave etcd, so its member still runs. Repair the other members, then run this again." \
@@ -45,6 +42,6 @@ if [[ ,$staying, == *",$client_url,"* ]]; then
 fi
 
 wait_for 60 unless_destroyed healthy_staying_member "$staying" || refuse
-(if use_last_driver kube-apiserver; then stop_pod; fi)
+call_driver kube-apiserver stop_pod
 wait_for 90 unless_destroyed no_leaving_server_runs 2>/dev/null || true
 wait_for 90 unless_destroyed strictly remove_own_member "$staying" || refuse

@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 # The driver of the floating address. render.ts gives its settings; the runtime Unit lets VRRP in.
-# shellcheck source=components/engine/scripts/service.sh
 source "$KEELSON/bin/host/service.sh"
-# shellcheck source=components/cluster/scripts/install-packages.sh
 source "$KEELSON/bin/host/install-packages.sh"
-# shellcheck source=components/node-services/floating-address/scripts/segment.sh
 source "$KEELSON/bin/floating-address/segment.sh"
 SERVICE=keelson-floating-address
 

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Run first by teardown.sh, so that clients move on before the API server goes.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/removal.sh
 source "$KEELSON/bin/host/removal.sh"
 
 remove_unit floating-address

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # A kubelet that starts admits its pods anew, and ends for good those that no longer fit, whatever
 # their disruption budgets say.
-# shellcheck source=components/node-services/node/scripts/resource-policy.sh
 source "$KEELSON/bin/node/resource-policy.sh"
 
 # pod_limits ROOT: the settings that decide how much pods may request.

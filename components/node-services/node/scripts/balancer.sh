@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The driver of the local API balancer. Its health URL answers with the backends in use.
-# shellcheck source=components/cluster/scripts/static-pod.sh
 source "$KEELSON/bin/host/static-pod.sh"
 
 healthy() {

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Adds to the runtime's staged set what egress.sh hands to curl. Settings: PROXY_PROBE_URL, with a proxy.
 # shellcheck disable=SC2154 # egress.sh sets curl_folder.
-# shellcheck source=components/cluster/scripts/proxy.sh
 source "$KEELSON/bin/host/proxy.sh"
 
 # stage_for_curl NAME <CONTENT

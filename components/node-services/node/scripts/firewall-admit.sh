@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: firewall-admit.sh CLAIM ADDRESSES. Lets members that join or leave reach this one's etcd.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 require_claim "$1"
 read -ra addresses <<<"$2"

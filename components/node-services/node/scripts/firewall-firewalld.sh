@@ -22,17 +22,18 @@ zone_of_nodes() {
   echo "$device_zone"
 }
 
-# shellcheck disable=SC2034 # The ledger reads `settled`.
 read_store() {
   firewall_cmd=(firewall-cmd)
   if [[ $1 == *-permanent ]]; then firewall_cmd+=(--permanent); fi
   uses_firewalld || firewall_cmd=(firewall-offline-cmd)
   present=$("${firewall_cmd[@]}" --list-all-zones | zone_entries)
-  settled=$present
   device_zone=$("${firewall_cmd[0]}" --get-zone-of-interface "$(cluster_device)" 2>/dev/null) ||
     device_zone=$("${firewall_cmd[0]}" --get-default-zone)
   node_zone=$(zone_of_nodes)
 }
+
+present_rules() { echo "$present"; }
+settled_rules() { present_rules; }
 
 # rich_rules ZONE SOURCE PORTS ACTION
 rich_rules() {

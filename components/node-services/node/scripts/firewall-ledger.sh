@@ -2,9 +2,11 @@
 # Changes a store of rules: ufw's, or firewalld's running or permanent one. A ledger for each lists
 # the rules that Keelson added, so that it never removes the operator's, even one that it would add.
 # A store's file defines these, which pass rules as lines in the store's own words:
-#   read_store   sets $present, and $settled: the rules that are present or that the operator overrode
-#   translate    turns the lines of firewall-rules.sh into those
-#   change       add|remove
+#   read_store     reads the store once, for the others
+#   present_rules  prints its rules
+#   settled_rules  prints those, and the rules that the operator overrode
+#   translate      turns the lines of firewall-rules.sh into rules
+#   change         add|remove
 
 ledger_of() { echo "$KEELSON/firewall/$1.ledger"; }
 
@@ -24,7 +26,6 @@ dormant_stores() {
 }
 
 load_store() {
-  present='' settled=''
   # shellcheck source=/dev/null
   source "$KEELSON/bin/node/firewall-${1%-*}.sh"
   read_store "$1"
@@ -34,7 +35,7 @@ lines() { sed '/^$/d' <<<"$1" | sort -u; }
 without() { comm -23 <(lines "$1") <(lines "$2"); }
 among() { comm -12 <(lines "$1") <(lines "$2"); }
 
-missing_rules() { without "$(translate <<<"$1")" "$settled"; }
+missing_rules() { without "$(translate <<<"$1")" "$(settled_rules)"; }
 
 write_ledger() {
   lines "$2" >"$1.new"
@@ -47,9 +48,9 @@ reconcile() {
   local ledger ours='' wanted missing stale
   ledger=$(ledger_of "$1")
   load_store "$1"
-  if [[ -e $ledger ]]; then ours=$(among "$(<"$ledger")" "$present"); fi
+  if [[ -e $ledger ]]; then ours=$(among "$(<"$ledger")" "$(present_rules)"); fi
   wanted=$(translate <<<"$2")
-  missing=$(without "$wanted" "$settled")
+  missing=$(without "$wanted" "$(settled_rules)")
   stale=$(without "$ours" "$wanted")
   write_ledger "$ledger" "$ours"$'\n'"$missing"
   if [[ -n $missing ]]; then change add <<<"$missing"; fi

@@ -3,9 +3,7 @@
 # the control plane PORTS_FOR_MEMBERS and CONTROL_PLANE; with a user's CNI, NODE_RANGES and perhaps
 # HAS_UNLISTED_NODES. A rule is one of these lines, where PORTS is like "2379,2380/tcp", or "vrrp":
 #   open PORT | allow SOURCE PORTS | deny SOURCE PORTS | trust RANGE | forward RANGE
-# shellcheck source=components/cluster/scripts/node-list.sh
 source "$KEELSON/bin/host/node-list.sh"
-# shellcheck source=components/node-services/node/scripts/firewall-members.sh
 source "$KEELSON/bin/node/firewall-members.sh"
 
 pod_ranges() { echo "$POD_CIDR ${POD_IPV6_CIDR-}"; }

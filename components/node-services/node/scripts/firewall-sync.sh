@@ -4,12 +4,9 @@
 #        firewall-sync.sh follow
 # Lets the cluster through firewalld or ufw, where one is on. `follow` keeps the last settings, and
 # calls no firewall program unless the rules that they lead to have changed.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 state=$KEELSON/firewall
-# shellcheck source=components/node-services/node/scripts/firewall-rules.sh
 source "$KEELSON/bin/node/firewall-rules.sh"
-# shellcheck source=components/node-services/node/scripts/firewall-ledger.sh
 source "$KEELSON/bin/node/firewall-ledger.sh"
 
 follow() {

@@ -1,12 +1,12 @@
 # shellcheck shell=bash
 # ufw as a store for firewall-ledger.sh. A rule reads as `ufw show added` prints it.
 
-# shellcheck disable=SC2034 # The ledger reads them.
-read_store() {
-  present=$(ufw show added | sed -n "s/ comment 'keelson'\$//; s/^ufw //p")
-  # Adding a rule would overwrite one for the same packets that has another action or comment.
-  settled=$(sed -E "s/ comment '.*//; s/(allow|deny|limit|reject)( log(-all)?)?/allow/; p; s/allow/deny/" <<<"$present")
-}
+read_store() { present=$(ufw show added | sed -n "s/ comment 'keelson'\$//; s/^ufw //p"); }
+
+present_rules() { echo "$present"; }
+
+# Adding a rule would overwrite one for the same packets that has another action or comment.
+settled_rules() { sed -E "s/ comment '.*//; s/(allow|deny|limit|reject)( log(-all)?)?/allow/; p; s/allow/deny/" <<<"$present"; }
 
 # Older versions of ufw cannot name this protocol, and so allow all that the peer sends.
 vrrp_from() { if ufw --dry-run allow from "$1" proto vrrp &>/dev/null; then echo "from $1 proto vrrp"; else echo "from $1"; fi; }

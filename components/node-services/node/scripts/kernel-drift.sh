@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Finds and repairs the modules and sysctls of kernel.sh, which other software may undo.
-# shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
 proc=/proc
 applied_sysctls=$KEELSON/units/runtime/good/files/etc/sysctl.d/99-keelson.conf

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Runs before each start of containerd: loads the kernel modules and applies the sysctls.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 
 # A kernel with these built in may have no module files, so the result is what gets checked.

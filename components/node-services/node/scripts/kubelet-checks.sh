@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Whether the kubelet does its job (host/checks.sh).
-# shellcheck source=components/cluster/scripts/pod-checks.sh
 source "$KEELSON/bin/host/pod-checks.sh"
-# shellcheck source=components/cluster/scripts/resolver.sh
 source "$KEELSON/bin/host/resolver.sh"
 kubelet_config=/var/lib/kubelet/config.yaml
 

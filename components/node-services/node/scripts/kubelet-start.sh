@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: kubelet-start.sh [LOCK_FILE]
 # Runs before each start of the kubelet: works out the settings that depend on the host.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/resolver.sh
 source "$KEELSON/bin/host/resolver.sh"
 
 # A power cut may have left the pod of a check (pod-checks.sh).

@@ -1,14 +1,9 @@
 # shellcheck shell=bash
 # The driver of the kubelet. Settings: VERSION, API_URL, HEALTH_URL, and LOCK_FILE if it has one.
-# shellcheck source=components/node-services/node/scripts/service-gate.sh
 source "$KEELSON/bin/node/service-gate.sh"
-# shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
-# shellcheck source=components/node-services/node/scripts/vacate.sh
-source "$KEELSON/bin/node/vacate.sh"
-# shellcheck source=components/node-services/node/scripts/kubelet-checks.sh
+source "$KEELSON/bin/host/own-drain.sh"
 source "$KEELSON/bin/node/kubelet-checks.sh"
-# shellcheck source=components/node-services/node/scripts/reservation.sh
 source "$KEELSON/bin/node/reservation.sh"
 SERVICE=kubelet
 logind_folder=/etc/systemd/logind.conf.d
@@ -70,13 +65,13 @@ changes_minor() { [[ $(minor_of "$VERSION") != "$(minor_of "$(applied_setting ku
 # Kubernetes supports a new minor version or resource policy only on a node without pods.
 needs_drain() { changes_minor || changes_resource_policy; }
 
-vacate() {
+drain_if_needed() {
   if changes_resource_policy; then
-    vacate_node controlled_pods
+    drain_own_node controlled_pods
   elif changes_minor; then
     # The drain mostly waits. If this fails, before_swap tries again and says why.
     pin_static_pods &>/dev/null &
-    vacate_node pods_before_kubelet_upgrade
+    drain_own_node pods_before_kubelet_upgrade
     wait $! || true
   fi
 }
@@ -91,7 +86,7 @@ pin_static_pods() {
   local manifest
   is_applied kubelet && [[ $VERSION != "$(applied_setting kubelet VERSION)" ]] || return 0
   for manifest in "$KEELSON"/units/*/good/files/etc/kubernetes/manifests/*.yaml; do
-    if [[ -e $manifest ]]; then (use_driver "$(basename "$manifest" .yaml)" good && pin_uid); fi
+    if [[ -e $manifest ]]; then call_driver "$(basename "$manifest" .yaml)" pin_uid; fi
   done
 }
 

@@ -1,10 +1,8 @@
 # shellcheck shell=bash
 # Fills in what the kubelet keeps from pods (render-reservation.ts). A reservation that Keelson chose
 # ends no pod: it grows only as far as the node's pods leave room.
-# shellcheck disable=SC2154 # The sourced scripts set the amounts and paths.
-# shellcheck source=components/node-services/node/scripts/allocatable.sh
+# shellcheck disable=SC2154 # kubelet-settings.sh names the paths.
 source "$KEELSON/bin/node/allocatable.sh"
-# shellcheck source=components/node-services/node/scripts/host-size.sh
 source "$KEELSON/bin/node/host-size.sh"
 reserved_keys=(cpu memory pid podPidsLimit)
 
@@ -13,30 +11,28 @@ read_reserved() { read_amount "$applied_kubelet_files$kubelet_reservation" "$1";
 
 # plan_reservation ROOT: a line "KEY PRESENT PLANNED FULL" for each amount that the files there leave to the host.
 plan_reservation() {
-  local key full room=''
-  measure_host
+  local key present amount full room=''
   for key in "${reserved_keys[@]}"; do
     is_sized "$1$kubelet_reservation" "$key" || continue
-    read_reserved "$key"
-    size_for "kubelet/$key"
-    full=$amount
+    present=$(read_reserved "$key") full=$(size_for "kubelet/$key")
+    amount=$full
     if [[ $key == cpu || $key == memory ]] && ((amount > present)) && has_kubelet_files "$applied_kubelet_files"; then
       : "${room:=$(room_under "$1")}"
-      fit_amount "$present" "$(jq ".$key" <<<"$room")"
+      amount=$(fit_amount "$full" "$present" "$(jq ".$key" <<<"$room")")
     fi
     echo "$key $present $amount $full"
   done
 }
 
 size_reservation() {
-  local key file=$SET/files$kubelet_reservation plan
+  local key amount file=$SET/files$kubelet_reservation plan
   # The room is that which the new settings leave beside the present reservation.
   for key in cpu memory; do
-    if is_sized "$file" "$key"; then read_reserved "$key" && amount=$present && write_amount "$file" "$key"; fi
+    if is_sized "$file" "$key"; then write_amount "$file" "$key" "$(read_reserved "$key")"; fi
   done
   plan=$(set -e && plan_reservation "$SET/files")
   [[ -n $plan ]] || return 0
-  while read -r key _ amount _; do write_amount "$file" "$key"; done <<<"$plan"
+  while read -r key _ amount _; do write_amount "$file" "$key" "$amount"; done <<<"$plan"
 }
 
 report_reservation() {

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # The kubelet's settings that hold only for pods that start under them: above all the policies of its
 # CPU, memory and topology managers. kubelet/resource-policy.ts foretells what this file finds.
-# shellcheck source=components/node-services/node/scripts/kubelet-settings.sh
 source "$KEELSON/bin/node/kubelet-settings.sh"
 
 # resource_policy ROOT: a line for each part of the policy that is in use in the files below ROOT.

@@ -2,9 +2,7 @@
 # The driver that makes the Node objects match the stack file's nodes. It runs on the control plane,
 # as kubelets may not set every label, nor change their taints.
 # Settings: MEMBERS.
-# shellcheck source=components/cluster/scripts/drain.sh
 source "$KEELSON/bin/host/drain.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 applied_roster=$KEELSON/units/roster/good/files$KEELSON/roster.json
@@ -103,10 +101,7 @@ revive() { restart; }
 
 # By now no API server or balancer that stays uses a member that goes.
 prepare() {
-  (
-    use_driver etcd good
-    wait_for 60 strictly announce_members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
-  )
+  bash "$KEELSON/bin/etcd/ctl.sh" announce-members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
 }
 
 report() {

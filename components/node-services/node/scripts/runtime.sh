@@ -1,30 +1,17 @@
 # shellcheck shell=bash
 # The driver of a host's preparation and of containerd.
-# shellcheck source=components/node-services/node/scripts/service-gate.sh
 source "$KEELSON/bin/node/service-gate.sh"
-# shellcheck source=components/engine/scripts/download.sh
 source "$KEELSON/bin/host/download.sh"
-# shellcheck source=components/cluster/scripts/images.sh
 source "$KEELSON/bin/host/images.sh"
-# shellcheck source=components/cluster/scripts/install-packages.sh
 source "$KEELSON/bin/host/install-packages.sh"
-# shellcheck source=components/node-services/node/scripts/firewall.sh
 source "$KEELSON/bin/node/firewall.sh"
-# shellcheck source=components/node-services/node/scripts/clean-up.sh
 source "$KEELSON/bin/node/clean-up.sh"
-# shellcheck source=components/node-services/node/scripts/vacate.sh
-source "$KEELSON/bin/node/vacate.sh"
-# shellcheck source=components/node-services/node/scripts/curl-settings.sh
+source "$KEELSON/bin/host/own-drain.sh"
 source "$KEELSON/bin/node/curl-settings.sh"
-# shellcheck source=components/node-services/node/scripts/take-over.sh
 source "$KEELSON/bin/node/take-over.sh"
-# shellcheck source=components/cluster/scripts/pod-checks.sh
 source "$KEELSON/bin/host/pod-checks.sh"
-# shellcheck source=components/node-services/node/scripts/kernel-drift.sh
 source "$KEELSON/bin/node/kernel-drift.sh"
-# shellcheck source=components/node-services/node/scripts/runtimes-in-use.sh
 source "$KEELSON/bin/node/runtimes-in-use.sh"
-# shellcheck source=components/cluster/scripts/pull-ahead-service.sh
 source "$KEELSON/bin/host/pull-ahead-service.sh"
 SERVICE=containerd
 
@@ -71,11 +58,11 @@ healthy() {
 running_version() { grep '^RuntimeVersion' <<<"${versions:-$(crictl version)}" | first_version; }
 
 # Running pods keep the shim that they started with.
-vacate() {
+drain_if_needed() {
   local running
   # One that does not answer could stop no pod.
   running=$(running_version) || return 0
-  if [[ $(minor_of "$VERSION") != "$(minor_of "$running")" ]] && is_up kubelet; then vacate_node controlled_pods; fi
+  if [[ $(minor_of "$VERSION") != "$(minor_of "$running")" ]] && is_up kubelet; then drain_own_node controlled_pods; fi
 }
 
 report() {

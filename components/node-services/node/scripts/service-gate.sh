@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-# shellcheck source=components/engine/scripts/service.sh
 source "$KEELSON/bin/host/service.sh"
 
 # A control-plane node's kubelet or containerd should leave its static pods running, but may not.
@@ -7,11 +6,6 @@ gate() {
   local pod
   is_running || return 0
   for pod in etcd kube-apiserver; do
-    if is_applied "$pod"; then
-      (
-        use_driver "$pod" good
-        require_spare
-      )
-    fi
+    if is_applied "$pod"; then call_driver "$pod" require_spare; fi
   done
 }

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Run by teardown.sh before the other Units go, since pods use what those hold.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/removal.sh
 source "$KEELSON/bin/host/removal.sh"
 
 # The kubelet would restart pods.

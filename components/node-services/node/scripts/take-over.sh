@@ -2,9 +2,7 @@
 # Sets aside a containerd that the host had before it became a node, and puts it back. Each step is a
 # rename within a folder, so nothing is copied or lost, and any run can be repeated.
 # Settings: TAKE_OVER, if the stack allows it.
-# shellcheck source=components/engine/scripts/move.sh
 source "$KEELSON/bin/host/move.sh"
-# shellcheck source=components/cluster/scripts/containerd-users.sh
 source "$KEELSON/bin/host/containerd-users.sh"
 aside=.before-keelson
 containerd_root=/var/lib/containerd

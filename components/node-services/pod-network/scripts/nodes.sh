@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Keeps the cached node list up to date.
-# shellcheck source=components/cluster/scripts/node-list.sh
 source "$KEELSON/bin/host/node-list.sh"
 
 read_api() {

@@ -1,16 +1,10 @@
 # shellcheck shell=bash
 # This node's share of the pod network: its filter, tunnel, routes, bridge and CNI configuration.
-# shellcheck source=components/node-services/pod-network/scripts/nodes.sh
 source "$KEELSON/bin/network/nodes.sh"
-# shellcheck source=components/node-services/pod-network/scripts/mtu.sh
 source "$KEELSON/bin/network/mtu.sh"
-# shellcheck source=components/node-services/pod-network/scripts/filter.sh
 source "$KEELSON/bin/network/filter.sh"
-# shellcheck source=components/node-services/pod-network/scripts/tunnel.sh
 source "$KEELSON/bin/network/tunnel.sh"
-# shellcheck source=components/node-services/pod-network/scripts/routes.sh
 source "$KEELSON/bin/network/routes.sh"
-# shellcheck source=components/node-services/pod-network/scripts/bridge.sh
 source "$KEELSON/bin/network/bridge.sh"
 staged_cni_config=$KEELSON/pod-network.conflist
 cni_config=/etc/cni/net.d/10-keelson.conflist

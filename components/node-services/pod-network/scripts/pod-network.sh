@@ -1,10 +1,7 @@
 # shellcheck shell=bash
 # The driver of the pod network.
-# shellcheck source=components/node-services/pod-network/scripts/overlay.sh
 source "$KEELSON/bin/network/overlay.sh"
-# shellcheck source=components/cluster/scripts/pod-checks.sh
 source "$KEELSON/bin/host/pod-checks.sh"
-# shellcheck source=components/node-services/pod-network/scripts/drift.sh
 source "$KEELSON/bin/network/drift.sh"
 service=keelson-network.service timer=keelson-network.timer
 

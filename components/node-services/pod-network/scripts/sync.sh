@@ -3,9 +3,7 @@
 # Sets up this node's share of the pod network. It runs at boot and on a timer, since other
 # software removes routes, and works from a cached node list, so that it needs no API then.
 # The firewall follows that list.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/node-services/pod-network/scripts/overlay.sh
 source "$KEELSON/bin/network/overlay.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/settings/pod-network.env"

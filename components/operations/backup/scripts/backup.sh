@@ -1,15 +1,10 @@
 # shellcheck shell=bash
 # The driver of the timer that takes snapshots. Settings: KEEP, KEEP_DAILY, KEEP_WEEKLY and MAX_BYTES;
 # with a bucket, the same four after S3_, and those of s3.sh.
-# shellcheck source=components/cluster/scripts/s3.sh
 source "$KEELSON/bin/host/s3.sh"
-# shellcheck source=components/cluster/scripts/retention.sh
 source "$KEELSON/bin/host/retention.sh"
-# shellcheck source=components/engine/scripts/timers.sh
 source "$KEELSON/bin/host/timers.sh"
-# shellcheck source=components/engine/scripts/systemd-drift.sh
 source "$KEELSON/bin/host/systemd-drift.sh"
-# shellcheck source=components/cluster/scripts/sealed-keys.sh
 source "$KEELSON/bin/host/sealed-keys.sh"
 S3_CREDENTIALS=$SET/files
 job=keelson-backup
@@ -36,7 +31,10 @@ unhealthy_reason() { echo "has no running timer"; }
 healthy() { [[ ! -e $SET/files$systemd_units/$job.timer ]] || systemctl --quiet is-active "$job.timer"; }
 
 restart() {
-  publish_sealed_keys
+  if [[ -e $sealed_keys || -e ${SET%/*}/good/files$sealed_keys ]]; then
+    bash "$KEELSON/bin/etcd/ctl.sh" publish-sealed-keys ||
+      fail "Could not store the cluster's sealed keys in etcd on $NODE_NAME. Check etcd's health."
+  fi
   apply_timers "$job"
   # Only a snapshot that succeeds shows that the cause is gone.
   [[ -e $SET/files$systemd_units/$job.timer ]] || rm -f "$last_failure"
@@ -57,9 +55,8 @@ report() {
   fact warning "the last scheduled snapshot failed: ${reason:-read journalctl -u $job there.}"
 }
 
-# prune_host SNAPSHOT: after that one was taken, with etcd's driver. A timer may run between the arrival
+# prune_host SNAPSHOT: after that one was taken. A timer may run between the arrival
 # of a release's scripts and that of its settings, so those of the tiers may be missing.
-# shellcheck disable=SC2154 # etcd's driver sets it.
 prune_host() {
   local budget=${MAX_BYTES-0}
   if [[ $budget == *% ]]; then budget=$(($(stat --file-system --format '%b * %S' "$snapshots") * ${budget%\%} / 100)); fi

@@ -1,17 +1,15 @@
 #!/usr/bin/env bash
 # Run by a timer on each control-plane host. Each keeps its own snapshots, and the first to have one uploads it.
 # shellcheck disable=SC2154 # The driver sets last_failure.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 [[ ! -e $KEELSON/asleep ]] || exit 0
 use_driver backup good
 
 back_up() {
   local snapshot
-  use_driver etcd good
   # The timer makes up for a run that it missed, right after a boot.
-  wait_for 300 ready_endpoint 2>/dev/null || true
-  snapshot=$(take_snapshot scheduled)
+  bash "$KEELSON/bin/etcd/ctl.sh" await-ready 2>/dev/null || true
+  snapshot=$(bash "$KEELSON/bin/etcd/ctl.sh" snapshot scheduled)
   prune_host "$snapshot"
   update_bucket upload_unless_covered "$snapshot"
 }

@@ -1,11 +1,8 @@
 #!/usr/bin/env bash
 # Usage: sleep.sh CLAIM controllers|api|all. Stops that much of the node. Its files stay, so an
 # enabled kubelet is all that it takes to wake.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/containers.sh
 source "$KEELSON/bin/host/containers.sh"
-# shellcheck source=components/cluster/scripts/containerd-users.sh
 source "$KEELSON/bin/host/containerd-users.sh"
 require_claim "$1"
 mkdir -p "$KEELSON/units/sleep"

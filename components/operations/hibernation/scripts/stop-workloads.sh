@@ -2,9 +2,7 @@
 # Usage: stop-workloads.sh CLAIM SECONDS
 # Cordons every node and deletes the pods that a controller makes again. Their successors stay
 # Pending until the cluster wakes, so no replica count changes.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 require_claim "$1"
 timeout_seconds=$2 folder=$KEELSON/units/sleep
@@ -65,10 +63,7 @@ release_volumes() {
 has_begun=$(query nodes has_begun)
 if [[ $has_begun == false ]]; then
   # Retries must not push out the snapshots of other changes.
-  (
-    use_driver etcd good
-    take_snapshot_keeping before-hibernation 2 before-hibernation
-  )
+  bash "$KEELSON/bin/etcd/ctl.sh" snapshot-keeping before-hibernation 2
 fi
 wait_for 60 cordon_nodes || give_up "Could not cordon every node."
 stop_pods workloads

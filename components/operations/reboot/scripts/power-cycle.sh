@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: power-cycle.sh SSH_UNIT... Reboots the host, or else opens SSH again.
-# shellcheck source=components/operations/reboot/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 
 flock --wait 60 "$folder/lock" true || true

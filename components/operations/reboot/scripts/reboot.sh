@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Usage: reboot.sh CLAIM REQUEST
 # Starts a reboot, unless this request has had one. resume.sh waits for its end.
-# shellcheck source=components/operations/reboot/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 require_claim "$1"
 mkdir -p "$folder"

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # What a host remembers of the values of maintenance.rebootedAt.
 # shellcheck disable=SC2034 # The scripts that source this read them.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 folder=$KEELSON/units/reboot
 # The Units that must be healthy again afterwards.

@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Usage: shut-down.sh REQUEST. Drains the node, stops its pods in order, and has it rebooted.
-# shellcheck source=components/operations/reboot/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/cluster/scripts/containers.sh
+source "$KEELSON/bin/host/own-drain.sh"
 source "$KEELSON/bin/host/containers.sh"
 
 list_healthy_units() {
@@ -14,13 +13,9 @@ list_healthy_units() {
 
 pass_gates() {
   is_applied etcd || return 0
-  (
-    use_driver etcd good
-    require_no_dead_members
-    gate
-    use_driver kube-apiserver good
-    gate
-  )
+  bash "$KEELSON/bin/etcd/ctl.sh" remove-dead-members
+  call_driver etcd gate
+  call_driver kube-apiserver gate
 }
 
 # systemd would end all containers at once, etcd under the API server's last requests.
@@ -30,27 +25,26 @@ stop_pods() {
   stop_all_pods
 }
 
-# With the door shut, the next command cannot connect before the host is back.
+# With SSH stopped, the next command cannot connect before the host is back.
 close_ssh_and_reboot() {
-  local unit doors=()
+  local unit ssh_units=()
   for unit in ssh{,d}.{socket,service}; do
-    if systemctl --quiet is-active "$unit"; then doors+=("$unit"); fi
+    if systemctl --quiet is-active "$unit"; then ssh_units+=("$unit"); fi
   done
-  systemd-run --quiet --collect --unit keelson-reboot bash "$KEELSON/bin/maintenance/power-cycle.sh" "${doors[@]}"
-  if ((${#doors[@]})); then systemctl stop "${doors[@]}"; fi
+  systemd-run --quiet --collect --unit keelson-reboot bash "$KEELSON/bin/maintenance/power-cycle.sh" "${ssh_units[@]}"
+  if ((${#ssh_units[@]})); then systemctl stop "${ssh_units[@]}"; fi
 }
 
 give_up() {
   systemctl start kubelet
-  reopen || true
+  uncordon_if_drained || true
   echo "$NODE_NAME was not rebooted."
 }
 
 lock "$KEELSON/lock"
-use_driver kubelet good
 trap give_up EXIT
 list_healthy_units >"$were_up"
-vacate_node controlled_pods
+drain_own_node controlled_pods
 pass_gates
 stop_pods
 mark_pending "$1"

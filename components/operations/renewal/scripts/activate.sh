@@ -1,17 +1,15 @@
 # shellcheck shell=bash
 # Takes a Unit to newer leaves, through converge.sh. The script that sources this defines
 # `successor_of FILE`, which prints the name of a file with the leaf that replaces FILE's.
-# shellcheck source=components/operations/renewal/scripts/schedule.sh
 source "${BASH_SOURCE[0]%/*}/schedule.sh"
-# shellcheck source=components/cluster/scripts/api.sh
 source "$KEELSON/bin/host/api.sh"
 # shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 postponed=75
 scratch=$KEELSON/renewal/scratch
 
-# One look at a time, also if a person starts one. The scratch folder holds keys, so it goes afterwards.
-begin_look() {
+# One check at a time, also if a person starts one. The scratch folder holds keys, so it goes afterwards.
+begin_check() {
   mkdir -p "$KEELSON/renewal"
   lock "$KEELSON/renewal/lock"
   trap 'rm -rf "$scratch"' EXIT
@@ -46,28 +44,27 @@ await_acceptance() {
 
 # converge_renewal UNIT: gives way to a survey (../survey.sh) and to a run.
 converge_renewal() {
-  local folder=$KEELSON/units/$1 units own
+  local folder=$KEELSON/units/$1 units own left
   exec {units}<"$KEELSON/units" {own}>>"$folder/lock"
   { flock --nonblock "$units" && flock --nonblock "$own"; } || exit "$postponed"
   flock --unlock "$units"
   is_due "$1" || exit "$postponed"
+  read -r left _ < <(timing_of_unit "$1")
   stage_renewal "$folder"
   if [[ $1 == kubelet ]] && ((left > 0)); then await_acceptance; fi
   detach "$folder/log" host/converge.sh "$1" "$(<"$folder/good/digest")" "$(<"$folder/good/fingerprint")" \
     --leaves-only renewal/may-restart.sh
 }
 
-# renew_unit UNIT: sets $was_postponed. A failure is noted, and does not keep other Units from their turn.
+# renew_unit VARIABLE UNIT: answers with a status. A failure is noted, and does not keep other Units from their turn.
 renew_unit() {
-  attempt converge_renewal "$1" &>"$scratch/output"
-  was_postponed=false
-  if $succeeded; then
-    echo "Renewed the certificates of $1."
-  elif ((attempt_status == postponed)); then
-    # shellcheck disable=SC2034 # Callers read it.
-    was_postponed=true
-  else
+  local status
+  attempt status converge_renewal "$2" &>"$scratch/output"
+  if ((status == 0)); then
+    echo "Renewed the certificates of $2."
+  elif ((status != postponed)); then
     cat "$scratch/output" >&2
-    note_failure "$(failure_file "$1")" "$1" "$(last_words "$(<"$scratch/output")")"
+    note_failure "$(failure_file "$2")" "$2" "$(last_words "$(<"$scratch/output")")"
   fi
+  printf -v "$1" %d "$status"
 }

@@ -1,6 +1,5 @@
 # shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
 # The Lease that keeps renewals to one node at a time. A control-plane host holds it for workers too.
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 leases=/apis/coordination.k8s.io/v1/namespaces/kube-system/leases
 
@@ -10,9 +9,8 @@ ask_api() { admin --request-timeout 10s "$1" --raw "${@:2}"; }
 # look_up COLLECTION NAME: prints the object, or null. Fails only if the API does not answer.
 look_up() { ask_api get "$1?fieldSelector=metadata.name=$2" | jq --compact-output '.items[0]'; }
 
-# How long one step may take, by the leaf that was last measured.
-# shellcheck disable=SC2154 # schedule.sh sets window.
-turn_seconds() { clamp $((window / 2)) 30 900; }
+# turn_seconds WINDOW: how long one step may take.
+turn_seconds() { clamp $(($1 / 2)) 30 900; }
 
 # write_lease HOLDER SECONDS: fails if another host holds it, or writes it first.
 write_lease() {
@@ -32,8 +30,8 @@ write_lease() {
   fi >/dev/null
 }
 
-# Each step takes it again. It outlasts the step, during which the API may be away.
-take_lease() { write_lease "$NODE_NAME" $(($(turn_seconds) * 2)) && holds_lease=true; }
+# take_lease WINDOW: each step takes it again. It outlasts the step, during which the API may be away.
+take_lease() { write_lease "$NODE_NAME" $(($(turn_seconds "$1") * 2)) && holds_lease=true; }
 
 # If this fails, the Lease ends by itself.
 release_lease() {

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: may-restart.sh UNIT. Fails if a hibernation, a restore or a person has stopped it.
-# shellcheck source=components/engine/scripts/base.sh
 source "${BASH_SOURCE[0]%/*}/../host/base.sh"
 manifest=/etc/kubernetes/manifests/$1.yaml
 

@@ -1,7 +1,6 @@
 # shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
 # Answers the CertificateSigningRequests of worker.sh. An answer is also the worker's turn to restart.
 # shellcheck disable=SC2154 # activate.sh sets scratch, and sign.sh sets authorities.
-# shellcheck source=components/operations/renewal/scripts/protocol.sh
 source "$KEELSON/bin/renewal/protocol.sh"
 # A file for each worker, with the time of its last turn.
 turns=$KEELSON/renewal/turns
@@ -49,13 +48,13 @@ needs_no_turn() {
     jq --exit-status --arg key "$done_annotation" --arg name "$name" '. == null or .metadata.annotations[$key] == $name' >/dev/null
 }
 
-# give_turn NODE REQUEST
+# give_turn NODE REQUEST WINDOW
 give_turn() {
-  local deadline=$((SECONDS + $(turn_seconds)))
+  local status deadline=$((SECONDS + $(turn_seconds "$3")))
   # An answer that is there already is from a host that was interrupted.
   if jq --exit-status '.status.certificate | not' <<<"$2" >/dev/null; then
-    attempt leaf_for "$1" "$2" >"$scratch/answer" 2>"$scratch/refusal"
-    if ! $succeeded; then
+    attempt status leaf_for "$1" "$2" >"$scratch/answer" 2>"$scratch/refusal"
+    if ((status != 0)); then
       decide "$2" Denied "$(last_words "$(<"$scratch/refusal")")" >/dev/null
       return
     fi
@@ -67,16 +66,16 @@ give_turn() {
 }
 
 serve_one_worker() {
-  local next node name
+  local next node name window
   next=$(next_request)
-  [[ -n $next ]] && measure_unit kubelet || return 0
+  [[ -n $next ]] && read -r _ window < <(timing_of_unit kubelet) || return 0
   node=$(jq --raw-output .node <<<"$next") name=$(jq --raw-output .request.metadata.name <<<"$next")
   if needs_no_turn "$node"; then
     mark_turn "$node"
     ask_api delete "$requests/$name" >/dev/null
-  elif take_lease; then
+  elif take_lease "$window"; then
     mark_turn "$node"
-    attempt give_turn "$node" "$(jq .request <<<"$next")"
+    attempt _ give_turn "$node" "$(jq .request <<<"$next")" "$window"
     release_lease
   fi
 }

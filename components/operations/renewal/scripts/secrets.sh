@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
 # Renews the serving certificates of Keelson's workloads. Each Secret has its Deployment's name.
-# shellcheck disable=SC2154 # activate.sh sets scratch, and schedule.sh sets left and window.
-# On a Secret until its pods have restarted, so that another look ends what was interrupted.
+# shellcheck disable=SC2154 # activate.sh sets scratch.
+# On a Secret until its pods have restarted, so that the next check ends what was interrupted.
 pending=keelson.io/restart-pending
 
 # A line "NAME RESOURCE_VERSION IS_PENDING CERTIFICATE KEY" each, the last two in base64.
@@ -27,9 +27,9 @@ restart_pods() {
 # Whoever can write the Secret must not get a login renewed by it.
 is_for_a_service() { [[ $(common_name_of "$1") == *.kube-system.svc && $(extensions_of "$1") != *'Client Authentication'* ]]; }
 
-# renew_secret NAME: from the files serving.crt and serving.key in the scratch folder.
+# renew_secret NAME LEFT WINDOW: from the files serving.crt and serving.key in the scratch folder.
 renew_secret() {
-  local held=$scratch/serving.crt leaf=$scratch/serving.crt before
+  local held=$scratch/serving.crt leaf=$scratch/serving.crt left=$2 window=$3 before
   before=$(in_system get "deployment/$1" --request-timeout 10s --output json)
   if ((left <= window)); then
     leaf=$(set -e && successor_of "$held")
@@ -38,7 +38,7 @@ renew_secret() {
   restart_pods "$1" "$leaf"
   # Pods that did not serve before prove nothing against the new certificate.
   if ((left > 0)) && jq --exit-status '.status.availableReplicas > 0' <<<"$before" >/dev/null &&
-    ! in_system rollout status "deployment/$1" --timeout "$(turn_seconds)s" >/dev/null; then
+    ! in_system rollout status "deployment/$1" --timeout "$(turn_seconds "$window")s" >/dev/null; then
     if [[ $leaf != "$held" ]]; then
       change "secret/$1" '{ metadata: { annotations: { ($pending): null } }, data: { "tls.crt": $value } }' "$(base64 --wrap 0 "$held")"
     fi
@@ -50,22 +50,22 @@ renew_secret() {
 }
 
 renew_secrets() {
-  local list name version is_pending certificate key validity failure
+  local list name version is_pending certificate key validity failure left window status
   list=$(serving_secrets)
   while read -r -u 3 name version is_pending certificate key; do
     [[ -n $key ]] || continue
     failure=$(failure_file kubectl "$name")
     base64 --decode <<<"$certificate" >"$scratch/serving.crt"
     validity=$(validity_of "$scratch/serving.crt" 2>/dev/null) || continue
-    measure "${validity% *}" "${validity#* }"
+    read -r left window < <(timing_of "${validity% *}" "${validity#* }")
     if ((left > window)) && ! $is_pending; then rm -f "$failure" && continue; fi
-    if ((left <= window)); then is_time "$failure" || continue; elif is_recent "$failure" $((window / 20)); then continue; fi
-    { is_for_a_service "$scratch/serving.crt" && take_lease; } || continue
+    if ((left <= window)); then is_time "$failure" "$left" "$window" || continue; elif is_recent "$failure" $((window / 20)); then continue; fi
+    { is_for_a_service "$scratch/serving.crt" && take_lease "$window"; } || continue
     # The list is from before the Lease, and another host may have renewed it since.
     if [[ $(serving_secrets) == *"$name $version "* ]]; then
       base64 --decode <<<"$key" >"$scratch/serving.key"
-      attempt renew_secret "$name" 2>"$scratch/output"
-      if $succeeded; then
+      attempt status renew_secret "$name" "$left" "$window" 2>"$scratch/output"
+      if ((status == 0)); then
         echo "Renewed the certificate of $name."
         rm -f "$failure"
       else

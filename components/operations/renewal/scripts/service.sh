@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
-# The process of keelson-renewal.service: a look at the leaves, a pause, and this file anew, which
+# The process of keelson-renewal.service: a check of the leaves, a pause, and this file anew, which
 # may be of another release by then.
-# shellcheck source=components/operations/renewal/scripts/schedule.sh
 source "${BASH_SOURCE[0]%/*}/schedule.sh"
 
 bash "$KEELSON/bin/renewal/$NODE_ROLE.sh" || true

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Issues a leaf again on a control-plane host: the same in all but its serial number and its dates.
-# shellcheck disable=SC2154 # activate.sh sets scratch, and schedule.sh sets window.
+# shellcheck disable=SC2154 # activate.sh sets scratch.
 authorities=$KEELSON/units/kubectl/good/files$KEELSON/authorities
 
 # issuer_of FILE: the path of its CA, without .crt and .key. A user's own CA may have issuers of its own.
@@ -78,8 +78,7 @@ reissue() {
   validity=$(validity_of "$1")
   lifetime=$(clamp $((${validity#* } - ${validity% *})) 0 "$LEAF_VALIDITY_SECONDS")
   kept=$KEELSON/renewal/leaves/$(echo "$identity $lifetime" | sha256sum | cut -c 1-32).crt
-  measure 0 "$lifetime"
-  if ! is_recent "$kept" $((window / 2)) || succeeds "$1" "$kept"; then
+  if ! is_recent "$kept" $(($(window_of "$lifetime") / 2)) || succeeds "$1" "$kept"; then
     # Another host's clock may be a little behind.
     start=$(($(date +%s) - $(clamp $((lifetime / 50)) 0 300)))
     sign "$1" "$2" "$start" $((start + lifetime)) >"$scratch/new.crt"

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # The first part of a teardown: a node that leaves renews nothing more.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/engine/scripts/timers.sh
 source "$KEELSON/bin/host/timers.sh"
 
 stop_jobs keelson-renewal

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # shellcheck disable=SC2016 # The filters name variables of jq.
-# One look of a worker: asks the control plane for its kubelet's leaf, and takes it once it is there.
-# shellcheck source=components/operations/renewal/scripts/activate.sh
+# One check by a worker: asks the control plane for its kubelet's leaf, and takes it once it is there.
 source "${BASH_SOURCE[0]%/*}/activate.sh"
-# shellcheck source=components/operations/renewal/scripts/protocol.sh
 source "$KEELSON/bin/renewal/protocol.sh"
 api_identity=$KEELSON/units/kubelet/good/files/etc/kubernetes/pki/kubelet
 # The name of the open request.
@@ -33,9 +31,10 @@ successor_of() {
 
 # take_answer BASE64
 take_answer() {
+  local outcome
   base64 --decode <<<"$1" >"$scratch/offered.crt"
-  renew_unit kubelet
-  $was_postponed || end_turn
+  renew_unit outcome kubelet
+  ((outcome == postponed)) || end_turn
 }
 
 follow_request() {
@@ -63,10 +62,11 @@ if has_expired kubelet; then
     note_failure "$unanswered" kubelet "they have expired, so the host cannot ask for new ones"
   exit
 fi
-begin_look
-attempt follow_request
+begin_check
+status=0
+attempt status follow_request
 # Workers wait for each other, so only a long wait is a failure.
-is_due kubelet && ((left <= window / 2)) && [[ ! -e $unanswered ]] || exit 0
-if ! $succeeded || { [[ -e $asked ]] && ! is_recent "$asked" "$(clamp $((window / 4)) 0 3600)"; }; then
+is_due kubelet && read -r left window < <(timing_of_unit kubelet) && ((left <= window / 2)) && [[ ! -e $unanswered ]] || exit 0
+if ((status != 0)) || { [[ -e $asked ]] && ! is_recent "$asked" "$(clamp $((window / 4)) 0 3600)"; }; then
   note_failure "$unanswered" "$NODE_NAME" "no control-plane host has answered its request"
 fi

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: restart.sh CLAIM REQUEST. Replaces the pods that carry the restart label, one at a time.
 # A ConfigMap lists the pods of each request, so that any host can resume it and none repeats it.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 # DRAIN_SECONDS
 # shellcheck source=/dev/null

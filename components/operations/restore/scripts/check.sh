@@ -3,15 +3,10 @@
 # Proves that the snapshot can serve this cluster, and makes a member's data from it. Stops nothing.
 # If its Secrets need a retired key, the program and exchange.sh make that data.
 # Settings: SNAPSHOT (empty for a received one), NODES, HAS_RECOVERY_KEY, REQUIRE_OWN_DISK, etcd's download, and those of s3.sh.
-# shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/operations/restore/scripts/seed.sh
 source "$KEELSON/bin/restore/seed.sh"
-# shellcheck source=components/cluster/scripts/s3.sh
 source "$KEELSON/bin/host/s3.sh"
-# shellcheck source=components/cluster/scripts/etcd-disk.sh
 source "$KEELSON/bin/host/etcd-disk.sh"
-# shellcheck source=components/cluster/scripts/sealed-keys.sh
 source "$KEELSON/bin/host/sealed-keys.sh"
 # shellcheck source=/dev/null
 source <(cat)
@@ -36,13 +31,10 @@ find_in_bucket() {
 
 fetch_snapshot() {
   local path
-  snapshot=$BACKUPS/snapshots/$SNAPSHOT
-  if [[ -f $snapshot ]]; then return; fi
-  snapshot=$received
   make_backups_folder
   [[ -n $SNAPSHOT ]] || return 0
   path=$(find_in_bucket)
-  (s3_download "${path#*/}" "$snapshot" "${path%/*}") || refuse "it could not be downloaded."
+  (s3_download "${path#*/}" "$received" "${path%/*}") || refuse "it could not be downloaded."
 }
 
 # require_room COPIES
@@ -88,7 +80,11 @@ install_tools
 make_data_folder
 mkdir "$work"
 cd "$work"
-fetch_snapshot
+snapshot=$BACKUPS/snapshots/$SNAPSHOT
+if [[ ! -f $snapshot ]]; then
+  fetch_snapshot
+  snapshot=$received
+fi
 require_room 1
 unpack_snapshot trial --initial-cluster "default=$scratch_peer" --initial-advertise-peer-urls "$scratch_peer"
 open_trial
@@ -102,6 +98,5 @@ if [[ -n $missing ]]; then
   ln --symbolic "$credentials" credentials
   mv listed "$old_secrets"
 else
-  close_trial
   make_seed
 fi

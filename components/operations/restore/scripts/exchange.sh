@@ -2,9 +2,7 @@
 # Usage: exchange.sh CLAIM send-keys|send-secrets|store-secrets|discard
 # Sends the program the sealed keys and the Secrets that check.sh found, if any. Stores the Secrets that
 # come back under the present key, and then makes the member's data. Stops nothing.
-# shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/operations/restore/scripts/seed.sh
 source "$KEELSON/bin/restore/seed.sh"
 begin_step "$1"
 identity=${1%/*} snapshot=rewritten.db
@@ -33,7 +31,6 @@ store_secrets() {
   missing=$(missing_keys credentials ask_scratch)
   [[ -z $missing ]] || fail "Its Secrets need the encryption key ${missing//$'\n'/ and }, which it does not carry. Use another snapshot."
   wait_for 0 ask_scratch snapshot save --command-timeout 600s "$snapshot"
-  close_trial
   make_seed
   rm "$snapshot"
 }

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: finish.sh CLAIM REQUEST. Restarts what on this node remembers the cluster from before the
 # restore, and notes that the request is met.
-# shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 begin_step "$1"
 if grep -qsxF -- "$2" "$folder/done"; then exit; fi

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Usage: receive.sh CLAIM <SNAPSHOT. Keeps a snapshot from the operator's machine for check.sh.
-# shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 require_claim "$1"
 make_backups_folder

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: replace.sh CLAIM [REQUEST]. Sets this member's data aside. With a request, the data that
 # check.sh made takes its place; that comes last, so it proves that no member has the old data.
-# shellcheck source=components/operations/restore/scripts/requests.sh
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-# shellcheck source=components/cluster/scripts/etcd-client.sh
 source "$KEELSON/bin/host/etcd-client.sh"
 begin_step "$1"
 

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # What the steps of a restore share.
 # shellcheck disable=SC2034 # The scripts that source this read them.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 folder=$KEELSON/units/restore
 received=$BACKUPS/.received.db

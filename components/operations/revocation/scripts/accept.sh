@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: accept.sh [CERTIFICATE_FILE]. Without a file, the certificate is on standard input.
 # Has API servers accept a certificate that this host has just signed, if its name was once revoked.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/files.sh
 source "$KEELSON/bin/revocation/files.sh"
 
 accept() {

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: build.sh [AUTHORIZERS]. Writes the files that etcd and the API server need to start.
 # AUTHORIZERS is a configuration whose authorizers follow those that refuse revoked certificates.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/files.sh
 source "$KEELSON/bin/revocation/files.sh"
 
 build() {

@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: enforce.sh CLAIM DIGEST
 # Puts the whole list in force, and ends only once this host's API server and the kubelets go by it.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/probe.sh
 source "$KEELSON/bin/revocation/probe.sh"
 require_claim "$1"
 # The kubelets' cacheAuthorizedTTL, and time for the API server to have read the list.

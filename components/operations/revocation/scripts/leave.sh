@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
 # Run by teardown.sh once no pod is left.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/files.sh
 source "$KEELSON/bin/revocation/files.sh"
 
 rm -rf "$scratch" "$authorization_file" "$crl_folder"/{clients,peers}.crl

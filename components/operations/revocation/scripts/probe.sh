@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Asks this host's API server whether it has read the present rules.
-# shellcheck source=components/operations/revocation/scripts/files.sh
 source "$KEELSON/bin/revocation/files.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 
 # An API server is told of a changed file at once, and also looks every minute.

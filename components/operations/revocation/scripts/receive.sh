@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Usage: receive.sh CLAIM [SPARED_NAME...] <BUNDLE
 # Takes the list of revocations. Those of the spared names wait for enforce.sh.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/probe.sh
 source "$KEELSON/bin/revocation/probe.sh"
 require_claim "$1"
 require_free_space 0 "$KEELSON"

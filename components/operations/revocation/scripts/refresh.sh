@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Run by a timer. Repairs the files, and accepts what the certificate API has issued to a name since it was revoked.
 # Requests are deleted after an hour, so hosts tell each other of those certificates through a ConfigMap.
-# shellcheck source=components/engine/scripts/library.sh
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
-# shellcheck source=components/operations/revocation/scripts/probe.sh
 source "$KEELSON/bin/revocation/probe.sh"
 [[ ! -e $KEELSON/asleep ]] || exit 0
 record=keelson-accepted-certificates seen=$scratch/seen-requests

@@ -2,9 +2,7 @@
 # The driver that brings the cluster's objects in line with the keys of its API servers. Each piece
 # of work first looks whether it is needed, so only the first control-plane host finds any.
 # Settings: ROTATION, once a key has been rotated.
-# shellcheck source=components/cluster/scripts/etcd-secrets.sh
 source "$KEELSON/bin/host/etcd-secrets.sh"
-# shellcheck source=components/cluster/scripts/admin.sh
 source "$KEELSON/bin/host/admin.sh"
 api_server=$KEELSON/units/kube-apiserver/good/files
 published=(--namespace kube-system configmap extension-apiserver-authentication)
@@ -89,9 +87,7 @@ restart() {
   wait_for 600 rewrite_secrets || fail "Could not store every Secret under the current key. An admission webhook may refuse the update."
   rm -f "$restored"
   if has_two_keys && [[ $SET == */next ]]; then
-    local change
-    change=retirement-for-$(active_key)
-    (use_driver etcd good && snapshot_before "$change")
+    bash "$KEELSON/bin/etcd/ctl.sh" snapshot-before "retirement-for-$(active_key)"
   fi
 }
 

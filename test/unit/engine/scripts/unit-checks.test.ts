@@ -46,7 +46,7 @@ describe.concurrent("a process that gives no answer", () => {
     host.hurry();
     host.write("process", "frozen");
     expect((await unit.apply("one")).status).toBe(0);
-    expect(host.lines("calls").slice(0, 3)).toEqual(["vacate", "gate", "restart"]);
+    expect(host.lines("calls").slice(0, 3)).toEqual(["drain_if_needed", "gate", "restart"]);
   });
 
   test("is unknown to the survey", async ({ host, unit, expect }) => {

@@ -6,7 +6,7 @@ const quiet = { status: 0, output: "" };
 const web = pod("web", "ReplicaSet");
 
 function run(host: FakeHost, command: string) {
-  host.settle("app", { DRIVER: "node/vacate.sh" });
+  host.settle("app", { DRIVER: "host/own-drain.sh" });
   return host.drive("app", command);
 }
 
@@ -85,7 +85,7 @@ describe("a drain", () => {
     api.setNode({ ready: "False" });
     api.addPods(web);
     api.refuseEvictions();
-    expect((await run(host, "vacate_node controlled_pods")).output).toContain(budgetRefusal);
+    expect((await run(host, "drain_own_node controlled_pods")).output).toContain(budgetRefusal);
   });
 
   test("ends although a new pod tolerates the cordon", async ({ host, api }) => {
@@ -100,11 +100,11 @@ describe("a drain", () => {
 
 describe("a vacated node", () => {
   test("carries Keelson's cordon until it reopens", async ({ host, api }) => {
-    expect(await run(host, "vacate_node controlled_pods")).toEqual(quiet);
+    expect(await run(host, "drain_own_node controlled_pods")).toEqual(quiet);
     expect([api.isCordoned, host.has("keelson/vacated")]).toEqual([true, true]);
     expect(api.node.metadata.annotations).toEqual({ [cordonMark]: "true" });
 
-    expect(await run(host, "reopen")).toEqual(quiet);
+    expect(await run(host, "uncordon_if_drained")).toEqual(quiet);
     expect([api.isCordoned, host.has("keelson/vacated")]).toEqual([false, false]);
     expect(api.node.metadata.annotations).toEqual({});
   });
@@ -112,7 +112,7 @@ describe("a vacated node", () => {
   test("keeps an operator's cordon", async ({ host, api }) => {
     api.setNode({ cordonedBy: "operator" });
     api.addPods(web);
-    expect(await run(host, "vacate_node controlled_pods; reopen")).toEqual(quiet);
+    expect(await run(host, "drain_own_node controlled_pods; uncordon_if_drained")).toEqual(quiet);
     expect(host.lines("calls")).toEqual(["evict web"]);
     expect(api.isCordoned).toBe(true);
   });
@@ -121,7 +121,7 @@ describe("a vacated node", () => {
     api.setNode({ cordonedBy: "keelson" });
     host.write("keelson/vacated");
     host.fake("curl", "exit 7");
-    expect((await run(host, "reopen")).status).toBe(1);
+    expect((await run(host, "uncordon_if_drained")).status).toBe(1);
     expect(host.has("keelson/vacated")).toBe(true);
   });
 
@@ -130,17 +130,22 @@ describe("a vacated node", () => {
     { version: "v1.34.1", ready: "False", status: 1 },
     { version: "v1.34.1", ready: "True", bootID: "earlier", status: 1 },
     { version: "v1.34.1", ready: "True", status: 0 },
-  ])("with $version and Ready=$ready: is_back gives $status", async (node, { host, api }) => {
-    api.setNode(node);
-    host.write("keelson/vacated");
-    expect((await run(host, "is_back")).status).toBe(node.status);
-  });
+  ])(
+    "with $version and Ready=$ready: is_ready_for_pods gives $status",
+    async (node, { host, api }) => {
+      api.setNode(node);
+      host.write("keelson/vacated");
+      expect((await run(host, "is_ready_for_pods")).status).toBe(node.status);
+    },
+  );
 });
 
 test("the only node is not drained", async ({ host, api }) => {
   api.setRollout({ IS_ONLY_NODE: "true" });
   api.addPods(web);
-  expect(await run(host, "vacate_node controlled_pods; is_back; reopen")).toEqual(quiet);
+  expect(
+    await run(host, "drain_own_node controlled_pods; is_ready_for_pods; uncordon_if_drained"),
+  ).toEqual(quiet);
   expect(host.lines("calls")).toEqual([]);
 });
 
@@ -150,7 +155,7 @@ test.for([
 ])("a kubelet from $applied to 1.34.1 makes the calls $calls", async (row, { host, api }) => {
   api.setNode({ version: `v${row.applied}` });
   host.settle("kubelet", { DRIVER: "node/kubelet.sh", VERSION: row.applied });
-  expect(await host.drive("kubelet", "VERSION=1.34.1; vacate")).toEqual(quiet);
+  expect(await host.drive("kubelet", "VERSION=1.34.1; drain_if_needed")).toEqual(quiet);
   expect(host.lines("calls")).toEqual(row.calls);
 });
 
@@ -161,7 +166,7 @@ test("a kubelet's upgrade has pinned the static pods by the end of its drain", a
   api.setNode({ version: "v1.33.5" });
   host.settle("kubelet", { DRIVER: "node/kubelet.sh", VERSION: "1.33.5" });
   const pin = "pin_static_pods() { command sleep 0.5; echo pinned >pins; }";
-  const outcome = await host.drive("kubelet", `${pin}; VERSION=1.34.1; vacate; cat pins`);
+  const outcome = await host.drive("kubelet", `${pin}; VERSION=1.34.1; drain_if_needed; cat pins`);
   expect(outcome).toEqual({ status: 0, output: "pinned\n" });
 });
 
@@ -194,7 +199,7 @@ describe("a departed node that cannot be drained", () => {
 test("a Unit that fails after its drain reopens the node", async ({ host, api }) => {
   api.setNode({ cordonedBy: "keelson" });
   host.write("keelson/vacated");
-  host.write("keelson/bin/app.sh", 'source "$KEELSON/bin/node/vacate.sh"; prepare() { false; }');
+  host.write("keelson/bin/app.sh", 'source "$KEELSON/bin/host/own-drain.sh"; prepare() { false; }');
   host.write(`keelson/units/app/next/files${host.keelson}/settings/app.env`, "DRIVER=app.sh");
   expect(await host.run("host/converge.sh", ["app", "digest", ""])).toEqual({
     status: 1,

@@ -39,7 +39,7 @@ function run(host: FakeHost, command, { sizes = [500, 500, 500], used = 100, ...
     ...settings,
   });
 }
-const turn = 'try_turn || echo "Waiting: $obstacle"';
+const turn = "try_turn || true";
 
 test.for([
   ["has much to gain", {}, "Defragmented", [...handover, "defrag"]],

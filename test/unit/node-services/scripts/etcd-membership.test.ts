@@ -104,7 +104,7 @@ describe("a member that has left the stack file", () => {
     expect(output).toContain("Could not save a snapshot");
   });
 
-  test.for(["require_no_dead_members", "wait_for 0 strictly enrol"])(
+  test.for(["require_no_dead_members", "wait_for 0 strictly add_learner"])(
     "is not removed by %s while its snapshot cannot be flushed",
     async (command, { host }) => {
       setUp(host, { members, dead: [4] });

@@ -130,16 +130,16 @@ describe.concurrent("with ufw", () => {
     expect([status, output]).toEqual([1, expect.stringMatching(/ufw on node-1 refused.*IPv6/)]);
   });
 
-  test("a member has a pass from before it joins until it has left", async ({ host, expect }) => {
+  test("a member is admitted from before it joins until it has left", async ({ host, expect }) => {
     withUfw(host, member);
-    host.settle("etcd", { DRIVER: "etcd.sh" });
-    host.write("keelson/bin/etcd.sh", 'client_url=; members() { cat "$ROOT/members"; }');
+    host.settle("etcd", {});
+    host.write("keelson/bin/etcd/ctl.sh", '[[ $1 == members ]] && cat "$ROOT/members"');
     const isLetInLater = async () => {
       utimesSync(host.path("keelson/firewall/members/192.0.2.13"), 0, 0);
       await sync(host, "follow");
       return rulesOn(host).includes(etcdFrom("192.0.2.13"));
     };
-    // A newcomer gets its passes before it has settings.
+    // A newcomer gets its admissions before it has settings.
     expect(await host.run("node/firewall-admit.sh", [claim, "192.0.2.13"])).toEqual(fine);
     host.write("members", "https://192.0.2.12:2380");
     await sync(host, "open");

@@ -107,7 +107,7 @@ describe("an edit of the kubelet", () => {
   ] as const)("that %s drains as foretold", async ([, before, after, managers], { host, api }) => {
     stage(host, before, after);
     api.addPods(pod("web", "ReplicaSet"));
-    expect(await change(host, "vacate; before_swap")).toEqual({ status: 0, output: "" });
+    expect(await change(host, "drain_if_needed; before_swap")).toEqual({ status: 0, output: "" });
 
     const drains = managers !== undefined;
     expect(host.lines("calls")).toEqual([
@@ -130,7 +130,7 @@ describe("an edit of the kubelet", () => {
   test("that only brings a deleted file back keeps the checkpoint", async ({ host, api }) => {
     stage(host, pinning, pinning);
     host.remove("var/lib/kubelet/config.yaml");
-    expect((await change(host, "vacate; before_swap")).status).toBe(0);
+    expect((await change(host, "drain_if_needed; before_swap")).status).toBe(0);
     expect([cleared(host), api.isCordoned]).toEqual([[], false]);
   });
 
@@ -139,7 +139,7 @@ describe("an edit of the kubelet", () => {
     api.setRollout({ IS_ONLY_NODE: "true" });
     host.write(checkpoint("cpu"), JSON.stringify({ entries: { "uid-1": { db: "1" } } }));
     host.spy("crictl", '[ "$1" = stop ] || echo container-1');
-    expect((await change(host, "vacate; before_swap")).status).toBe(0);
+    expect((await change(host, "drain_if_needed; before_swap")).status).toBe(0);
     expect(host.lines("calls")).toEqual([
       "systemctl stop kubelet",
       "crictl ps --quiet --label io.kubernetes.pod.uid=uid-1",

@@ -5,8 +5,7 @@ import { claim, type FakeHost } from "../../../fixtures/hosts/fake-host.ts";
 const quiet = { status: 0, output: "" };
 const request = "2030-01-31";
 
-const kubelet = `source "$KEELSON/bin/node/vacate.sh"
-healthy() { [[ ! -e $ROOT/broken ]]; }
+const kubelet = `healthy() { [[ ! -e $ROOT/broken ]]; }
 logs() { echo "no such device"; }
 `;
 
@@ -68,6 +67,7 @@ describe("a reboot", () => {
     { when: "the gate refuses", says: "etcd would lose quorum" },
   ])("is called off when $when, and the node reopens", async ({ when, says }, { host, api }) => {
     if (when.includes("drain")) api.refuseEvictions();
+    host.write("keelson/bin/etcd/ctl.sh", host.copyOf("etcd/ctl.sh"));
     host.write("keelson/bin/fake-member.sh", member);
     host.settle("etcd", { DRIVER: "fake-member.sh" });
     const { status, output } = await reboot(host);

@@ -3,14 +3,29 @@ import { test } from "../../../fixtures/hosts/fake-unit.ts";
 
 describe.concurrent("a Unit that vacates its node", () => {
   test.for([
-    { when: "all goes well", calls: "vacate gate restart is_back reopen", runs: "two" },
-    { when: "nothing restarts", config: "one", calls: "reopen", runs: "one" },
-    { when: "the drain fails", mark: "drain-fails", calls: "vacate reopen", says: "be drained" },
-    { when: "the gate refuses", mark: "gate-refuses", calls: "vacate gate reopen", says: "spare" },
+    {
+      when: "all goes well",
+      calls: "drain_if_needed gate restart is_ready_for_pods uncordon_if_drained",
+      runs: "two",
+    },
+    { when: "nothing restarts", config: "one", calls: "uncordon_if_drained", runs: "one" },
+    {
+      when: "the drain fails",
+      mark: "drain-fails",
+      calls: "drain_if_needed uncordon_if_drained",
+      says: "be drained",
+    },
+    {
+      when: "the gate refuses",
+      mark: "gate-refuses",
+      calls: "drain_if_needed gate uncordon_if_drained",
+      says: "spare",
+    },
     {
       when: "the node does not come back",
       config: "unready",
-      calls: "vacate gate restart is_back restart is_back reopen",
+      calls:
+        "drain_if_needed gate restart is_ready_for_pods restart is_ready_for_pods uncordon_if_drained",
       says: "Its last good files are back, and it is running",
     },
   ])("reopens it when $when", async (row, { host, unit, expect }) => {
