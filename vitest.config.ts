@@ -1,3 +1,5 @@
+import { globSync, readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const minutes = 60_000;
@@ -5,19 +7,28 @@ const minutes = 60_000;
 // Tests reuse addresses with new keys, whatever the known_hosts of whoever runs them says.
 process.env.KEELSON_KNOWN_HOSTS = "/dev/null";
 
+// A mocked module or Pulumi's mocks would outlast their file, so such a file gets a process of its own.
+const unitFiles = globSync("test/{unit,golden,graph}/**/*.test.ts", { cwd: import.meta.dirname });
+const withMocks = unitFiles.filter((file) =>
+  /vi\.(mock|resetModules)\(|setMocks|\/mock-\w+\.ts/.test(
+    readFileSync(`${import.meta.dirname}/${file}`, "utf8"),
+  ),
+);
+
+const unit = {
+  setupFiles: ["test/fixtures/setup.ts"],
+  // Many tests wait for a script or a socket.
+  maxWorkers: availableParallelism() + 1,
+  // These share the processor with the linters.
+  testTimeout: 1 * minutes,
+  hookTimeout: 1 * minutes,
+};
+
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: {
-          name: "unit",
-          include: ["test/{unit,golden,graph}/**/*.test.ts"],
-          setupFiles: ["test/fixtures/setup.ts"],
-          // These share the processor with the linters.
-          testTimeout: 1 * minutes,
-          hookTimeout: 1 * minutes,
-        },
-      },
+      { test: { ...unit, name: "unit", include: unitFiles, exclude: withMocks, isolate: false } },
+      { test: { ...unit, name: "unit-with-mocks", include: withMocks } },
       {
         test: {
           name: "contract",

@@ -13,5 +13,11 @@ for folder in components/{*,*/*}/scripts; do
   ln -s "$PWD/$folder"/*.sh "$target"
 done
 
-find . \( -name node_modules -o -name dist -o -name .git \) -prune -o -name '*.sh' -type f \
-  -exec shellcheck --source-path "SCRIPTDIR:$layout:$layout/bin/host" .ci/run {} +
+check_all() {
+  find . \( -name node_modules -o -name dist -o -name .git \) -prune -o -name '*.sh' -type f -exec shellcheck "$@" .ci/run {} +
+}
+
+# The analysis of data flow is slow on long input, so it gets each file alone. The checks that this
+# pass excludes need the sourced files.
+check_all --exclude SC1091,SC2034,SC2154,SC2164
+check_all --external-sources --extended-analysis=false --source-path "SCRIPTDIR:$layout:$layout/bin/host"

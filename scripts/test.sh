@@ -11,10 +11,11 @@ fi
 if ! command -v actionlint >/dev/null; then
   use_conda_package actionlint=1.7 actionlint
 fi
-# The host scripts use it.
-if ! command -v jq >/dev/null; then
+# The host scripts use it, and version 1.6 is ten times slower to start. test:old-jq covers that one.
+if [[ $(jq --version 2>/dev/null) != jq-1.[7-9]* ]] && { command -v micromamba || ! command -v jq; } >/dev/null; then
   use_conda_package jq=1.8 jq
 fi
+export NODE_COMPILE_CACHE=$PWD/node_modules/.cache/node
 
 # Usage: check NAME COMMAND [ARGUMENT...]
 check() {
@@ -34,12 +35,12 @@ start() {
 }
 trap 'kill -- "${checks[@]/#/-}" 2>/dev/null; exit 130' INT TERM HUP
 
-start Prettier prettier --check --log-level warn .
+start Prettier prettier --check --cache --log-level warn .
 start ESLint eslint --max-warnings 0 .
-start TypeScript tsc
+start TypeScript tsc --incremental --tsBuildInfoFile node_modules/.cache/tsc
 start ShellCheck scripts/check-shell.sh
 start actionlint actionlint .github/workflows/*.yml
-start Vitest vitest run --project unit "$@"
+start Vitest vitest run --project 'unit*' "$@"
 set +m
 
 failures=0

@@ -33,6 +33,7 @@ jobs:
         with:
           init-shell: none
       - run: npm test
+      - run: npm run test:old-jq
 
   lab:
     if: github.event_name == 'push' || github.event_name == 'pull_request'

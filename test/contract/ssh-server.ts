@@ -23,6 +23,8 @@ export async function startSshServer({ forwards = false } = {}) {
   const hostKeys = [hostKey.private, secondHostKey.private];
   const server = new ssh2.Server({ hostKeys }, (client) => {
     let user = "";
+    // Else each small packet of a login waits for a delayed acknowledgement.
+    client.setNoDelay(true);
     clients.push(client);
     // Several tests make the client hang up midway.
     client.on("error", () => undefined);

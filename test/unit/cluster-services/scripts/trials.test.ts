@@ -1,11 +1,7 @@
-import { stripTypeScriptTypes } from "node:module";
-import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
 import { claim, type FakeHost, test } from "../../../fixtures/hosts/fake-host.ts";
+import { fakeKubectl } from "../../../fixtures/hosts/fake-kubectl.ts";
 
-const kubectl = stripTypeScriptTypes(
-  readFileSync(new URL("../../../fixtures/hosts/fake-kubectl.ts", import.meta.url), "utf8"),
-);
 const pulumi = "pulumi-kubernetes-1a2b";
 const slow = { timeout: 120_000 };
 
@@ -32,11 +28,13 @@ function workload(id: string, image = "old", annotations = {}) {
   };
 }
 
-function setUp(host: FakeHost, objects: object, more = {}) {
+test.beforeEach(({ host }) => {
   host.copyScripts("workload", "kube-proxy", "dns", "metrics-server", "vpa");
+  return fakeKubectl(host);
+});
+
+function setUp(host: FakeHost, objects: object, more = {}) {
   host.write("bash-env", "sleep() { SECONDS=$((SECONDS + 31)); }\n");
-  host.write("kubectl.mjs", kubectl);
-  host.fake("kubectl", `exec '${process.execPath}' "$ROOT/kubectl.mjs" "$@"`);
   const nodes = { "node-0": "True", "node-1": "True", "node-2": "True" };
   host.write("cluster.json", JSON.stringify({ objects, nodes, pods: [], serial: 0, ...more }));
 }
