@@ -13,6 +13,8 @@ export function userPath(path: string): string {
   return resolve(userFolder, path);
 }
 
+export type Note = (text: string) => void;
+
 /** Progress, and whatever else is not the result. */
 export function note(text: string): void {
   console.error(text);
@@ -30,9 +32,17 @@ export function printResult({ json }: Format, data: unknown, text: string): void
   console.log(json ? JSON.stringify(data, undefined, 2) : text);
 }
 
-/** The flags of a `StackChoice`. */
-export function withStackChoice(command: Command): Command {
-  return command
+export interface StackChoice {
+  /** Default: the stack that Pulumi has selected. */
+  readonly stack?: string | undefined;
+  readonly configFile?: string | undefined;
+}
+
+/** Adds a command with the flags of `StackChoice` and `Format`. */
+export function stackCommand(program: Command, name: string): Command {
+  const command = program
+    .command(name)
     .option("--stack <name>", "the stack (default: the one that Pulumi has selected)")
     .option("--config-file <file>", "the stack file (default: Pulumi.<stack>.yaml)", userPath);
+  return withFormat(command);
 }

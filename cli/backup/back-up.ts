@@ -7,33 +7,25 @@ import {
   runPinned,
   TransferError,
 } from "../../components/engine/ssh/transfer.ts";
-import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
+import { asRoot } from "../../components/engine/unit/scripts.ts";
 import {
   controlPlaneNodes,
   howToMakeRecoveryKey,
   type NodeSpec,
-  quote,
-  type Spec,
 } from "../../components/spec/index.ts";
+import { note, type StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { createFile, requireAbsent, requireWritable } from "../files/new-file.ts";
 import { sha256OfFile } from "../files/sha256.ts";
-import { claimOf } from "../hosts/run-script.ts";
-import { type Deployment, readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
+import { chooseNodes } from "../hosts/choose-nodes.ts";
+import { claimOf, withBaseScript } from "../hosts/run-script.ts";
+import { type Deployment, readDeployment, readSpec } from "../pulumi/run.ts";
 
 export interface BackupOptions extends StackChoice {
   readonly node?: string | undefined;
   readonly output?: string | undefined;
   /** Without `output`, the file goes here under the name that it has on the host. */
   readonly folder: string;
-  readonly note: (text: string) => void;
-}
-
-interface Snapshot {
-  readonly path: string;
-  readonly sha256: string;
-  /** Such as a failed upload to S3. */
-  readonly warnings: string;
 }
 
 const noRecoveryKeyWarning = `Without backup.recoveryKey, only this stack can restore it. ${howToMakeRecoveryKey}`;
@@ -43,7 +35,7 @@ const snapshotTimeout = 60 * 60_000;
 
 /** Takes a snapshot on the first control-plane node that can, and returns the path of its copy. */
 export async function backUp(options: BackupOptions): Promise<string> {
-  const { output, folder, note } = options;
+  const { output, folder } = options;
   requireWritable(output === undefined ? folder : dirname(output));
   if (output !== undefined) requireAbsent(output);
   const spec = readSpec(options);
@@ -52,7 +44,8 @@ export async function backUp(options: BackupOptions): Promise<string> {
       "The cluster is hibernating, so etcd is not running. Set hibernated: false and run pulumi up, or copy the snapshot taken before hibernation from /var/backups/keelson/snapshots on a control-plane host.",
     );
   }
-  const nodes = candidates(spec, options.node);
+  const wanted = options.node === undefined ? undefined : [options.node];
+  const nodes = chooseNodes(controlPlaneNodes(spec), wanted, "control-plane node");
   const deployment = readDeployment(options);
   pinBastions(nodes, deployment.bastionKeys);
 
@@ -71,21 +64,10 @@ export async function backUp(options: BackupOptions): Promise<string> {
   throw new Failure(`No snapshot was downloaded. Tried ${names}; the reasons are above.`);
 }
 
-function candidates(spec: Spec, wanted: string | undefined): readonly NodeSpec[] {
-  const nodes = controlPlaneNodes(spec);
-  if (wanted === undefined) return nodes;
-  const node = nodes.find(({ name }) => name === wanted);
-  if (node) return [node];
-  const names = nodes.map(({ name }) => name).join(", ");
-  throw new Failure(
-    `--node: ${quote(wanted)} is not a living control-plane node. Use one of ${names}.`,
-  );
-}
-
 async function backUpFrom(
   node: NodeSpec,
   deployment: Deployment,
-  { output, folder, note }: BackupOptions,
+  { output, folder }: BackupOptions,
 ): Promise<string> {
   const hostKey = node.ssh.hostKey ?? deployment.pinnedKeys.get(node.name);
   if (hostKey === undefined) {
@@ -93,7 +75,6 @@ async function backUpFrom(
   }
   note(`Taking a snapshot on ${node.name}.`);
   const snapshot = await takeSnapshot(node, hostKey, claimOf(deployment, node));
-  if (snapshot.warnings !== "") note(snapshot.warnings);
   const path = output ?? join(folder, posix.basename(snapshot.path));
   requireAbsent(path);
   note(`Downloading ${snapshot.path}.`);
@@ -108,9 +89,12 @@ async function backUpFrom(
   return path;
 }
 
-async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Promise<Snapshot> {
-  const script =
-    readScript("engine/scripts/base.sh") + readScript("../cli/backup/take-snapshot.sh");
+async function takeSnapshot(
+  node: NodeSpec,
+  hostKey: string,
+  claim: string,
+): Promise<{ path: string; sha256: string }> {
+  const script = withBaseScript("../cli/backup/take-snapshot.sh");
   const command = asRoot(node, "bash", "-s", claim);
   const answer = await runPinned(node, hostKey, command, script, snapshotTimeout);
   requireSuccess(node, answer, "took no snapshot");
@@ -119,5 +103,7 @@ async function takeSnapshot(node: NodeSpec, hostKey: string, claim: string): Pro
   if (path === undefined || sha256 === undefined) {
     throw new TransferError(`${node.name} named no snapshot. Run pulumi up to repair its scripts.`);
   }
-  return { path, sha256, warnings: answer.stderr.trim() };
+  // The script only warns of a failed upload to S3.
+  if (answer.stderr.trim() !== "") note(answer.stderr.trim());
+  return { path, sha256 };
 }

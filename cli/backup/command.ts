@@ -3,21 +3,20 @@ import {
   type Format,
   note,
   printResult,
+  stackCommand,
   userFolder,
   userPath,
-  withFormat,
-  withStackChoice,
 } from "../conventions.ts";
 import type { BackupOptions } from "./back-up.ts";
 import type { RecoveryKeyOptions } from "./recovery-key.ts";
 
 export function addBackupCommand(program: Command): void {
-  withFormat(withStackChoice(program.command("backup")))
+  stackCommand(program, "backup")
     .description("take an etcd snapshot now, download it, and print the file's path")
     .option("--node <name>", "the control-plane node to ask (default: each in turn)")
     .option("--output <file>", "a new file (default: the snapshot's name, here)", userPath)
     .action(backup);
-  withFormat(withStackChoice(program.command("recovery-key")))
+  stackCommand(program, "recovery-key")
     .description(
       "make the key that lets a new stack restore snapshots, and store it in the stack file",
     )
@@ -32,9 +31,9 @@ async function recoveryKey(flags: Format & RecoveryKeyOptions): Promise<void> {
   printResult(flags, { set: "backup.recoveryKey" }, "backup.recoveryKey is set.");
 }
 
-async function backup(flags: Format & Omit<BackupOptions, "folder" | "note">): Promise<void> {
+async function backup(flags: Format & Omit<BackupOptions, "folder">): Promise<void> {
   // Loading SSH would slow the other commands down.
   const { backUp } = await import("./back-up.ts");
-  const path = await backUp({ ...flags, folder: userFolder, note });
+  const path = await backUp({ ...flags, folder: userFolder });
   printResult(flags, { path }, path);
 }

@@ -1,10 +1,11 @@
-// Makes the key that seals the cluster's keys into its snapshots. It is never printed.
-import { spawnSync } from "node:child_process";
+// Makes the key that seals the cluster's keys into its snapshots. The key is never printed.
 import { isDeepStrictEqual } from "node:util";
 import { generateIdentity } from "age-encryption";
 import { isMap, namespace } from "../../components/spec/index.ts";
+import type { Note, StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
-import { readSettings, type StackChoice } from "../pulumi/run.ts";
+import { readSettings } from "../pulumi/run.ts";
+import { runPulumi } from "../pulumi/spawn.ts";
 import { findProject } from "../stack-file/project.ts";
 
 export interface RecoveryKeyOptions extends StackChoice {
@@ -22,7 +23,11 @@ export async function addRecoveryKey(options: RecoveryKeyOptions): Promise<void>
     );
   }
   requireOwnSection(backup);
-  setSecret("backup.recoveryKey", `${await generateIdentity()}\n${present}`.trim(), options);
+  const keys = `${await generateIdentity()}\n${present}`.trim();
+  const words = ["config", "set", "--path", `${namespace}:backup.recoveryKey`, "--secret"];
+  // The keys go through standard input, since other users can read a command line.
+  const { status, stderr } = runPulumi(words, options, keys);
+  if (status !== 0) throw new Failure(`pulumi config set failed: ${stderr.trim()}`);
 }
 
 /** Pulumi merges no maps, so the stack's first key under `backup` would drop the project's bucket. */
@@ -35,24 +40,8 @@ function requireOwnSection(backup: unknown): void {
   );
 }
 
-/** The value goes through standard input, since other users can read a command line. */
-function setSecret(path: string, input: string, { stack, configFile }: StackChoice): void {
-  const flags = ["--secret", "--non-interactive", "--color=never"];
-  if (stack !== undefined) flags.push(`--stack=${stack}`);
-  if (configFile !== undefined) flags.push(`--config-file=${configFile}`);
-  const { status, stderr } = spawnSync(
-    "pulumi",
-    ["config", "set", "--path", `${namespace}:${path}`, ...flags],
-    { input, encoding: "utf8", env: { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" } },
-  );
-  if (status !== 0) throw new Failure(`pulumi config set failed: ${stderr.trim()}`);
-}
-
 /** For `init`, which has written its file, and may run before the stack exists. */
-export async function addFirstRecoveryKey(
-  stack: string | undefined,
-  note: (text: string) => void,
-): Promise<void> {
+export async function addFirstRecoveryKey(stack: string | undefined, note: Note): Promise<void> {
   const later =
     "Once the stack exists, run keelson recovery-key: without a key, snapshots are useless if the state is lost.";
   if (stack === undefined) {

@@ -1,12 +1,12 @@
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Failure } from "../failure.ts";
-import { sha256Of, sha256OfFile } from "../files/sha256.ts";
+import { sha256OfFile } from "../files/sha256.ts";
 
 type Content = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-/** Files named by their SHA-256. One appears whole and verified, or not at all. */
+/** Files named by their SHA-256. A blob appears whole and verified, or not at all. */
 export class Blobs {
   readonly added = { blobs: 0, bytes: 0 };
   readonly #folder: string;
@@ -25,11 +25,6 @@ export class Blobs {
     const actual = this.#checksums.get(sha256) ?? sha256OfFile(this.path(sha256)).catch(() => "");
     this.#checksums.set(sha256, actual);
     return (await actual) === sha256;
-  }
-
-  async hasAll(all: readonly string[]): Promise<boolean> {
-    for (const sha256 of all) if (!(await this.has(sha256))) return false;
-    return true;
   }
 
   async size(sha256: string): Promise<number> {
@@ -63,7 +58,7 @@ export class Blobs {
 
   /** Stores content that has no published checksum, and returns its SHA-256. */
   async addBytes(content: Uint8Array): Promise<string> {
-    const sha256 = sha256Of(content);
+    const sha256 = hash("sha256", content);
     if (!(await this.has(sha256))) await this.add(sha256, [content], "The text");
     return sha256;
   }

@@ -1,12 +1,13 @@
 import pLimit from "p-limit";
 import { LocalFileError, TransferError } from "../../components/engine/ssh/transfer.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
+import { note, type StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { chooseNodes } from "../hosts/choose-nodes.ts";
-import { readSpec, type StackChoice } from "../pulumi/run.ts";
+import { readSpec } from "../pulumi/run.ts";
 import type { Architecture } from "./architectures.ts";
 import { entriesFor, requireAll } from "./entries.ts";
-import { type FetchContext, fetchMissing } from "./fetch-missing.ts";
+import { fetchMissing } from "./fetch-missing.ts";
 import { Folder } from "./folder.ts";
 import { parseImageName } from "./image-name.ts";
 import { type Host, inspect } from "./inspect.ts";
@@ -23,7 +24,6 @@ export interface BundleOptions extends StackChoice {
   readonly fetchOnly?: boolean;
   readonly sendOnly?: boolean;
   readonly prune?: boolean;
-  readonly note: (text: string) => void;
   /** Milliseconds before the first retry of a failed download. */
   readonly retryDelay?: number;
 }
@@ -31,7 +31,7 @@ export interface BundleOptions extends StackChoice {
 // Uploads share this machine's bandwidth, so more at once would be no faster.
 const concurrentUploads = 4;
 
-/** A host that fails is in the report, and holds up no other. */
+/** A host that fails is listed in the report, and does not stop the others. */
 export async function makeBundle(options: BundleOptions): Promise<Report> {
   try {
     return await fetchAndSend(options);
@@ -45,7 +45,7 @@ export async function makeBundle(options: BundleOptions): Promise<Report> {
 }
 
 async function fetchAndSend(options: BundleOptions): Promise<Report> {
-  const { arch, fetchOnly, sendOnly, prune, note, retryDelay = 1000 } = options;
+  const { arch, fetchOnly, sendOnly, prune, retryDelay = 1000 } = options;
   if (arch && !fetchOnly) throw new Failure("--arch needs --fetch-only: hosts are sent their own.");
   const folder = new Folder(options.folder);
   if (sendOnly && !folder.exists) {
@@ -56,7 +56,7 @@ async function fetchAndSend(options: BundleOptions): Promise<Report> {
   const named = (options.image ?? []).map((image) => parseImageName(image).full);
   const extraImages = unique([...(prune ? [] : folder.catalog.extraImages), ...named]);
   const spec = arch ? readSpecOffline(options) : readSpec(options);
-  const nodes = chooseNodes(spec, options.node);
+  const nodes = chooseNodes(spec.nodes, options.node);
   const needsOf = (node: NodeSpec, architecture: Architecture): Needs => ({
     architecture,
     files: filesFor(spec, node, architecture),
@@ -73,15 +73,20 @@ async function fetchAndSend(options: BundleOptions): Promise<Report> {
   const images = unique(allNeeds.flatMap((needs) => needs.images.map(({ full }) => full)));
 
   if (sendOnly) await requireAll(folder, allNeeds);
-  else if (allNeeds.length > 0)
-    await fetchAll({ spec, folder, note, retryDelay }, allNeeds, extraImages);
+  else if (allNeeds.length > 0) {
+    folder.create();
+    for (const needs of allNeeds) await fetchMissing(spec, folder, needs, retryDelay);
+    // Extra images are saved last, so that a mistyped name does not fail every later run.
+    folder.catalog.extraImages = extraImages;
+    folder.save();
+  }
   // Pruning could delete what a host that failed its inspection needs.
   if (prune && failures.length === 0) await folder.keepOnly(files, images);
   if (fetchOnly && failures.length > 0) note("With --arch, --fetch-only needs no host.");
 
   const results = await pLimit(concurrentUploads).map(fetchOnly ? [] : hosts, async (host) => {
     const entries = await entriesFor(folder, needsOf(host.node, host.architecture));
-    return orFailure(host.node, send(host, entries, folder.blobs, note));
+    return orFailure(host.node, send(host, entries, folder.blobs));
   });
   const fetched = folder.blobs.added;
   return { folder: folder.path, files, images, fetched, nodes: [...results, ...failures] };
@@ -93,23 +98,8 @@ function inspectAll(
   options: BundleOptions,
 ): Promise<(Host | NodeFailure)[]> {
   const deployment = readDeploymentIfAny(options);
-  options.note("Asking the hosts what they have.");
-  return Promise.all(
-    nodes.map((node) => orFailure(node, inspect(spec, node, deployment, options.note))),
-  );
-}
-
-async function fetchAll(
-  context: FetchContext,
-  allNeeds: Needs[],
-  extraImages: string[],
-): Promise<void> {
-  const { folder } = context;
-  folder.create();
-  for (const needs of allNeeds) await fetchMissing(context, needs);
-  // Extra images are saved last, so that a mistyped name does not fail every later run.
-  folder.catalog.extraImages = extraImages;
-  folder.save();
+  note("Asking the hosts what they have.");
+  return Promise.all(nodes.map((node) => orFailure(node, inspect(spec, node, deployment))));
 }
 
 function orFailure<Result>(

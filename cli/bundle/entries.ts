@@ -11,7 +11,7 @@ export interface Entry {
   readonly blobs: readonly string[];
 }
 
-/** What the folder has for a node. An entry that it lacks, or whose copy is damaged, has no blobs. */
+/** What the folder has for a node. A missing or damaged entry has no blobs. */
 export async function entriesFor(folder: Folder, needs: Needs): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (const { url } of needs.files) {
@@ -48,5 +48,6 @@ export async function imageIn(
   architecture: Architecture,
 ): Promise<string[]> {
   const parts = catalog.images[name]?.blobs[architecture] ?? [];
-  return (await blobs.hasAll(parts)) ? parts : [];
+  for (const part of parts) if (!(await blobs.has(part))) return [];
+  return parts;
 }

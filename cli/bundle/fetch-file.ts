@@ -28,11 +28,9 @@ async function getFile(client: Dispatcher, url: string): Promise<Response> {
 
 /** Projects publish a bare digest, or lines of digest and name. download.sh reads the same. */
 export function listedChecksum(checksums: string, wanted: string): string | undefined {
-  return checksums
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/))
-    .find(
-      ([digest = "", name = wanted]) =>
-        /^[a-f\d]{64}$/.test(digest) && name.replace(/^.*[*/]/, "") === wanted,
-    )?.[0];
+  for (const line of checksums.split("\n")) {
+    const [digest = "", name = wanted] = line.trim().split(/\s+/);
+    if (/^[a-f\d]{64}$/.test(digest) && name.replace(/^.*[*/]/, "") === wanted) return digest;
+  }
+  return undefined;
 }

@@ -1,5 +1,5 @@
+import { hash } from "node:crypto";
 import { Failure } from "../failure.ts";
-import { sha256Of } from "../files/sha256.ts";
 import type { Architecture } from "./architectures.ts";
 import type { Blobs } from "./blobs.ts";
 import { bodyOf, smallBodyOf } from "./http.ts";
@@ -7,7 +7,7 @@ import type { ImageName } from "./image-name.ts";
 import * as oci from "./oci.ts";
 import type { Repository } from "./registry.ts";
 
-export interface Pull {
+interface Pull {
   readonly name: ImageName;
   readonly architecture: Architecture;
   readonly source: Repository;
@@ -43,7 +43,7 @@ async function resolveTag({ name, source, blobs }: Pull): Promise<string> {
   const response = await source.get(path, oci.manifestTypes);
   const content = await smallBodyOf(response, source.url(path));
   const stated = /^sha256:([a-f\d]{64})$/.exec(response.headers.get("docker-content-digest") ?? "");
-  const root = stated?.[1] ?? sha256Of(content);
+  const root = stated?.[1] ?? hash("sha256", content);
   await blobs.add(root, [content], source.url(path));
   return root;
 }

@@ -1,4 +1,5 @@
 import type { Spec } from "../../components/spec/index.ts";
+import { note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { retryTransient, TransientError } from "../retry.ts";
 import type { Architecture } from "./architectures.ts";
@@ -11,20 +12,13 @@ import type { ImageName } from "./image-name.ts";
 import type { Needs } from "./needs.ts";
 import { endpointsOf, Repository } from "./registry.ts";
 
-export interface FetchContext {
-  readonly spec: Spec;
-  readonly folder: Folder;
-  readonly note: (text: string) => void;
-  /** Milliseconds before the first retry. */
-  readonly retryDelay: number;
-}
-
 /** Fetches what the folder lacks, and saves each step, so that the next run goes on from there. */
 export async function fetchMissing(
-  context: FetchContext,
+  spec: Spec,
+  folder: Folder,
   { architecture, files, images }: Needs,
+  retryDelay: number,
 ): Promise<void> {
-  const { spec, folder, note, retryDelay } = context;
   // Downloads start over: undici's RetryAgent only resumes, which fails without Range support.
   const backoff = { retries: 2, minTimeout: retryDelay };
   for (const download of files) {
@@ -39,13 +33,14 @@ export async function fetchMissing(
   for (const name of images) {
     if ((await imageIn(folder, name.full, architecture)).length > 0) continue;
     note(`Fetching ${name.full} for ${architecture}.`);
-    await retryTransient(() => addImage(context, name, architecture), backoff);
+    await retryTransient(() => addImage(spec, folder, name, architecture), backoff);
     folder.save();
   }
 }
 
 async function addImage(
-  { spec, folder: { catalog, blobs } }: FetchContext,
+  spec: Spec,
+  { catalog, blobs }: Folder,
   name: ImageName,
   architecture: Architecture,
 ): Promise<void> {
@@ -53,16 +48,12 @@ async function addImage(
   const failures: Failure[] = [];
   for (const endpoint of endpointsOf(spec, name)) {
     try {
-      const image = await withClient(endpoint.server.authority, (client) =>
-        fetchImage(
-          { name, architecture, source: new Repository(endpoint, client), blobs },
-          known?.root,
-        ),
-      );
-      catalog.images[name.full] = {
-        ...image,
-        blobs: { ...known?.blobs, [architecture]: image.blobs },
-      };
+      const image = await withClient(endpoint.server.authority, (client) => {
+        const source = new Repository(endpoint, client);
+        return fetchImage({ name, architecture, source, blobs }, known?.root);
+      });
+      const byArchitecture = { ...known?.blobs, [architecture]: image.blobs };
+      catalog.images[name.full] = { root: image.root, blobs: byArchitecture };
       return;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

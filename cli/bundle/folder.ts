@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { fromJsonText } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { Blobs } from "./blobs.ts";
 
@@ -67,14 +68,11 @@ export class Folder {
   }
 
   #read(): Catalog {
-    const text = readFileSync(this.#file, "utf8");
-    try {
-      return catalog.parse(JSON.parse(text));
-    } catch {
-      throw new Failure(
-        `${this.#file} is damaged, or is not this release's list of a bundle. Copy it again, or give --folder another folder.`,
-      );
-    }
+    const { data } = catalog.safeParse(fromJsonText(readFileSync(this.#file, "utf8")));
+    if (data) return data;
+    throw new Failure(
+      `${this.#file} is damaged, or is not this release's list of a bundle. Copy it again, or give --folder another folder.`,
+    );
   }
 }
 

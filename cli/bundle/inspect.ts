@@ -2,8 +2,10 @@ import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
 import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
 import { explainFailure, runOverSsh } from "../../components/engine/ssh/ssh.ts";
 import { requireSuccess, runPinned, TransferError } from "../../components/engine/ssh/transfer.ts";
-import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
+import { asRoot } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
+import { note } from "../conventions.ts";
+import { withBaseScript } from "../hosts/run-script.ts";
 import type { Deployment } from "../pulumi/run.ts";
 import type { Architecture } from "./architectures.ts";
 import { programsFor } from "./needs.ts";
@@ -19,12 +21,11 @@ export interface Host {
 }
 
 const scripts = [
-  "engine/scripts/base.sh",
   "engine/scripts/bundle-store.sh",
   "cluster/scripts/packages.sh",
   "../cli/bundle/inspect.sh",
 ];
-const machines: Record<string, Architecture> = {
+const architectureByMachine: Record<string, Architecture> = {
   x86_64: "amd64",
   aarch64: "arm64",
   arm64: "arm64",
@@ -35,15 +36,12 @@ export async function inspect(
   spec: Spec,
   node: NodeSpec,
   deployment: Deployment | undefined,
-  note: (text: string) => void,
 ): Promise<Host> {
   const { name, ssh } = node;
   if (deployment) pinBastions([node], deployment.bastionKeys);
-  const hostKey =
-    ssh.hostKey ?? deployment?.pinnedKeys.get(name) ?? (await trustOnFirstUse(node, note));
-  const script = scripts.map(readScript).join("");
+  const hostKey = ssh.hostKey ?? deployment?.pinnedKeys.get(name) ?? (await trustOnFirstUse(node));
   const command = asRoot(node, "bash", "-s", ...programsFor(spec, node));
-  const answer = await runPinned(node, hostKey, command, script);
+  const answer = await runPinned(node, hostKey, command, withBaseScript(...scripts));
   requireSuccess(node, answer, "could not be inspected");
   const facts = (key: string): string[] =>
     answer.stdout.match(new RegExp(`(?<=fact\t${key}\t).*`, "g")) ?? [];
@@ -55,7 +53,7 @@ export async function inspect(
     );
   }
   const [machine = "unknown"] = facts("machine");
-  const architecture = machines[machine];
+  const architecture = architectureByMachine[machine];
   if (architecture === undefined) {
     throw new TransferError(
       `${name}: the ${machine} architecture is not supported. Use an amd64 or arm64 host.`,
@@ -66,7 +64,7 @@ export async function inspect(
 }
 
 /** Trusts the first key that it sees, as `pulumi up` will, and requires that key for the rest of this run. */
-async function trustOnFirstUse(node: NodeSpec, note: (text: string) => void): Promise<string> {
+async function trustOnFirstUse(node: NodeSpec): Promise<string> {
   const answer = await runOverSsh(node.ssh, "true", "");
   if ("kind" in answer) throw new TransferError(`${node.name}: ${explainFailure(node, answer)}`);
   note(`${node.name} has no pinned host key yet, and showed ${keyFingerprint(answer.hostKey)}.`);

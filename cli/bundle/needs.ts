@@ -32,7 +32,7 @@ export function imagesFor(spec: Spec, node: NodeSpec): string[] {
   );
 }
 
-/** From the distribution, beyond what packages.sh lists for every node. */
+/** Programs from the distribution's packages, beyond what packages.sh lists for every node. */
 export function programsFor(spec: Spec, node: NodeSpec): string[] {
   return activeFeatures(features, spec).flatMap(({ packages }) => packages?.(spec, node) ?? []);
 }

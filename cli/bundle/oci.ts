@@ -1,5 +1,6 @@
 // The documents of an image, in the OCI's format or in Docker's schema 2.
 import { z } from "zod";
+import { fromJsonText } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import type { Architecture } from "./architectures.ts";
 import type { ImageName } from "./image-name.ts";
@@ -34,13 +35,11 @@ export const manifest = z.union([
 export const blobOf = (digest: string): string => digest.replace("sha256:", "");
 
 export function parseDocument<Shape>(shape: z.ZodType<Shape>, content: Buffer, url: string): Shape {
-  try {
-    return shape.parse(JSON.parse(content.toString()));
-  } catch {
-    throw new Failure(
-      `${url} is not part of an OCI or Docker schema 2 image. Check the image's name, and the mirror or proxy.`,
-    );
-  }
+  const { data } = shape.safeParse(fromJsonText(content.toString()));
+  if (data !== undefined) return data;
+  throw new Failure(
+    `${url} is not part of an OCI or Docker schema 2 image. Check the image's name, and the mirror or proxy.`,
+  );
 }
 
 /** containerd takes the plain variant of its architecture, whatever the processor can do. */

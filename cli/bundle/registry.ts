@@ -1,7 +1,7 @@
 // The pull side of the OCI distribution API.
 import type { Dispatcher, Response } from "undici";
 import { z } from "zod";
-import type { Spec } from "../../components/spec/index.ts";
+import { fromJsonText, type Spec } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
 import { get, requireOk, smallBodyOf } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
@@ -46,33 +46,32 @@ export function endpointsOf(spec: Spec, { registry, repository }: ImageName): En
 
 /** One image's repository on one server. */
 export class Repository {
-  readonly server: Server;
+  readonly #server: Server;
   readonly #name: string;
   readonly #client: Dispatcher;
   #authorization: Record<string, string> = {};
 
   constructor({ server, name }: Endpoint, client: Dispatcher) {
     this.#client = client;
-    this.server = server;
+    this.#server = server;
     this.#name = name;
   }
 
   url(path: string): string {
-    return `${this.server.base}/v2/${this.#name}/${path}`;
+    return `${this.#server.base}/v2/${this.#name}/${path}`;
   }
 
   /** Logs in on each 401, since a token may expire between requests. */
   async get(path: string, accept = "*/*"): Promise<Response> {
     const url = this.url(path);
     const request = (): Promise<Response> =>
-      get(this.#client, url + this.server.query, { accept, ...this.#authorization });
+      get(this.#client, url + this.#server.query, { accept, ...this.#authorization });
     let response = await request();
     // A 401 from another origin, after a redirect, must not get the credentials.
     if (response.status === 401 && new URL(response.url).origin === new URL(url).origin) {
       await response.body?.cancel();
-      this.#authorization = headersOf(
-        await this.#authorize(response.headers.get("www-authenticate") ?? ""),
-      );
+      const challenge = response.headers.get("www-authenticate") ?? "";
+      this.#authorization = headersOf(await this.#authorize(challenge));
       response = await request();
     }
     const isRefused = [401, 403].includes(response.status);
@@ -80,28 +79,22 @@ export class Repository {
   }
 
   async #authorize(challenge: string): Promise<string | undefined> {
-    if (!/^bearer /i.test(challenge)) return this.server.basic;
+    if (!/^bearer /i.test(challenge)) return this.#server.basic;
     const field = (name: string): string | undefined =>
       new RegExp(`\\b${name}="([^"]*)"`, "i").exec(challenge)?.[1];
     const realm = URL.parse(field("realm") ?? "");
-    if (
-      realm === null ||
-      ![new URL(this.server.base).protocol, "https:"].includes(realm.protocol)
-    ) {
+    const safeProtocols = [new URL(this.#server.base).protocol, "https:"];
+    if (realm === null || !safeProtocols.includes(realm.protocol)) {
       throw new Failure(
-        `${this.server.base} names no safe place to log in. Check its token service.`,
+        `${this.#server.base} names no safe place to log in. Check its token service.`,
       );
     }
     const service = field("service");
     if (service !== undefined) realm.searchParams.set("service", service);
     realm.searchParams.set("scope", field("scope") ?? `repository:${this.#name}:pull`);
 
-    const headers = headersOf(this.server.basic);
-    const response = await requireOk(
-      await get(this.#client, realm.href, headers),
-      realm.href,
-      loginFix,
-    );
+    const response = await get(this.#client, realm.href, headersOf(this.#server.basic));
+    await requireOk(response, realm.href, loginFix);
     const token = tokenIn(await smallBodyOf(response, realm.href));
     if (token === undefined) throw new Failure(`${realm.origin} gave no token. ${loginFix}`);
     return `Bearer ${token}`;
@@ -112,12 +105,8 @@ function headersOf(authorization: string | undefined): Record<string, string> {
   return authorization === undefined ? {} : { authorization };
 }
 
-/** The errors of a parser, or of a header with a bad value, would quote the token. */
+/** Ignores a token that no header can hold, since fetch's error would quote the token. */
 function tokenIn(body: Buffer): string | undefined {
-  try {
-    const { token, access_token: accessToken } = tokenResponse.parse(JSON.parse(body.toString()));
-    return [token, accessToken].find((text = "") => /^[!-~]+$/.test(text));
-  } catch {
-    return undefined;
-  }
+  const { data } = tokenResponse.safeParse(fromJsonText(body.toString()));
+  return [data?.token, data?.access_token].find((text = "") => /^[!-~]+$/.test(text));
 }

@@ -1,6 +1,6 @@
 import type { Architecture } from "./architectures.ts";
 
-export interface Totals {
+interface Totals {
   readonly blobs: number;
   readonly bytes: number;
 }

@@ -7,6 +7,8 @@ import {
 import { renderVariables } from "../../components/engine/unit/file-set.ts";
 import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import { paths } from "../../components/spec/paths.ts";
+import { note } from "../conventions.ts";
+import { withBaseScript } from "../hosts/run-script.ts";
 import type { Blobs } from "./blobs.ts";
 import type { Entry } from "./entries.ts";
 import type { Host } from "./inspect.ts";
@@ -15,12 +17,11 @@ import { type NodeResult, megabytes } from "./report.ts";
 // The script is silent while containerd unpacks images.
 const loadTimeout = 30 * 60_000;
 
-/** Sends the blobs that the host lacks. Its earlier bundle stays whole until the last has arrived. */
+/** Sends the missing blobs. The host's earlier bundle stays whole until all have arrived. */
 export async function send(
   host: Host,
   entries: readonly Entry[],
   blobs: Blobs,
-  note: (text: string) => void,
 ): Promise<NodeResult> {
   const { node, hostKey, architecture, freeBytes, missingPackages } = host;
   const missing = new Set(entries.flatMap((entry) => entry.blobs));
@@ -50,11 +51,7 @@ export async function send(
 function finishScript(entries: readonly Entry[]): string {
   const lines = entries.map(({ kind, name, blobs }) => [kind, name, ...blobs].join(" "));
   return [
-    ...[
-      "engine/scripts/base.sh",
-      "engine/scripts/bundle-store.sh",
-      "cluster/scripts/bundle-images.sh",
-    ].map(readScript),
+    withBaseScript("engine/scripts/bundle-store.sh", "cluster/scripts/bundle-images.sh"),
     renderVariables({ LIST: lines.join("\n") }),
     readScript("../cli/bundle/finish.sh"),
   ].join("");

@@ -1,11 +1,6 @@
 import type { Spec } from "../../components/spec/index.ts";
-import {
-  type Deployment,
-  NoCluster,
-  readDeployment,
-  readSpec,
-  type StackChoice,
-} from "../pulumi/run.ts";
+import type { StackChoice } from "../conventions.ts";
+import { type Deployment, NoCluster, readDeployment, readSpec } from "../pulumi/run.ts";
 import { readStackFile } from "../stack-file/read.ts";
 
 /** The machine outside an air gap may have the stack file, but no access to Pulumi's backend. */

@@ -1,16 +1,11 @@
 import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi/run.ts";
-import { fetchCaptures, type Capture } from "./captures.ts";
+import { type Capture, fetchCaptures, type Part } from "./captures.ts";
 import type { Collector } from "./collector.ts";
-
-export type Query = (
-  part: "cluster" | "namespace" | "logs",
-  ...words: string[]
-) => Promise<Capture[] | string>;
 
 export interface Api {
   /** Goes through the host that answered first. */
-  readonly query: Query;
+  readonly query: (part: Part, ...words: string[]) => Promise<Capture[] | string>;
   readonly clusterCaptures: readonly Capture[];
 }
 
@@ -22,7 +17,7 @@ export async function findApi(
 ): Promise<Api | undefined> {
   for (const node of controlPlaneNodes(spec)) {
     collector.note(`Asking the API on ${node.name}.`);
-    const query: Query = (part, ...words) => fetchCaptures(node, deployment, part, ...words);
+    const query: Api["query"] = (part, ...words) => fetchCaptures(node, deployment, part, ...words);
     const clusterCaptures = await query("cluster");
     if (typeof clusterCaptures !== "string") return { query, clusterCaptures };
     collector.note(`${node.name}: ${clusterCaptures}`);

@@ -1,7 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
-import { runScript } from "../hosts/run-script.ts";
+import { runScript, withBaseScript } from "../hosts/run-script.ts";
 import type { Deployment } from "../pulumi/run.ts";
 
 /** One command's output, with its secrets still in it. */
@@ -13,19 +12,17 @@ export interface Capture {
   readonly error: string | undefined;
 }
 
+export type Part = "host" | "cluster" | "namespace" | "logs";
+
 /** Runs a part of host.sh or cluster.sh. Returns its captures, or why there are none. */
 export async function fetchCaptures(
   node: NodeSpec,
   deployment: Deployment,
-  part: "host" | "cluster" | "namespace" | "logs",
+  part: Part,
   ...words: string[]
 ): Promise<Capture[] | string> {
-  const own = ["captures", part === "host" ? "host" : "cluster"].map(
-    (name) => `../cli/dump/${name}.sh`,
-  );
-  const script = ["engine/scripts/base.sh", "cluster/scripts/admin.sh", ...own]
-    .map(readScript)
-    .join("");
+  const partScript = `../cli/dump/${part === "host" ? "host" : "cluster"}.sh`;
+  const script = withBaseScript("cluster/scripts/admin.sh", "../cli/dump/captures.sh", partScript);
   const { output, fault } = await runScript(node, deployment, script, part, ...words);
   if (fault !== undefined) return fault;
   if (!output.includes("fact\tend\n")) {

@@ -11,7 +11,7 @@ export interface Scope {
   readonly lines: number;
 }
 
-/** All that comes from the API. Returns the namespaces that it covered. */
+/** Collects objects, events and logs from the API. Returns the namespaces that were read. */
 export async function dumpCluster(api: Api, scope: Scope, collector: Collector): Promise<string[]> {
   const secrets = api.clusterCaptures.find(({ name }) => name === "secrets");
   const knowsSecrets = secrets !== undefined && secrets.error === undefined;
@@ -23,7 +23,7 @@ export async function dumpCluster(api: Api, scope: Scope, collector: Collector):
   const captures = api.clusterCaptures.filter((capture) => capture !== secrets);
   const objects = objectsIn(captures);
   const namespaces = chooseNamespaces(scope, objects);
-  add("cluster", captures, objects, collector);
+  addCaptures("cluster", captures, objects, collector);
   if (!knowsSecrets) {
     const reason = `Secrets could not be listed, so their values could not be redacted (${secrets?.error ?? "no answer"}).`;
     collector.addMissing("ConfigMaps and workloads' logs", reason);
@@ -39,7 +39,7 @@ export async function dumpCluster(api: Api, scope: Scope, collector: Collector):
     }
     const found = objectsIn(answer).filter(({ kind }) => knowsSecrets || kind !== "ConfigMap");
     collector.redactor.addSecrets(secretsOfPods(found.filter(({ kind }) => kind === "Pod")));
-    add(`namespaces/${namespace}`, answer, found, collector);
+    addCaptures(`namespaces/${namespace}`, answer, found, collector);
     logs.push(logsOf(namespace, found));
   }
   if (knowsSecrets)
@@ -57,7 +57,7 @@ function objectsIn(captures: readonly Capture[]): ApiObject[] {
   }
 }
 
-function add(
+function addCaptures(
   folder: string,
   captures: readonly Capture[],
   objects: ApiObject[],

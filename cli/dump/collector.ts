@@ -1,7 +1,8 @@
+import { note } from "../conventions.ts";
 import type { Capture } from "./captures.ts";
 import type { Output } from "./output.ts";
 import { redactedManifest, redactedYaml } from "./redact-objects.ts";
-import type { Redactor } from "./redactor.ts";
+import { Redactor } from "./redactor.ts";
 
 export interface ApiObject {
   readonly kind: string;
@@ -12,24 +13,21 @@ export interface ApiObject {
 export class Collector {
   readonly missing: string[] = [];
   fileCount = 0;
-  readonly redactor: Redactor;
+  readonly redactor = new Redactor();
   readonly #output: Output;
-  readonly #note: (text: string) => void;
 
-  constructor(redactor: Redactor, output: Output, note: (text: string) => void) {
-    this.redactor = redactor;
+  constructor(output: Output) {
     this.#output = output;
-    this.#note = note;
   }
 
   note(text: string): void {
-    this.#note(this.redactor.redact(text));
+    note(this.redactor.redact(text));
   }
 
   addMissing(what: string, reason: string): void {
     const text = this.redactor.redact(`${what}: ${reason}`);
     this.missing.push(text);
-    this.#note(`Missing ${text}`);
+    note(`Missing ${text}`);
   }
 
   /** What a failed command printed before it failed is kept. */

@@ -1,19 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import {
-  type Format,
-  note,
-  printResult,
-  userPath,
-  withFormat,
-  withStackChoice,
-} from "../conventions.ts";
+import { type Format, printResult, stackCommand, userPath } from "../conventions.ts";
 import type { DumpOptions } from "./dump.ts";
 import { folderOutput, jsonOutput, textOutput } from "./output.ts";
 
-type Flags = Format & Omit<DumpOptions, "note"> & { readonly output?: string };
+type Flags = Format & DumpOptions & { readonly output?: string };
 
 export function addDumpCommand(program: Command): void {
-  withFormat(withStackChoice(program.command("dump")))
+  stackCommand(program, "dump")
     .description("collect state, manifests and logs without secrets; exit 2 if some are missing")
     .option("-n, --namespace <names>", "namespaces, comma-separated (default: kube-system)", names)
     .addOption(new Option("-A, --all-namespaces", "every namespace").conflicts("namespace"))
@@ -46,7 +39,7 @@ async function run(flags: Flags): Promise<void> {
     folder === undefined ? (json ? jsonOutput : textOutput)(print) : folderOutput(folder);
   // Loading SSH would slow the other commands down.
   const { dump } = await import("./dump.ts");
-  const summary = await dump({ ...flags, note }, output);
+  const summary = await dump(flags, output);
   if (folder !== undefined) printResult(flags, { folder, ...summary }, folder);
   if (summary.missing.length > 0) process.exitCode = 2;
 }

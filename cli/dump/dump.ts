@@ -1,36 +1,29 @@
+import type { StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { chooseNodes } from "../hosts/choose-nodes.ts";
-import {
-  readDeployment,
-  readSettings,
-  runMasked,
-  specFrom,
-  type StackChoice,
-} from "../pulumi/run.ts";
+import { readDeployment, readSettings, specFrom } from "../pulumi/run.ts";
+import { runPulumi } from "../pulumi/spawn.ts";
 import { findApi } from "./api.ts";
 import { fetchCaptures } from "./captures.ts";
 import { dumpCluster, type Scope } from "./cluster.ts";
 import { Collector } from "./collector.ts";
 import { secretsOfSettings, secretsOfSpec } from "./known-secrets.ts";
 import type { Output, Summary } from "./output.ts";
-import { Redactor } from "./redactor.ts";
 
 export interface DumpOptions extends StackChoice, Scope {
   readonly node?: readonly string[] | undefined;
-  readonly note: (text: string) => void;
 }
 
 export async function dump(options: DumpOptions, output: Output): Promise<Summary> {
   const takenAt = new Date().toISOString();
   const settings = readSettings(options);
   const spec = specFrom(settings);
-  const nodes = chooseNodes(spec, options.node);
+  const nodes = chooseNodes(spec.nodes, options.node);
   const deployment = readDeployment(options);
-  const redactor = new Redactor();
   const isEncrypted = Object.values(settings).some(({ secret }) => secret);
-  const listing = isEncrypted ? runMasked(["config"], options).stdout : "";
-  redactor.addSecrets([...secretsOfSpec(spec), ...secretsOfSettings(settings, listing)]);
-  const collector = new Collector(redactor, output, options.note);
+  const listing = isEncrypted ? runPulumi(["config"], options).stdout : "";
+  const collector = new Collector(output);
+  collector.redactor.addSecrets([...secretsOfSpec(spec), ...secretsOfSettings(settings, listing)]);
 
   // The API goes first, since its Secrets must be redacted from the hosts' journals too.
   const api = await findApi(spec, deployment, collector);

@@ -1,7 +1,7 @@
-import { appendFileSync, lstatSync, mkdirSync } from "node:fs";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Failure } from "../failure.ts";
-import { requireWritable } from "../files/new-file.ts";
+import { errorCode, Failure } from "../failure.ts";
+import { requireAbsent, requireWritable } from "../files/new-file.ts";
 
 export interface Summary {
   readonly takenAt: string;
@@ -49,9 +49,7 @@ export function jsonOutput(print: Print): Output {
 /** The folder appears with its first file, so a run that collects nothing leaves nothing. */
 export function folderOutput(folder: string): Output {
   requireWritable(dirname(folder));
-  if (lstatSync(folder, { throwIfNoEntry: false })) {
-    throw new Failure(`${folder} exists, and is never added to. Give --output a new folder.`);
-  }
+  requireAbsent(folder, "is never added to. Give --output a new folder.");
   let isMade = false;
   return endingInSummary((path, text) => {
     const file = join(folder, path);
@@ -61,7 +59,7 @@ export function folderOutput(folder: string): Output {
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       appendFileSync(file, text, { mode: 0o600 });
     } catch (error) {
-      const { code = "an error" } = error as NodeJS.ErrnoException;
+      const code = errorCode(error);
       throw new Failure(`${file} cannot be written (${code}). Check the path and its disk.`);
     }
   });

@@ -72,8 +72,7 @@ export async function dumpLogs(
   await pLimit(concurrentConnections).map(batches, async (batch) => {
     const answer = await api.query("logs", String(lines), ...batch);
     if (typeof answer === "string") collector.addMissing(`logs of ${batch.join(", ")}`, answer);
-    else
-      for (const capture of answer.filter(stillExists)) collector.addCapture("namespaces", capture);
+    else for (const log of answer.filter(stillExists)) collector.addCapture("namespaces", log);
     collector.note(`Read ${(done += batch.length)} of ${names.length} logs.`);
   });
 }

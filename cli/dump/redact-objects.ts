@@ -48,12 +48,11 @@ function redactField(
   if (typeof item === "string" && isSecretEntry(key, item)) return mask;
   if (key === "binaryData" || (/^(data|stringData)$/.test(key) && isSecretStore(owner)))
     return mask;
-  const isVariables = /^(env|httpHeaders)$/.test(key) && Array.isArray(item);
+  if (/^(env|httpHeaders)$/.test(key) && Array.isArray(item)) {
+    return redactValue(item.map(withoutValue), redactor);
+  }
   const hasKey = key === "data" && isMap(item) && "key" in item;
-  return redactValue(
-    isVariables ? item.map(withoutValue) : hasKey ? { ...item, key: mask } : item,
-    redactor,
-  );
+  return redactValue(hasKey ? { ...item, key: mask } : item, redactor);
 }
 
 /** Helm can keep its releases, with their values, in ConfigMaps. */

@@ -26,11 +26,9 @@ export class Redactor {
     for (const encoding of encodings) this.#encodings.add(encoding);
     const long = encodings.filter(({ length }) => length >= distinctiveLength).map(escapeRegExp);
     const short = encodings.slice(long.length).map(escapeRegExp);
-    const sources = [
-      ...(long.length > 0 ? [long.join("|")] : []),
-      ...(short.length > 0 ? [`(?<![A-Za-z\\d])(?:${short.join("|")})(?![A-Za-z\\d])`] : []),
-    ];
-    this.#patterns.push(...sources.map((source) => new RegExp(source, "g")));
+    if (long.length > 0) this.#patterns.push(new RegExp(long.join("|"), "g"));
+    const shortWord = `(?<![A-Za-z\\d])(?:${short.join("|")})(?![A-Za-z\\d])`;
+    if (short.length > 0) this.#patterns.push(new RegExp(shortWord, "g"));
   }
 
   redact(original: string): string {

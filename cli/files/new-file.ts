@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { accessSync, constants, linkSync, lstatSync, renameSync, rmSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { Failure } from "../failure.ts";
+import { errorCode, Failure } from "../failure.ts";
 
 const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -11,19 +11,18 @@ export function requireWritable(folder: string): void {
     // The dot makes a plain file fail.
     accessSync(`${folder}/.`, constants.W_OK);
   } catch (error) {
-    const { code = "an error" } = error as NodeJS.ErrnoException;
     throw new Failure(
-      `${folder} is not a folder that can be written to (${code}). Give --output a path in one.`,
+      `${folder} is not a folder that can be written to (${errorCode(error)}). Give --output a path in one.`,
     );
   }
 }
 
-export function requireAbsent(path: string): void {
-  if (lstatSync(path, { throwIfNoEntry: false })) {
-    throw new Failure(
-      `${path} exists, and is never replaced. Give --output the name of a new file.`,
-    );
-  }
+export function requireAbsent(
+  path: string,
+  refusal = "is never replaced. Give --output the name of a new file.",
+): void {
+  if (lstatSync(path, { throwIfNoEntry: false }))
+    throw new Failure(`${path} exists, and ${refusal}`);
 }
 
 /** `path` appears whole or not at all: `fill` creates the file under a temporary name. */

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { Failure } from "../failure.ts";
+import { errorCode, Failure } from "../failure.ts";
 
 /**
  * Writes whole or not at all. A link stays a link, and the file keeps its owner.
@@ -28,9 +28,8 @@ export function replaceFile(path: string, text: string, mode: number): void {
 }
 
 export function unwritable(path: string, error: unknown): Failure {
-  const { code = "an error" } = error as NodeJS.ErrnoException;
   return new Failure(
-    `${path} cannot be written (${code}), and is as it was. Check its permissions, its folder's, and the free space.`,
+    `${path} cannot be written (${errorCode(error)}), and is as it was. Check its permissions, its folder's, and the free space.`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { decodeUtf8, limits, SpecError, tooLarge } from "../../components/spec/index.ts";
+import { decodeUtf8, limits, tooLarge } from "../../components/spec/index.ts";
+import { errorCode, inputError } from "../failure.ts";
 
 const stackFile = "a stack file, such as Pulumi.dev.yaml";
 
@@ -14,18 +15,16 @@ export function readTextFile(path: string, expected = stackFile): string {
   try {
     if (statSync(path).size <= limits.bytes) bytes = readFileSync(path);
   } catch (error) {
-    const { code = "an error" } = error as NodeJS.ErrnoException;
-    throw refusal(path, failures[code] ?? `cannot be read, because of ${code}. Check the path.`);
+    const code = errorCode(error);
+    throw inputError(path, failures[code] ?? `cannot be read, because of ${code}. Check the path.`);
   }
-  if (bytes === undefined) throw refusal(path, tooLarge);
+  if (bytes === undefined) throw inputError(path, tooLarge);
   return textOf(bytes, path);
 }
 
-/** With Unix line ends. `source` is what an error calls it. */
+/** Decodes the text, with Unix line ends. `source` names the input in errors. */
 export function textOf(bytes: Buffer, source: string): string {
   // A pipe has no size until it is read.
-  if (bytes.length > limits.bytes) throw refusal(source, tooLarge);
-  return decodeUtf8(bytes, (message) => refusal(source, message)).replace(/\r\n?/g, "\n");
+  if (bytes.length > limits.bytes) throw inputError(source, tooLarge);
+  return decodeUtf8(bytes, (message) => inputError(source, message)).replace(/\r\n?/g, "\n");
 }
-
-const refusal = (path: string, message: string): SpecError => new SpecError([{ path, message }]);

@@ -1,6 +1,6 @@
 import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
 import { requireSuccess, runPinned, TransferError } from "../../components/engine/ssh/transfer.ts";
-import { asRoot } from "../../components/engine/unit/scripts.ts";
+import { asRoot, readScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi/run.ts";
 
@@ -11,6 +11,11 @@ export type Reply =
 
 export function claimOf({ identity }: Deployment, { name }: NodeSpec): string {
   return `${identity}/${name}`;
+}
+
+/** Joins base.sh and these scripts, by their paths below `components/`, into input for `bash -s`. */
+export function withBaseScript(...scripts: string[]): string {
+  return ["engine/scripts/base.sh", ...scripts].map(readScript).join("");
 }
 
 /** Runs a script as root on a host whose key is the pinned one. Its first argument is the claim. */

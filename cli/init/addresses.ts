@@ -1,20 +1,21 @@
 import { lookup } from "node:dns/promises";
 import { type Problem, SpecError } from "../../components/spec/index.ts";
 import { nodeAddress } from "../../components/spec/schema/ip.ts";
+import type { Note } from "../conventions.ts";
 import type { ListedHost } from "./listed-host.ts";
 
 export type LookUp = (name: string) => Promise<string[]>;
 export type LocatedHost = ListedHost & { readonly address: string };
 
-/** As `ssh` would, so /etc/hosts counts. */
-export const lookUpHere: LookUp = async (name) =>
+/** Resolves a name as `ssh` would, so /etc/hosts counts. */
+export const systemLookUp: LookUp = async (name) =>
   (await lookup(name, { family: 4, all: true })).map(({ address }) => address);
 
 /** Gives each host an address of its own. Throws every problem at once. */
-export async function locate(
+export async function resolveAddresses(
   hosts: readonly ListedHost[],
   lookUp: LookUp,
-  note: (text: string) => void,
+  note: Note,
 ): Promise<LocatedHost[]> {
   const answers = await Promise.all(
     hosts.map(async ({ address, sshHost, names: [name = ""] }) =>

@@ -3,17 +3,18 @@ import { Failure } from "../failure.ts";
 import type { LocatedHost } from "./addresses.ts";
 import { type Hint, hintsOf } from "./role-names.ts";
 
-export interface Choice {
+interface Choice {
   readonly members: readonly LocatedHost[];
-  /** Why these, unless the user said so. */
+  /** Why these hosts were chosen. Absent if the user chose them. */
   readonly reason?: string;
 }
 
 const sizes = [1, 3, 5, 7];
 
-/** `wish` is a number of hosts, or their names and addresses. */
-export function chooseControlPlane(hosts: readonly LocatedHost[], wish?: string): Choice {
-  const choice = wish === undefined ? unasked(hosts) : { members: asked(hosts, wish.trim()) };
+/** `request` is a number of hosts, or their names and addresses. */
+export function chooseControlPlane(hosts: readonly LocatedHost[], request?: string): Choice {
+  const choice =
+    request === undefined ? inferred(hosts) : { members: requested(hosts, request.trim()) };
   const { length } = choice.members;
   if (sizes.includes(length)) return choice;
   const why = choice.reason === undefined ? "" : ` (${choice.reason})`;
@@ -22,15 +23,15 @@ export function chooseControlPlane(hosts: readonly LocatedHost[], wish?: string)
   );
 }
 
-function asked(hosts: readonly LocatedHost[], wish: string): LocatedHost[] {
-  if (/^\d+$/.test(wish)) {
+function requested(hosts: readonly LocatedHost[], request: string): LocatedHost[] {
+  if (/^\d+$/.test(request)) {
     const ranked = candidates(hosts);
-    if (Number(wish) <= ranked.length) return ranked.slice(0, Number(wish));
+    if (Number(request) <= ranked.length) return ranked.slice(0, Number(request));
     throw new Failure(
-      `--control-plane asks for ${wish} hosts, but the list has ${ranked.length} that it does not call workers. Ask for fewer, or give their names.`,
+      `--control-plane asks for ${request} hosts, but the list has ${ranked.length} that it does not call workers. Ask for fewer, or give their names.`,
     );
   }
-  const words = wish.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const words = request.toLowerCase().match(/[^\s,]+/g) ?? [];
   const members = words.map((word) => {
     const whole = hosts.filter(({ names, address, sshHost }) =>
       [...names, address, sshHost].includes(word),
@@ -48,7 +49,7 @@ const fix = "Give the hosts roles in the list, or name the control plane with --
 const labelOf = ({ names, address }: LocatedHost): string => names[0] ?? address;
 const isMarked = ({ role }: LocatedHost): boolean => role !== undefined && role !== "worker";
 
-function unasked(hosts: readonly LocatedHost[]): Choice {
+function inferred(hosts: readonly LocatedHost[]): Choice {
   const hints = hintsOf(hosts);
   const marked = hosts.filter(isMarked);
   const doubtful = marked.find(
@@ -63,9 +64,9 @@ function unasked(hosts: readonly LocatedHost[]): Choice {
   }
   if (marked.length > 0) return { members: marked, reason: "as the list says" };
 
-  const open = hosts.filter(({ role }) => role === undefined);
+  const withoutRole = hosts.filter(({ role }) => role === undefined);
   const called = (...wanted: (Hint | undefined)[]): LocatedHost[] =>
-    open.filter((host) => wanted.includes(hints.get(host)));
+    withoutRole.filter((host) => wanted.includes(hints.get(host)));
   const [unclear] = called("unclear");
   if (unclear) {
     throw new Failure(`${labelOf(unclear)} is called both worker and control plane. ${fix}`);
@@ -95,7 +96,7 @@ function unasked(hosts: readonly LocatedHost[]): Choice {
   };
 }
 
-/** Those that the list marks come first, then those whose names say so. Workers never do. */
+/** Hosts with a control-plane role come first, then hosts with such a name. Workers are left out. */
 function candidates(hosts: readonly LocatedHost[]): LocatedHost[] {
   const hints = hintsOf(hosts);
   const order: (Hint | undefined)[] = ["control-plane", "server", undefined, "node", "other"];
@@ -103,11 +104,11 @@ function candidates(hosts: readonly LocatedHost[]): LocatedHost[] {
   const hasNamed = [...hints.values()].some(
     (hint) => hint === "control-plane" || hint === "server",
   );
-  const open = order
+  const withoutRole = order
     .filter((hint) => hint !== "node" || !hasNamed)
     .flatMap((hint) => hosts.filter((host) => !host.role && hints.get(host) === hint));
   const marked = hosts.filter(
     (host) => isMarked(host) && !(host.role === "server" && hints.get(host) === "worker"),
   );
-  return [...marked, ...open];
+  return [...marked, ...withoutRole];
 }

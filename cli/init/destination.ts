@@ -42,15 +42,21 @@ function headerOf(text: string, path: string): string {
   const settings = document.get("config") ?? undefined;
   const isEmpty = settings === undefined || (isMap(settings) && settings.items.length === 0);
   const keys = isMap(contents) ? contents.items.map(({ key }) => String(key)) : [];
-  const isPulumis = keys.every((key) => key === "config" || pulumiKeys.includes(key));
-  if (errors.length > 0 || !isEmpty || !isPulumis || !(contents === null || isMap(contents))) {
+  const hasOnlyPulumiKeys = keys.every((key) => key === "config" || pulumiKeys.includes(key));
+  if (
+    errors.length > 0 ||
+    !isEmpty ||
+    !hasOnlyPulumiKeys ||
+    !(contents === null || isMap(contents))
+  ) {
     throw new Failure(
       `${path} has settings already, and they are never replaced. Leave out --stack and --output to print the new ones.`,
     );
   }
-  if (!isMap(contents)) return text.replace(/(?<=[^\n])$/, "\n");
+  if (!isMap(contents) || (!keys.includes("config") && !contents.flow)) {
+    return text.replace(/(?<=[^\n])$/, "\n");
+  }
   const comments = text.match(/^\s*#.*\n?/gm) ?? [];
-  if (!keys.includes("config") && !contents.flow) return text.replace(/(?<=[^\n])$/, "\n");
   // Pulumi writes an empty map as {}.
   const kept = contents.items.filter(({ key }) => String(key) !== "config");
   const pairs = kept.map(({ key, value }) => text.slice(key.range[0], value?.range[1]).trimEnd());

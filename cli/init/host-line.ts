@@ -43,8 +43,8 @@ export function readWord(written: string): Word {
   const kind = parseAddress(host ?? "")?.kind() ?? "name";
   // In brackets, a name is a group of an Ansible inventory.
   const isGroup = target.endsWith("]") && kind === "name";
-  const isSlip = kind === "name" && /^(\d+\.){3}[^.]*$/.test(parts.host);
-  if (host === undefined || isGroup || isSlip)
+  const isMistypedAddress = kind === "name" && /^(\d+\.){3}[^.]*$/.test(parts.host);
+  if (host === undefined || isGroup || isMistypedAddress)
     throw new Failure(`${quote(written)} ${explain(target)}`);
   return { host, kind, ...readLogin(user, parts.port) };
 }

@@ -1,12 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import { limits, type Problem, SpecError } from "../../components/spec/index.ts";
-import { Failure } from "../failure.ts";
+import type { Note } from "../conventions.ts";
+import { Failure, inputError } from "../failure.ts";
 import { parseInventory } from "./inventory-file.ts";
 import { entriesOfInventory } from "./inventory.ts";
 import type { Entry, ListedHost } from "./listed-host.ts";
 import { entriesOfList } from "./plain-list.ts";
 
-/** `source` is what a message calls the text. */
+/** `source` names the text in messages. */
 export function entriesOf(written: string, source: string): Entry[] {
   const text = stripVTControlCharacters(written)
     .normalize("NFKC")
@@ -16,12 +17,12 @@ export function entriesOf(written: string, source: string): Entry[] {
   if (isSshConfig(text)) {
     const message =
       "is an SSH config, which has neither roles nor the addresses that nodes use among themselves. List each node on a line, as in: cp-1 ubuntu@192.0.2.11:22 control-plane";
-    throw new SpecError([{ path: source, message }]);
+    throw inputError(source, message);
   }
   if (/^\s*-\s+(address|name|role|ssh|ip):/m.test(text) && /^\s+(address|ip|roles?):/m.test(text)) {
     const message =
       "is YAML, but no Ansible inventory. List each node on a line, as in: cp-1 192.0.2.11 control-plane";
-    throw new SpecError([{ path: source, message }]);
+    throw inputError(source, message);
   }
   const inventory = parseInventory(text, source);
   return inventory ? entriesOfInventory(inventory) : entriesOfList(text, source);
@@ -34,10 +35,7 @@ const isSshConfig = (text: string): boolean =>
   );
 
 /** Throws every problem at once. */
-export function readHostList(
-  entries: readonly Entry[],
-  note: (text: string) => void,
-): ListedHost[] {
+export function readHostList(entries: readonly Entry[], note: Note): ListedHost[] {
   const problems: Problem[] = [];
   const hosts = new Map<string, ListedHost>();
   for (const { place, read } of entries) {

@@ -2,10 +2,11 @@ import { dirname, join } from "node:path";
 import { quote } from "../../components/spec/index.ts";
 import { kubernetesVersion } from "../../components/spec/schema/sources.ts";
 import { supportedMinors } from "../../components/spec/versions.ts";
+import type { Note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { findProject, type Project, stackFileOf } from "../stack-file/project.ts";
 import { parseStackFile } from "../stack-file/read.ts";
-import { locate, type LookUp, lookUpHere } from "./addresses.ts";
+import { type LookUp, resolveAddresses, systemLookUp } from "./addresses.ts";
 import { chooseControlPlane } from "./control-plane.ts";
 import { openDestination } from "./destination.ts";
 import { readLogin } from "./host-line.ts";
@@ -22,30 +23,30 @@ export interface InitOptions {
   readonly controlPlane?: string;
   readonly user?: string;
   readonly port?: string;
-  /** With neither of these, nothing is written. */
+  /** Without `stack` or `output`, nothing is written. */
   readonly stack?: string;
   readonly output?: string;
   /** Where the search for Pulumi.yaml starts, unless there is an `output`. */
   readonly folder: string;
-  readonly note: (text: string) => void;
+  readonly note: Note;
   readonly lookUp?: LookUp;
 }
 
-export interface Initialised {
+interface InitResult {
   readonly path: string | undefined;
   readonly nodes: readonly NewNode[];
   readonly text: string;
 }
 
-export async function init(options: InitOptions): Promise<Initialised> {
-  const { entries, stack, output, note, lookUp = lookUpHere } = options;
+export async function init(options: InitOptions): Promise<InitResult> {
+  const { entries, stack, output, note, lookUp = systemLookUp } = options;
   const project = findProject(output === undefined ? options.folder : dirname(output));
   const version = readVersion(options.kubernetesVersion, project);
   const login = readLogin(options.user, options.port);
   const path = stack === undefined ? output : stackFileOf(project, checkedName(stack));
   const destination = path === undefined ? undefined : openDestination(path);
 
-  const hosts = await locate(readHostList(entries, note), lookUp, note);
+  const hosts = await resolveAddresses(readHostList(entries, note), lookUp, note);
   const { members, reason } = chooseControlPlane(hosts, options.controlPlane);
   const nodes = nameNodes(hosts, members);
   const hasRanges = project.declarations.some(({ path }) =>

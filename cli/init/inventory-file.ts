@@ -1,7 +1,8 @@
 // The two forms of an Ansible inventory, INI and YAML, read into groups and variables.
 import { parseDocument } from "yaml";
 import { z } from "zod";
-import { limits, quote, SpecError } from "../../components/spec/index.ts";
+import { limits, quote } from "../../components/spec/index.ts";
+import { inputError } from "../failure.ts";
 
 export type Variables = Readonly<Record<string, unknown>>;
 
@@ -17,7 +18,6 @@ export interface Inventory {
 }
 
 const section = /^\[([^\s:\]]+)(?::(\w+))?\]\s*(?:[#;].*)?$/;
-const refusal = (path: string, message: string): SpecError => new SpecError([{ path, message }]);
 
 /** Undefined if the text is no inventory. */
 export function parseInventory(text: string, source: string): Inventory | undefined {
@@ -41,13 +41,13 @@ function parseIni(lines: readonly string[], source: string): Inventory {
     if (heading) {
       [name, kind] = [heading[1] ?? "", heading[2] ?? "hosts"];
       if (!["hosts", "children", "vars"].includes(kind)) {
-        throw refusal(place, `${quote(kind)} is no kind of section. Write :children or :vars.`);
+        throw inputError(place, `${quote(kind)} is no kind of section. Write :children or :vars.`);
       }
       if (kind !== "vars") defined.add(name);
       continue;
     }
     if (/^\[[^\]]*(\]\s*)?$/.test(line)) {
-      throw refusal(place, "is not a group's heading. Write it as in [kube_node].");
+      throw inputError(place, "is not a group's heading. Write it as in [kube_node].");
     }
     const group = groupIn(inventory, name);
     const bare = line.replace(/("[^"]*"|'[^']*')|\s[#;].*/g, "$1");
@@ -62,7 +62,7 @@ function parseIni(lines: readonly string[], source: string): Inventory {
   for (const [child, place] of mentioned) {
     // Kubespray's older samples name calico_rr without defining it.
     if (defined.has(child) || /^calico[-_]rr$/.test(child)) continue;
-    throw refusal(place, `there is no group ${quote(child)}. Add it, or correct the name.`);
+    throw inputError(place, `there is no group ${quote(child)}. Add it, or correct the name.`);
   }
   return inventory;
 }
@@ -72,7 +72,7 @@ function variablesIn(words: readonly string[], place: string): Variables {
   const pairs = words.map((word): [string, string] => {
     const [, key, value = ""] = /^([\w.-]+)\s*=\s*(.*?)\s*$/.exec(word) ?? [];
     if (key !== undefined) return [key, value.replace(/^(["'])(.*)\1$/, "$2")];
-    throw refusal(
+    throw inputError(
       place,
       "has a word that is not KEY=VALUE. In an Ansible inventory, write a host as in node1 ansible_host=192.0.2.11.",
     );
@@ -80,15 +80,12 @@ function variablesIn(words: readonly string[], place: string): Variables {
   return Object.fromEntries(pairs);
 }
 
-const mapOf = <Value extends z.ZodType>(
-  value: Value,
-): z.ZodOptional<z.ZodNullable<z.ZodRecord<z.ZodString, Value>>> =>
-  z.record(z.string(), value).nullish();
+const yamlMap = z.record(z.string(), z.unknown()).nullish();
 const yamlGroup = z
   .strictObject({
-    hosts: mapOf(mapOf(z.unknown())),
-    children: mapOf(z.unknown()),
-    vars: mapOf(z.unknown()),
+    hosts: z.record(z.string(), yamlMap).nullish(),
+    children: yamlMap,
+    vars: yamlMap,
   })
   .nullish();
 
@@ -98,13 +95,13 @@ function parseYaml(text: string, source: string): Inventory {
   if (error) {
     const cause = error.message.split(/ at line |\n/)[0] ?? "";
     const place = `${source}, line ${error.linePos?.[0].line ?? 1}`;
-    throw refusal(place, `is not valid YAML (${cause}). Correct the inventory there.`);
+    throw inputError(place, `is not valid YAML (${cause}). Correct the inventory there.`);
   }
   const inventory: Inventory = { groups: new Map(), hosts: new Map() };
   const addGroup = (name: string, written: unknown): void => {
     const { data, error } = yamlGroup.safeParse(written);
     if (error) {
-      throw refusal(
+      throw inputError(
         `${source}, ${[name, ...(error.issues[0]?.path ?? [])].join(".")}`,
         'is not as in an Ansible inventory. A group has only hosts, children and vars, each a map: write "node1:", not "- node1".',
       );
@@ -123,7 +120,7 @@ function parseYaml(text: string, source: string): Inventory {
     for (const [name, value] of Object.entries(document.toJS() as object)) addGroup(name, value);
   } catch (error) {
     if (!(error instanceof ReferenceError || error instanceof RangeError)) throw error;
-    throw refusal(source, "has a YAML alias that cannot be resolved. Write its value out.");
+    throw inputError(source, "has a YAML alias that cannot be resolved. Write its value out.");
   }
   return inventory;
 }
@@ -164,7 +161,7 @@ function expand(pattern: string, place: string): string[] {
   const length = Math.floor((last - first) / Number(step)) + 1;
   const tails = expand(pattern.slice(match.index + range.length), place);
   if (length < 1 || length * tails.length > limits.nodes) {
-    throw refusal(place, `${quote(range)} must count upwards, to 1,000 hosts at most.`);
+    throw inputError(place, `${quote(range)} must count upwards, to 1,000 hosts at most.`);
   }
   return Array.from({ length }, (_, index) => first + index * Number(step))
     .map((at) => (to ? String(at).padStart(from.length, "0") : String.fromCharCode(at)))

@@ -1,5 +1,6 @@
 // The nodes of an Ansible inventory, by Kubespray's groups and variables.
 import { quote } from "../../components/spec/index.ts";
+import type { Note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { readLogin, readWord, type Word } from "./host-line.ts";
 import type { Inventory, Variables } from "./inventory-file.ts";
@@ -33,12 +34,8 @@ export function entriesOfInventory(inventory: Inventory): Entry[] {
       const role = roles[index];
       const isReflector = groups.some((group) => /^calico[-_]rr$/.test(group));
       if (role === undefined && (isComplete || isBastion || isReflector)) {
-        const isUsed = name === bastion?.name;
-        note(
-          isUsed
-            ? `${name} is the bastion, and no node.`
-            : `${name} is left out, since it is in no group of control-plane nodes or workers.`,
-        );
+        const reason = "is left out, since it is in no group of control-plane nodes or workers.";
+        note(`${name} ${name === bastion?.name ? "is the bastion, and no node." : reason}`);
         return [];
       }
       const comment = groups.join(" ").toLowerCase().replaceAll("_", "-");
@@ -72,15 +69,11 @@ function groupsOf(host: string, { groups }: Inventory): string[] {
 }
 
 /** Ansible still takes ansible_ssh_host for ansible_host, and so on. */
-const merge = (layers: readonly (Variables | undefined)[]): Variables =>
-  Object.fromEntries(
-    layers
-      .flatMap((layer) => Object.entries(layer ?? {}))
-      .map(([key, value]) => [
-        key.replace(/^ansible_ssh_(?=(host|user|port)$)/, "ansible_"),
-        value,
-      ]),
-  );
+function merge(layers: readonly (Variables | undefined)[]): Variables {
+  const oldPrefix = /^ansible_ssh_(?=(host|user|port)$)/;
+  const all = layers.flatMap((layer) => Object.entries(layer ?? {}));
+  return Object.fromEntries(all.map(([key, value]) => [key.replace(oldPrefix, "ansible_"), value]));
+}
 
 function rolesOfGroups(groupsByHost: readonly string[][]): Map<string, ListedRole | undefined> {
   const names = [...new Set(groupsByHost.flat())];
@@ -92,12 +85,8 @@ function rolesOfGroups(groupsByHost: readonly string[][]): Map<string, ListedRol
     if (/master|control|server|etcd|worker|agent/i.test(name)) continue;
     // [nodes] are the workers, unless they are all the hosts.
     const hasAll = groupsByHost.every((groups) => groups.includes(name));
-    roles.set(
-      name,
-      hasAll && !roleGroups.some((other) => roleIn(other) === "control-plane")
-        ? undefined
-        : "worker",
-    );
+    const isGeneral = hasAll && !roleGroups.some((other) => roleIn(other) === "control-plane");
+    roles.set(name, isGeneral ? undefined : "worker");
   }
   const has = (role: ListedRole): boolean => [...roles.values()].includes(role);
   // [servers] is the control plane only beside workers, and with no [masters].
@@ -137,7 +126,7 @@ function bastionOf(name: string, variables: Variables): Bastion {
 function hostOf(
   name: string,
   variables: Variables,
-  note: (text: string) => void,
+  note: Note,
 ): Omit<ListedHost, "place" | "role"> {
   const own = readWord(name.replaceAll("_", "-"));
   if (name.includes("_")) note(`${name} becomes ${own.host}, since a node's name has no "_".`);

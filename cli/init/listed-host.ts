@@ -1,4 +1,5 @@
 import { parseAddress } from "../../components/spec/addresses.ts";
+import type { Note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { hasLogin, type Login, readWord, type Word } from "./host-line.ts";
 import { combine, type ListedRole, roleOf } from "./role-words.ts";
@@ -6,13 +7,13 @@ import { combine, type ListedRole, roleOf } from "./role-words.ts";
 /** A line of a list, or a host of an inventory. Reading it may throw a Failure. */
 export interface Entry {
   readonly place: string;
-  readonly read: (note: (text: string) => void) => ListedHost[];
+  readonly read: (note: Note) => ListedHost[];
 }
 
 export interface Line {
   readonly place: string;
   readonly words: readonly string[];
-  /** It is all of its list, so it may hold several hosts. */
+  /** The line is the whole list, so it may hold several hosts. */
   readonly isAlone: boolean;
 }
 
@@ -22,23 +23,20 @@ export interface Bastion extends Login {
 
 export interface ListedHost extends Login {
   readonly place: string;
-  /** Its name, then its aliases. */
+  /** The host's name, then its aliases. */
   readonly names: readonly string[];
-  /** Without one, its name is looked up. */
+  /** Without an address, the name is looked up. */
   readonly address: string | undefined;
   /** Where SSH goes, if not to the address. */
   readonly sshHost: string | undefined;
   readonly role: ListedRole | undefined;
-  /** Words beside it that suggest a role, as a name does. */
+  /** Words beside the host that suggest a role, as a name does. */
   readonly comment?: string | undefined;
   readonly bastion?: Bastion | undefined;
 }
 
-export function hostsOn(
-  { place, words: written, isAlone }: Line,
-  note: (text: string) => void,
-): ListedHost[] {
-  if (isAboutItself(written)) {
+export function hostsOn({ place, words: written, isAlone }: Line, note: Note): ListedHost[] {
+  if (isLocalhostLine(written)) {
     note("left out, since it is not another machine's address.");
     return [];
   }
@@ -72,8 +70,8 @@ export function hostsOn(
   );
 }
 
-/** What every /etc/hosts has. */
-function isAboutItself([first = "", second]: readonly string[]): boolean {
+/** The loopback and multicast lines that every /etc/hosts has. */
+function isLocalhostLine([first = "", second]: readonly string[]): boolean {
   const range = parseAddress(first.replace(/%.*/, ""))?.range() ?? "unicast";
   const isSpecial = ["loopback", "multicast", "broadcast", "unspecified"].includes(range);
   return (
@@ -81,7 +79,7 @@ function isAboutItself([first = "", second]: readonly string[]): boolean {
   );
 }
 
-function hostOf(place: string, words: readonly Word[], note: (text: string) => void): ListedHost {
+function hostOf(place: string, words: readonly Word[], note: Note): ListedHost {
   const target = words.find(hasLogin);
   const plain = words.filter((word) => word !== target);
   const address = [...plain, ...words].find(({ kind }) => kind === "ipv4")?.host;

@@ -18,11 +18,11 @@ export function nameNodes(
   controlPlane: readonly LocatedHost[],
 ): NewNode[] {
   const shortOf = ({ names: [name] }: LocatedHost): string | undefined => name?.split(".")[0];
-  const namesakes = Map.groupBy(hosts, shortOf);
+  const byShortName = Map.groupBy(hosts, shortOf);
   const own = hosts.map((host) => {
     const [full, short] = [host.names[0], shortOf(host)];
     // A name of digits would pass for a number, and "worker" on several lines is only a role.
-    if (namesakes.get(short)?.length === 1 && !/^\d+$/.test(short ?? "")) return short;
+    if (byShortName.get(short)?.length === 1 && !/^\d+$/.test(short ?? "")) return short;
     return roleOf(full ?? "") ? undefined : full;
   });
 

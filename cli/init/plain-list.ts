@@ -52,7 +52,7 @@ export function entriesOfList(text: string, source: string): Entry[] {
   return entries;
 }
 
-/** A quoted cell may span lines. Its row takes them in, and blank ones keep the numbering. */
+/** Joins the lines that a quoted cell spans. Blank rows take their place, to keep line numbers. */
 function rowsOf(text: string): string[] {
   const quotedCell = /(?<=^|[,;\t])"(?:[^"]|"")*"(?=[,;\t]|$)/gm;
   return text
@@ -71,14 +71,9 @@ function roleComment(line: string): string | undefined {
 
 /** In /etc/hosts, a host with both kinds of address has two lines. */
 function isSecondAddress({ words: [first = "", name] }: Line, lines: readonly string[][]): boolean {
-  return (
-    name !== undefined &&
-    parseAddress(first)?.kind() === "ipv6" &&
-    lines.some(
-      ([address = "", other]) =>
-        other === name &&
-        parseAddress(address)?.range() !== "loopback" &&
-        parseAddress(address)?.kind() === "ipv4",
-    )
-  );
+  if (name === undefined || parseAddress(first)?.kind() !== "ipv6") return false;
+  return lines.some(([word = "", other]) => {
+    const address = other === name ? parseAddress(word) : undefined;
+    return address?.kind() === "ipv4" && address.range() !== "loopback";
+  });
 }

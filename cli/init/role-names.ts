@@ -37,11 +37,8 @@ export function hintsOf(hosts: readonly ListedHost[]): Map<ListedHost, Hint | un
   const prefix = hosts
     .map(({ names: [name = ""] }) => /^([a-z\d]+?)(?:node|worker|agent)/.exec(name)?.[1])
     .find((found) => found !== undefined);
-  const shorten = (name: string): string =>
-    (name.split(".")[0] ?? "").replace(
-      new RegExp(`^${prefix ?? ""}(?=cp|c[trl]{2}|control|server)`),
-      "",
-    );
+  const clusterPrefix = new RegExp(`^${prefix ?? ""}(?=cp|c[trl]{2}|control|server)`);
+  const shorten = (name: string): string => (name.split(".")[0] ?? "").replace(clusterPrefix, "");
   const hintOf = ({ names, comment = "" }: ListedHost): Hint | undefined => {
     const short = names.map(shorten);
     const domain = domainOf(names[0]).filter((label) => !shared.includes(label));

@@ -4,7 +4,7 @@ import type { Login } from "./host-line.ts";
 import type { NewNode } from "./nodes.ts";
 import type { Ranges } from "./ranges.ts";
 
-export interface NewStack {
+interface NewStack {
   /** Absent if Pulumi.yaml has it. */
   readonly version: string | undefined;
   /** For the nodes that have none of their own. */
@@ -12,7 +12,7 @@ export interface NewStack {
   readonly nodes: readonly NewNode[];
   /** Absent if Pulumi.yaml has them. */
   readonly ranges: Ranges | undefined;
-  /** Of the other components, without those that Pulumi.yaml has. */
+  /** The other components' versions, except for versions that Pulumi.yaml sets. */
   readonly pins: Readonly<Record<string, string>>;
 }
 
@@ -81,7 +81,7 @@ function pinLines(pins: NewStack["pins"]): string[] {
   ];
 }
 
-/** What all nodes have, or else what was given for those that have none. */
+/** The user or port that all nodes share, or else the flag's value. */
 function sharedBy<Key extends keyof Login>(
   nodes: readonly NewNode[],
   login: Login,

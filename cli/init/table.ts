@@ -1,6 +1,7 @@
 // A list with a heading: CSV, TSV, Markdown, or columns lined up with spaces.
 import { parseAddress } from "../../components/spec/addresses.ts";
 import { quote } from "../../components/spec/index.ts";
+import type { Note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { readLogin, readWord, wordsOf } from "./host-line.ts";
 import { hostsOn, type ListedHost } from "./listed-host.ts";
@@ -13,7 +14,7 @@ const headings = {
   role: /^(node|host|server|cluster|k8s|kubernetes)?roles?$/,
   user: /^((ssh|ansible)?user(name)?|login|ssh)$/,
   port: /^(ssh|ansible)?port$/,
-  tick: /^(is)?(controlplane|master|controller|worker|agent|etcd)$/,
+  checkbox: /^(is)?(controlplane|master|controller|worker|agent|etcd)$/,
   notes: /^(notes?|comments?|description|os|status|password)$/,
 };
 type Kind = keyof typeof headings;
@@ -59,7 +60,7 @@ export function hostInRow(
   line: string,
   { separator, columns }: Table,
   place: string,
-  note: (text: string) => void,
+  note: Note,
 ): ListedHost[] | undefined {
   const cells = cellsOf(line.replace(/ #\s[^",;|\t]*$/, ""), separator);
   const fits = typeof separator === "string" || cells.length === columns.length;
@@ -110,7 +111,7 @@ function roleInRow(cells: readonly string[], columns: Table["columns"]): ListedR
   const roles = cells.map((cell, index) => {
     // RKE's roles have commas, which spill over the last column.
     const { kind, title = "" } = columns[index] ?? (roleOf(cell) && columns.at(-1)) ?? {};
-    if (kind === "tick") {
+    if (kind === "checkbox") {
       if (/^(x|y|yes|true|1|✓|✔)$/i.test(cell)) return roleIn(title.replace(/^is/, ""));
       if (/^(-?|n|no|false|0)$/i.test(cell)) return title === "etcd" ? undefined : null;
       throw new Failure(`${quote(cell)} is under ${title}. Write yes or no there.`);

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:f
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { userPath } from "../conventions.ts";
-import { Failure } from "../failure.ts";
+import { errorCode, Failure } from "../failure.ts";
 import { replaceFile, unwritable } from "../files/replace-file.ts";
 import { TransientError } from "../retry.ts";
 import { Kubeconfig } from "./document.ts";
@@ -29,9 +29,8 @@ function read(path: string): string | undefined {
     // Bytes that are not UTF-8 would not survive the rewrite.
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    const { code = "an error" } = error as NodeJS.ErrnoException;
     throw new Failure(
-      `${path} cannot be read (${code}). Check its permissions, and that it is UTF-8.`,
+      `${path} cannot be read (${errorCode(error)}). Check its permissions, and that it is UTF-8.`,
     );
   }
 }

@@ -1,10 +1,10 @@
 import { isMap, quote } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
-import { ask } from "../pulumi/ask.ts";
+import { readPulumiJson } from "../pulumi/spawn.ts";
 
 /** The admin's kubeconfig or a user's, as the last `pulumi up` left it in the stack's outputs. */
 export function readKubeconfig(stack: string | undefined, user: string | undefined): string {
-  const outputs = ask(["stack", "output", "--json"], stack);
+  const outputs = readPulumiJson(["stack", "output", "--json"], stack);
   const { kubeconfig, userKubeconfigs } = isMap(outputs) ? outputs : {};
   if (typeof kubeconfig !== "string") {
     throw new Failure("The stack has no kubeconfig output. Check --stack, or run pulumi up first.");

@@ -9,25 +9,26 @@ import {
 } from "../../components/engine/unit/render-node.ts";
 import { compareText, type NodeSpec, quote, type Spec } from "../../components/spec/index.ts";
 import { features as allFeatures } from "../../stacks/features.ts";
+import type { Note } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { readTextFile } from "../files/text-file.ts";
 import { parseStackFile } from "../stack-file/read.ts";
 import { standInForSecrets, withoutSecrets } from "./public-spec.ts";
 
-export interface RenderOptions {
+interface RenderOptions {
   /** A stack file. */
   readonly file: string;
   readonly node: string;
   /** Default: all but Keelson's own scripts. */
   readonly units?: readonly string[] | undefined;
-  readonly note?: (text: string) => void;
+  readonly note?: Note;
 }
 
-export interface FileEntry {
+interface FileEntry {
   readonly unit: string;
   readonly path: string;
   readonly mode: string;
-  /** What a change to it does: restart, reload or none. */
+  /** What a change to the file does: restart, reload or none. */
   readonly effect: string;
 }
 
@@ -35,9 +36,9 @@ export interface RenderedFile extends FileEntry {
   readonly content: string;
 }
 
-export interface NodeFiles {
+interface NodeFiles {
   readonly files: readonly RenderedFile[];
-  /** Their content is in the stack's state or its secrets. */
+  /** Files whose content is in the stack's state or secrets. */
   readonly withheld: readonly FileEntry[];
 }
 
@@ -75,7 +76,7 @@ function allFilesOf(features: Features, spec: Spec, node: NodeSpec): NodeFiles {
   const byUnit = (a: FileEntry, b: FileEntry): number => compareText(a.unit, b.unit);
   const scripts = [...installerFor(features, node).files, ...settingsOf(features, spec, node)];
   try {
-    // From the text that the host unpacks, so that they are exactly what it writes.
+    // The files are parsed from the text that the host unpacks, so they match what it writes.
     const texts = [
       { unit: "scripts", text: renderFileSet(scripts) },
       ...unitsOf(features, spec, node).map((each) => ({ unit: each.name, text: renderUnit(each) })),

@@ -1,7 +1,6 @@
-import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Failure } from "../failure.ts";
-import { requireWritable } from "../files/new-file.ts";
+import { requireAbsent, requireWritable } from "../files/new-file.ts";
 import type { RenderedFile } from "./files.ts";
 
 export function toText(files: readonly RenderedFile[]): string {
@@ -13,9 +12,7 @@ export function toText(files: readonly RenderedFile[]): string {
 
 export function requireNewFolder(folder: string): void {
   requireWritable(dirname(folder));
-  if (lstatSync(folder, { throwIfNoEntry: false })) {
-    throw new Failure(`${folder} exists, and is never changed. Give --output a new folder's name.`);
-  }
+  requireAbsent(folder, "is never changed. Give --output a new folder's name.");
 }
 
 /** `folder` stands for the host's root, and appears whole or not at all. */

@@ -9,7 +9,7 @@ import {
   SpecError,
   staysSecret,
 } from "../../components/spec/index.ts";
-import { note } from "../conventions.ts";
+import { note, type Note } from "../conventions.ts";
 import { readTextFile } from "../files/text-file.ts";
 import { findProject, type Project } from "./project.ts";
 import { applyDefaults, type Defaults } from "./project-defaults.ts";
@@ -18,9 +18,9 @@ import { type StandIn, standInSecrets } from "./stand-ins.ts";
 import { asMap, parseYaml } from "./yaml-syntax.ts";
 import { ValueReader } from "./yaml-values.ts";
 
-export interface ReadOptions {
+interface ReadOptions {
   /** Takes notes on the values that were left out, and on those from Pulumi.yaml. */
-  readonly note?: ((text: string) => void) | undefined;
+  readonly note?: Note | undefined;
   readonly standIn?: StandIn;
 }
 
@@ -32,7 +32,7 @@ export function printNote(text: string): void {
  * Reads a stack file as Pulumi would, with the defaults of its project. `secure:` values cannot be
  * decrypted offline, so the spec lacks them.
  */
-export function readStackFile(path: string, note?: ReadOptions["note"]): Spec {
+export function readStackFile(path: string, note?: Note): Spec {
   return parseStackFile(readTextFile(path), path, { note });
 }
 

@@ -33,17 +33,14 @@ export function readSettings(
   return { settings: Object.fromEntries(settings), foreignKeys };
 }
 
-/** As Pulumi hands it to a program. Foreign keys are there for the check of their spelling. */
+/** The config as a program gets it. Other namespaces' keys are included for the spelling check. */
 export function toPulumiConfig(
   settings: JsonObject,
   foreignKeys: readonly string[],
 ): Record<string, string> {
-  const textOf = (value: unknown): string =>
-    typeof value === "string" ? value : JSON.stringify(value);
-  return Object.fromEntries([
-    ...foreignKeys.map((key) => [key, ""] as const),
-    ...Object.entries(settings).map(
-      ([key, value]) => [`${namespace}:${key}`, textOf(value)] as const,
-    ),
-  ]);
+  const config = Object.fromEntries(foreignKeys.map((key) => [key, ""]));
+  for (const [key, value] of Object.entries(settings)) {
+    config[`${namespace}:${key}`] = typeof value === "string" ? value : JSON.stringify(value);
+  }
+  return config;
 }

@@ -42,7 +42,7 @@ const badCharacters: [RegExp, string][] = [
   ],
 ];
 
-/** Its problems name `file` and a line. */
+/** Each problem names `file` and a line. */
 export function parseYaml(text: string, file: string): YamlMap {
   const lineCounter = new LineCounter();
   const [document, ...others] = parseAllDocuments(text, {

@@ -1,7 +1,7 @@
 import type { Observation } from "./observation.ts";
 import type { Finding, Status } from "./status.ts";
 
-const troubles = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
+const badConditions = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 
 export function describeApi({ apiNodes, isAsleep, controlPlane }: Observation): Status["api"] {
   if (apiNodes) return "up";
@@ -40,7 +40,7 @@ function* checkNodes({ spec, apiNodes, hosts }: Observation): Iterable<Finding> 
       yield { topic: "node", node, message };
       continue;
     }
-    const faults = troubles.filter((each) => conditions.includes(each));
+    const faults = badConditions.filter((each) => conditions.includes(each));
     if (!conditions.includes("Ready")) faults.unshift("NotReady");
     if (faults.length === 0) continue;
     const message = `the Node reports ${faults.join(", ")}. kubectl describe node gives the reason.`;

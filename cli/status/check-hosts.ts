@@ -18,7 +18,7 @@ export function* checkHosts(seen: Observation): Iterable<Finding> {
   for (const node of spec.nodes) {
     const host = facts.get(node.name);
     if (host === undefined) continue;
-    const message = faultOfSleep(spec.hibernated, host);
+    const message = hibernationFault(spec.hibernated, host);
     if (message !== undefined) yield { topic: "host", node: node.name, message };
     yield* checkUnits(spec, node, host);
   }
@@ -31,7 +31,7 @@ export function* checkHosts(seen: Observation): Iterable<Finding> {
   }
 }
 
-function faultOfSleep(hibernated: boolean, { sleep }: Facts): string | undefined {
+function hibernationFault(hibernated: boolean, { sleep }: Facts): string | undefined {
   if (sleep === (hibernated ? "asleep" : "awake")) return undefined;
   return hibernated
     ? "hibernated is set, but the node has not stopped. Run pulumi up."

@@ -4,38 +4,33 @@ import { controlPlaneNodes } from "../../components/spec/index.ts";
 import type { Observation } from "./observation.ts";
 import type { EtcdStatus, Finding, MemberStatus } from "./status.ts";
 
-const fullest = 0.8;
+const maxQuotaShare = 0.8;
 const alarmFixes: Record<string, string> = {
   NOSPACE: "Raise etcd.quota, or delete objects; see docs/upkeep.md.",
   CORRUPT: "Replace the member that etcdctl alarm list names, or restore a snapshot.",
 };
 
-export function describeEtcd({
-  spec,
-  hosts,
-  facts,
-  controlPlane,
-  isAsleep,
-}: Observation): EtcdStatus {
+export function describeEtcd(seen: Observation): EtcdStatus {
+  const { spec, hosts, facts, controlPlane, isAsleep } = seen;
   const leader = controlPlane.find(({ member }) => member?.leader)?.member?.leader ?? null;
   const voters = votersOf(facts);
-  const places = [
+  const expectedMembers = [
     ...controlPlaneNodes(spec),
     ...departingMembers(spec, facts).map((member) => ({
       name: member.name ?? spec.lostNodes.find(({ address }) => address === member.address)?.name,
       address: member.address,
     })),
   ];
-  const members = places.map((place): MemberStatus => {
-    const name = nameOf(place);
+  const members = expectedMembers.map((member): MemberStatus => {
+    const name = nameOf(member);
     const own = hosts.get(name)?.member;
-    const health = voters.find(({ address }) => address === place.address)?.health;
+    const health = voters.find(({ address }) => address === member.address)?.health;
     const stateOf = (): MemberStatus["state"] => {
       if (isAsleep) return "stopped";
       if (own?.isLearner) return "learner";
-      // Where its host is out of reach, the other members' word stands.
-      if (health === "ready") return name === leader ? "leader" : "follower";
-      if (health === undefined && own?.leader) return name === leader ? "leader" : "follower";
+      // The other members report this member's health, even if its host is unreachable.
+      const isReady = health === "ready" || (health === undefined && own?.leader);
+      if (isReady) return name === leader ? "leader" : "follower";
       const host = facts.get(name);
       return health === "down" || (host && !isUnknown(host, "etcd")) ? "down" : "unknown";
     };
@@ -55,10 +50,8 @@ export function* checkEtcd(seen: Observation, { leader, members }: EtcdStatus): 
   }
   for (const alarm of new Set(controlPlane.flatMap(({ member }) => member?.alarms ?? []))) {
     const fix = alarmFixes[alarm] ?? "Read its log.";
-    yield {
-      topic: "etcd",
-      message: `etcd has raised the alarm ${alarm}, and refuses writes. ${fix}`,
-    };
+    const message = `etcd has raised the alarm ${alarm}, and refuses writes. ${fix}`;
+    yield { topic: "etcd", message };
   }
   for (const member of members) {
     const stays = controlPlaneNodes(spec).some(({ name }) => name === member.name);
@@ -78,6 +71,6 @@ function faultOf({ state, sizeBytes, quotaBytes }: MemberStatus): string | undef
   // etcd takes a negative quota for none.
   const share =
     sizeBytes !== null && quotaBytes !== null && quotaBytes > 0 ? sizeBytes / quotaBytes : 0;
-  if (share <= fullest) return undefined;
+  if (share <= maxQuotaShare) return undefined;
   return `etcd's database fills ${Math.floor(share * 100)}% of its quota. Defragment it or raise etcd.quota; see docs/upkeep.md.`;
 }

@@ -12,18 +12,18 @@ const authorities = new Map<string, AuthorityName>([
   [`${paths.pki}/front-proxy-ca.crt`, "front-proxy"],
 ]);
 
-function endsOf({ facts }: Observation, counts: (path: string) => boolean): Date[] {
+function expiryDates({ facts }: Observation, includes: (path: string) => boolean): Date[] {
   const all = [...facts.values()].flatMap(({ expiries }) => [...expiries]);
-  return all.flatMap(([path, end]) => (counts(path) ? [end] : []));
+  return all.flatMap(([path, end]) => (includes(path) ? [end] : []));
 }
 
-function firstOf(ends: readonly Date[], now: Date): Expiry | null {
+function earliest(ends: readonly Date[], now: Date): Expiry | null {
   const [end] = ends.toSorted((a, b) => a.getTime() - b.getTime());
   if (end === undefined) return null;
   return { at: end.toISOString(), days: Math.floor((end.getTime() - now.getTime()) / (24 * hour)) };
 }
 
-/** The state's date then says nothing of the cluster's leaves. */
+/** Once hosts have renewed their leaf certificates, the expiry date in the state is out of date. */
 const hostsHaveRenewed = ({ facts }: Observation): boolean =>
   [...facts.values()].some(({ has }) => has.has("renewed-leaves"));
 
@@ -31,9 +31,9 @@ export function describeExpiry(seen: Observation): Status["expiry"] {
   const { certificateExpiry, now } = seen;
   // The state also knows of the certificates on hosts that are off.
   const remembered = hostsHaveRenewed(seen) ? [] : (certificateExpiry ?? []);
-  const leaves = endsOf(seen, (path) => !path.endsWith("ca.crt")).concat(remembered);
-  const issuers = endsOf(seen, (path) => authorities.has(path));
-  return { certificate: firstOf(leaves, now), authority: firstOf(issuers, now) };
+  const leaves = expiryDates(seen, (path) => !path.endsWith("ca.crt")).concat(remembered);
+  const issuers = expiryDates(seen, (path) => authorities.has(path));
+  return { certificate: earliest(leaves, now), authority: earliest(issuers, now) };
 }
 
 export function* checkExpiry(seen: Observation, leaf: Expiry | null): Iterable<Finding> {
@@ -41,25 +41,20 @@ export function* checkExpiry(seen: Observation, leaf: Expiry | null): Iterable<F
   const isDue = ({ at }: Expiry, hours: number): boolean =>
     Date.parse(at) - now.getTime() <= hours * hour;
   const ends = ({ at, days }: Expiry): string => `${days < 0 ? "expired" : "expires"} at ${at}`;
-  // Waking renews them, however late.
-  if (leaf && isDue(leaf, spec.pki.renewBeforeHours) && !isAsleep) {
+  // Waking a cluster renews its certificates, even expired ones.
+  const needsRenewal = (expiry: Expiry): boolean =>
+    !isAsleep && isDue(expiry, spec.pki.renewBeforeHours);
+  if (leaf && needsRenewal(leaf)) {
     yield { topic: "expiry", message: `a certificate ${ends(leaf)}. Run pulumi up to renew it.` };
   }
-  const inOutputs = seen.certificateExpiry && firstOf([seen.certificateExpiry], now);
-  if (
-    inOutputs &&
-    hostsHaveRenewed(seen) &&
-    isDue(inOutputs, spec.pki.renewBeforeHours) &&
-    !isAsleep
-  ) {
+  const inOutputs = seen.certificateExpiry && earliest([seen.certificateExpiry], now);
+  if (inOutputs && hostsHaveRenewed(seen) && needsRenewal(inOutputs)) {
     const message = `the hosts have renewed their certificates, but the kubeconfig in the stack's outputs ${ends(inOutputs)}. Run pulumi up, and fetch it again.`;
     yield { topic: "expiry", message };
   }
   for (const [file, name] of authorities) {
-    const first = firstOf(
-      endsOf(seen, (path) => path === file),
-      now,
-    );
+    const dates = expiryDates(seen, (path) => path === file);
+    const first = earliest(dates, now);
     if (first === null) continue;
     const key = authorityKeys[name];
     if (spec.pki[key] === undefined || spec.rotation[key].generation > 1) {

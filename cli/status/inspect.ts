@@ -1,13 +1,13 @@
 import { type Facts, parseFacts } from "../../components/engine/survey/facts.ts";
-import { readScript, surveyScript } from "../../components/engine/unit/scripts.ts";
+import { surveyScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
-import { claimOf, runScript } from "../hosts/run-script.ts";
+import { claimOf, runScript, withBaseScript } from "../hosts/run-script.ts";
 import type { Deployment } from "../pulumi/run.ts";
 import type { Restart } from "./status.ts";
 
-/** An etcd member's own word. */
-export interface MemberDetails {
+/** What an etcd member reports about itself. */
+interface MemberDetails {
   readonly leader: string | null;
   readonly sizeBytes: number;
   readonly usedBytes: number;
@@ -20,11 +20,11 @@ export interface ApiNode {
   readonly name: string;
   readonly version: string;
   readonly isCordoned: boolean;
-  /** Those that are true. */
+  /** The types of the conditions that are true. */
   readonly conditions: readonly string[];
 }
 
-export interface FailingPod {
+interface FailingPod {
   readonly name: string;
   readonly node: string | null;
   readonly reason: string;
@@ -50,16 +50,9 @@ export async function inspect(
   node: NodeSpec,
   deployment: Deployment,
 ): Promise<Inspection | Absence> {
-  const own = [
-    "engine/scripts/base.sh",
-    "cluster/scripts/admin.sh",
-    "../cli/status/inspect.sh",
-  ].map(readScript);
-  const { output, fault } = await runScript(
-    node,
-    deployment,
-    own.join("") + surveyScript(features),
-  );
+  const script =
+    withBaseScript("cluster/scripts/admin.sh", "../cli/status/inspect.sh") + surveyScript(features);
+  const { output, fault } = await runScript(node, deployment, script);
   if (fault !== undefined) return { state: "unreachable", message: fault };
   const inspection = parseInspection(output);
   const { claim, clockOffset } = inspection.facts;
@@ -78,7 +71,7 @@ export async function inspect(
   return inspection;
 }
 
-export function parseInspection(output: string): Inspection {
+function parseInspection(output: string): Inspection {
   const details = <Value>(key: string): Value[] =>
     [...output.matchAll(new RegExp(`fact\t${key}\t(.+)`, "g"))].map(
       ([, json = ""]) => JSON.parse(json) as Value,

@@ -12,10 +12,6 @@ export function few(items: readonly string[], most = 3): string {
   return `${items.slice(0, most).join(", ")} and ${items.length - most} more`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;
-}
-
 export function mebibytes(bytes: number | null): string {
   return bytes === null || bytes < 0 ? "-" : `${Number((bytes / 2 ** 20).toFixed(1))}Mi`;
 }

@@ -1,8 +1,9 @@
 import type { Facts } from "../../components/engine/survey/facts.ts";
+import { compareNames } from "../text.ts";
 import type { Observation } from "./observation.ts";
 import type { NodeStatus } from "./status.ts";
 
-/** The control plane first, then workers, and those that joined by themselves. */
+/** The control plane first, then workers, then Nodes that the stack file does not list. */
 export function describeNodes(seen: Observation): NodeStatus[] {
   const { spec, hosts, absences, apiNodes } = seen;
   const describe = (name: string, role: NodeStatus["role"], isLost = false): NodeStatus => {
@@ -34,16 +35,15 @@ export function describeNodes(seen: Observation): NodeStatus[] {
     .filter((name) => !listed.some((node) => node.name === name))
     .map((name) => describe(name, "unlisted"));
   const ranks = ["control-plane", "worker", "unlisted"];
-  const names = new Intl.Collator("en", { numeric: true });
   return [...listed, ...unlisted].sort(
-    (a, b) => ranks.indexOf(a.role) - ranks.indexOf(b.role) || names.compare(a.name, b.name),
+    (a, b) => ranks.indexOf(a.role) - ranks.indexOf(b.role) || compareNames(a.name, b.name),
   );
 }
 
 function conditionOf({ sleep, units }: Facts): NodeStatus["host"] {
   if (sleep !== "awake") return "asleep";
-  if ([...units.values()].some(({ unhealthyReason }) => unhealthyReason !== undefined))
-    return "ailing";
-  if ([...units.values()].some(({ unknown }) => unknown !== undefined)) return "unknown";
-  return [...units.values()].some(({ drift }) => drift.length > 0) ? "drifted" : "ok";
+  const all = [...units.values()];
+  if (all.some(({ unhealthyReason }) => unhealthyReason !== undefined)) return "ailing";
+  if (all.some(({ unknown }) => unknown !== undefined)) return "unknown";
+  return all.some(({ drift }) => drift.length > 0) ? "drifted" : "ok";
 }

@@ -1,11 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import { NoAnswer } from "../../components/api/drift/client.ts";
 import { describeDrift, describeUnknown } from "../../components/api/drift/describe.ts";
 import { surveyObjects } from "../../components/api/drift/survey.ts";
 import type { Answer, Request, Send } from "../../components/cluster/api-request.ts";
 import { shellWord } from "../../components/engine/unit/file-set.ts";
-import { readScript } from "../../components/engine/unit/scripts.ts";
 import { controlPlaneNodes, type NodeSpec } from "../../components/spec/index.ts";
-import { runScript } from "../hosts/run-script.ts";
+import { runScript, withBaseScript } from "../hosts/run-script.ts";
 import type { Deployment } from "../pulumi/run.ts";
 import type { Observation } from "./observation.ts";
 import type { Finding, Status } from "./status.ts";
@@ -21,7 +21,7 @@ export async function checkObjects(seen: Observation, stack: Deployment): Promis
   if (!node) return { drift: null, findings: [] };
   if (stack.objects.length === 0) return { drift: [], findings: [] };
 
-  const found = await surveyObjects(stack.objects, through(node, stack));
+  const found = await surveyObjects(stack.objects, sendThrough(node, stack));
   const drift = found.flatMap(({ drift }) => drift ?? []);
   const messages = [
     ...drift.map((each) => `${describeDrift(each)}. Run pulumi up to repair it.`),
@@ -37,16 +37,16 @@ export async function checkObjects(seen: Observation, stack: Deployment): Promis
   };
 }
 
-/** Requests that are made together share one visit. */
-function through(node: NodeSpec, stack: Deployment): Send {
+/** Requests that are made together share one SSH connection. */
+function sendThrough(node: NodeSpec, stack: Deployment): Send {
   let batch: { requests: Request[]; lines: Promise<string[]> } | undefined;
   const visit = async (requests: Request[]): Promise<string[]> => {
-    await new Promise((resolve) => setImmediate(resolve));
+    await setImmediate();
     batch = undefined;
     const calls = requests.map(({ method, path, contentType = "", body = "" }) =>
       ["relay", method, path, contentType, body].map(shellWord).join(" "),
     );
-    const script = readScript("engine/scripts/base.sh") + readScript("../cli/status/relay.sh");
+    const script = withBaseScript("../cli/status/relay.sh");
     const { output } = await runScript(node, stack, `${script}${calls.join("\n")}\n`);
     // A login may print lines of its own before the script's.
     return output?.split("\n").slice(-requests.length - 1, -1) ?? [];

@@ -3,7 +3,7 @@ import { controlPlaneNodes, type Spec } from "../../components/spec/index.ts";
 import type { Deployment } from "../pulumi/run.ts";
 import type { Absence, ApiNode, Inspection } from "./inspect.ts";
 
-/** All that was seen, by node name, and not yet judged. */
+/** What the hosts and the state report, before any check. Maps are by node name. */
 export interface Observation {
   readonly spec: Spec;
   readonly now: Date;
@@ -39,7 +39,7 @@ export function observationOf(
     facts: new Map([...hosts].map(([name, { facts }]) => [name, facts])),
     controlPlane,
     apiNodes: apiNodes && new Map(apiNodes.map((node) => [node.name, node])),
-    // Hosts that are off cannot say, so then the state does.
+    // If no control-plane host answers, the state says whether the cluster hibernates.
     isAsleep:
       controlPlane.length > 0
         ? controlPlane.every(({ facts }) => facts.sleep !== "awake")

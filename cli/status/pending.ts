@@ -1,5 +1,6 @@
-import { isMap } from "../../components/spec/index.ts";
-import { runMasked, type StackChoice } from "../pulumi/run.ts";
+import { fromJsonText, isMap } from "../../components/spec/index.ts";
+import type { StackChoice } from "../conventions.ts";
+import { runPulumi } from "../pulumi/spawn.ts";
 import { messagesOf } from "../summary/messages.ts";
 import { redactMessage } from "../summary/redact.ts";
 import type { Change, Finding } from "./status.ts";
@@ -11,15 +12,16 @@ export interface Pending {
 
 interface Preview {
   readonly steps?: readonly { readonly op: string; readonly urn: string }[];
-  readonly diagnostics?: readonly { readonly severity: string; readonly message: string }[];
+  readonly diagnostics?: { readonly severity: string; readonly message: string }[];
 }
 
 const noChange = ["same", "read", "refresh"];
 
 /** What `pulumi up` would do now. */
 export function readPending(choice: StackChoice): Pending {
-  const { status, stdout, stderr, error } = runMasked(["preview", "--json"], choice);
-  const preview = parse(stdout);
+  const { status, stdout, stderr, error } = runPulumi(["preview", "--json"], choice);
+  const output = fromJsonText(stdout);
+  const preview: Preview | undefined = isMap(output) ? output : undefined;
   if (status !== 0 || preview === undefined) {
     const errors = (preview?.diagnostics ?? []).filter(({ severity }) => severity === "error");
     const words = [...new Set(errors.map(({ message }) => message.trim()))].join("\n");
@@ -36,22 +38,12 @@ export function readPending(choice: StackChoice): Pending {
   }));
   const message = "changes are pending. Read them with pulumi preview --diff, then run pulumi up.";
   // A preview leaves out the changes to a worker that is set aside, and succeeds.
-  const findings = messagesOf({ diagnostics: [...(preview.diagnostics ?? [])] }).deferred.map(
-    ({ node, reason }): Finding => ({
-      topic: "pending",
-      node,
-      message: `its changes wait: ${reason}`,
-    }),
-  );
+  const { deferred } = messagesOf({ diagnostics: preview.diagnostics ?? [] });
+  const findings = deferred.map(({ node, reason }): Finding => ({
+    topic: "pending",
+    node,
+    message: `its changes wait: ${reason}`,
+  }));
   if (changes.length > 0) findings.push({ topic: "pending", message });
   return { changes, findings };
-}
-
-function parse(text: string): Preview | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isMap(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

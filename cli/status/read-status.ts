@@ -1,4 +1,6 @@
-import { readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
+import { note, type StackChoice } from "../conventions.ts";
+import { readDeployment, readSpec } from "../pulumi/run.ts";
+import { plural } from "../text.ts";
 import { inspect } from "./inspect.ts";
 import { judge } from "./judge.ts";
 import { checkObjects } from "./objects.ts";
@@ -8,18 +10,16 @@ import type { Status } from "./status.ts";
 
 export interface StatusOptions extends StackChoice {
   readonly preview: boolean;
-  readonly note: (text: string) => void;
 }
 
 const visitsPerNote = 25;
 
 export async function readStatus(options: StatusOptions): Promise<Status> {
-  const { preview, note } = options;
   const spec = readSpec(options);
   const deployment = readDeployment(options);
   const total = spec.nodes.length;
   let done = 0;
-  note(`Surveying ${total} ${total === 1 ? "host" : "hosts"}.`);
+  note(`Surveying ${plural(total, "host")}.`);
   const visits = await Promise.all(
     spec.nodes.map(async (node) => {
       const visit = await inspect(node, deployment);
@@ -29,7 +29,7 @@ export async function readStatus(options: StatusOptions): Promise<Status> {
   );
   const seen = observationOf(spec, deployment, visits, new Date());
   const objects = await checkObjects(seen, deployment);
-  if (!preview) return judge(seen, undefined, objects);
+  if (!options.preview) return judge(seen, undefined, objects);
   note("Running pulumi preview; --no-preview skips this.");
   return judge(seen, readPending(options), objects);
 }

@@ -1,18 +1,19 @@
-import { counted, table } from "./layout.ts";
+import { plural } from "../text.ts";
+import { table } from "./layout.ts";
 import type { NodeStatus } from "./status.ts";
 
-const mostRows = 20;
-const mostAlike = 5;
+const maxRows = 20;
+const maxIdenticalRows = 5;
 
 /** In a large cluster, nodes that are alike share a row, so that the odd ones stand out. */
 export function renderNodes(nodes: readonly NodeStatus[]): string {
   const groups = Map.groupBy(nodes, (node) =>
-    nodes.length <= mostRows || node.role === "control-plane" ? node.name : cellsOf(node).join(),
+    nodes.length <= maxRows || node.role === "control-plane" ? node.name : cellsOf(node).join(),
   );
   const rows = [...groups.values()].flatMap((group) => {
     const [first] = group;
-    return first && group.length > mostAlike
-      ? [[`(${counted(group.length, "node")})`, ...cellsOf(first), restartsOf(group)]]
+    return first && group.length > maxIdenticalRows
+      ? [[`(${plural(group.length, "node")})`, ...cellsOf(first), restartsOf(group)]]
       : group.map((node) => [node.name, ...cellsOf(node), restartsOf([node])]);
   });
   return table([["NODE", "ROLE", "HOST", "STATE", "KUBELET", "CONTAINERD", "RESTARTS"], ...rows]);

@@ -1,4 +1,5 @@
-import { age, counted, few, mebibytes, table } from "./layout.ts";
+import { plural } from "../text.ts";
+import { age, few, mebibytes, table } from "./layout.ts";
 import { renderNodes } from "./render-nodes.ts";
 import type { Expiry, Finding, Status } from "./status.ts";
 
@@ -54,23 +55,19 @@ function restartsOf({ nodes, checkedAt }: Status): string {
   const all = nodes.flatMap(({ name: node, restarts }) =>
     (restarts ?? []).map((restart) => ({ ...restart, node })),
   );
-  return few(
-    all
-      .toSorted((a, b) => b.count - a.count)
-      .map(({ name, node, count, at }) => {
-        const latest = at === undefined ? "" : `, last ${age(at, checkedAt)}`;
-        return `${name.replace(/.*\//, "")} on ${node} (${count}${latest})`;
-      }),
-    2,
-  );
+  const texts = all
+    .toSorted((a, b) => b.count - a.count)
+    .map(({ name, node, count, at }) => {
+      const latest = at === undefined ? "" : `, last ${age(at, checkedAt)}`;
+      return `${name.replace(/.*\//, "")} on ${node} (${count}${latest})`;
+    });
+  return few(texts, 2);
 }
 
 function expiryOf(expiry: Expiry | null): string {
   if (expiry === null) return "unknown";
   const day = expiry.at.slice(0, 10);
-  return expiry.days < 0
-    ? `expired on ${day}`
-    : `${counted(expiry.days, "day")} left, until ${day}`;
+  return expiry.days < 0 ? `expired on ${day}` : `${plural(expiry.days, "day")} left, until ${day}`;
 }
 
 function renderFindings(findings: readonly Finding[]): string {

@@ -4,7 +4,7 @@ import type { Finding, Snapshot } from "./status.ts";
 const hour = 3_600_000;
 const stamped = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-.+\.db$/;
 
-/** The newest on any host that answered. */
+/** The newest snapshot on any host that answered. */
 export function lastSnapshot({ facts }: Observation): Snapshot | null {
   const all = [...facts].flatMap(([node, { snapshots }]) =>
     snapshots
@@ -17,7 +17,7 @@ export function lastSnapshot({ facts }: Observation): Snapshot | null {
 export function* checkSnapshots(seen: Observation, last: Snapshot | null): Iterable<Finding> {
   const { spec, controlPlane, isAsleep, now } = seen;
   if (!spec.backup.enabled || isAsleep) return;
-  // A new cluster or schedule owes nothing before its first period ends.
+  // No snapshot is due before the first period of a new cluster or schedule ends.
   const starts = controlPlane.flatMap(({ backupsSince }) => backupsSince?.getTime() ?? []);
   if (starts.length === 0) return;
   const since = Math.max(Math.min(...starts), last ? Date.parse(last.takenAt) : 0);

@@ -1,12 +1,12 @@
-// Foretells what converge.sh and the drivers will do with a command's new inputs.
+// Predicts what converge.sh and the drivers will do with a command's new inputs.
 import type { Process } from "../../components/engine/unit/command-types.ts";
 import type { Files } from "../../components/engine/unit/file-set.ts";
 import { filesIn, type HostCommand } from "./host-commands.ts";
 
-/** `apply` changes files under no process. `rerun` runs a command that finds nothing to do. */
+/** `apply` changes files but no process. `rerun` runs a command that finds nothing to do. */
 export type Action = "start" | "restart" | "reboot" | "reload" | "apply" | "remove" | "rerun";
 
-/** Other commands are steps, of which `events.ts` tells. */
+/** Commands without files are steps, which `events.ts` reports. */
 const hasFiles = ({ unit, type }: HostCommand): boolean =>
   unit === "scripts" || unit === "credentials" || (type !== undefined && "render" in type);
 

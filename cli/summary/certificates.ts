@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { code, count, names } from "./markup.ts";
-import type { Step } from "./preview.ts";
+import { plural } from "../text.ts";
+import { allNames, names } from "./markup.ts";
+import { ownSteps, type Step } from "./preview.ts";
 
 export interface Certificate {
   readonly name: string;
-  /** `renewed`: only its dates change. `reissued`: its names, issuer, key or lifetime do. */
+  /** `renewed`: only the dates change. `reissued`: the names, issuer, key or lifetime change. */
   readonly change: "new" | "renewed" | "reissued";
   readonly isAuthority: boolean;
 }
 
-/** An update, as of the renewal window, signs nothing. */
+/** Updates are left out: one that changes the renewal window signs no certificate. */
 export function certificatesOf(steps: readonly Step[]): Certificate[] {
   return steps
     .filter(({ isOurs, type }) => isOurs && /^tls:.*SignedCert$/.test(type))
@@ -23,7 +24,7 @@ export function certificatesOf(steps: readonly Step[]): Certificate[] {
 }
 
 function isRenewal({ before, after }: Step): boolean {
-  // Raising the window is one way to bring a renewal on.
+  // A longer renewal window triggers a renewal, so the window is not compared.
   const signed = (inputs: Step["after"]): object => ({ ...inputs, earlyRenewalHours: 0 });
   return isDeepStrictEqual(signed(before), signed(after));
 }
@@ -32,7 +33,7 @@ function isRenewal({ before, after }: Step): boolean {
 export interface Revocation {
   readonly kind: "user" | "certificate" | "node";
   readonly name: string;
-  /** `changed`: its group, name or authority does, so only its earlier certificates are refused. */
+  /** `changed`: the group, name or CA changes, so only earlier certificates are refused. */
   readonly reason: "removed" | "changed" | "lost";
   /** A control-plane host also held keys that only a rotation takes back. */
   readonly heldAuthority: boolean;
@@ -51,9 +52,8 @@ const ledger = z.object({
 export function revocationsOf(steps: readonly Step[]): Revocation[] {
   const revokedIn = ({ input }: Step["after"]): z.output<typeof ledger>["revoked"] =>
     ledger.safeParse(input).data?.revoked ?? [];
-  return steps
-    .filter(({ isOurs, type }) => isOurs && type === "pulumi:index:Stash")
-    .filter(({ name }) => name.endsWith("/revocations"))
+  return ownSteps(steps, "/revocations")
+    .filter(({ type }) => type === "pulumi:index:Stash")
     .flatMap(({ before, after }) => {
       const known = new Set(revokedIn(before).map(({ entry, since }) => `${since} ${entry}`));
       const added = revokedIn(after).filter(({ entry, since }) => !known.has(`${since} ${entry}`));
@@ -81,12 +81,8 @@ export function revocationLines(revocations: readonly Revocation[]): string[] {
   return [
     ...[...groups.values()].flatMap((same) =>
       same.slice(0, 1).map(({ kind, reason }) => {
-        const all = names(
-          same.map(({ name }) => name),
-          code,
-          Infinity,
-        );
-        return `${count(same.length, kind)}, ${all}: ${texts[reason]}`;
+        const all = allNames(same.map(({ name }) => name));
+        return `${plural(same.length, kind)}, ${all}: ${texts[reason]}`;
       }),
     ),
     ...(holders.length > 0

@@ -25,9 +25,8 @@ async function summary(file = "-", flags: Format & { maxBytes: number }): Promis
   printResult(flags, result, toMarkdown(result, flags.maxBytes));
   // In a pipe, Pulumi's own exit code is lost.
   if (result.outcome === "refused" || result.outcome === "failed") {
-    note(
-      `The preview ${result.outcome === "refused" ? "was refused" : "failed"}; the summary says why.`,
-    );
+    const outcome = result.outcome === "refused" ? "was refused" : "failed";
+    note(`The preview ${outcome}; the summary says why.`);
     process.exitCode = 1;
   }
 }

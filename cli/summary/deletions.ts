@@ -1,26 +1,21 @@
 import { z } from "zod";
 import type { Revocation } from "./certificates.ts";
 import type { Event } from "./events.ts";
-import type { ObjectChange } from "./objects.ts";
-import type { Step } from "./preview.ts";
+import type { KindAndName, ObjectChange } from "./objects.ts";
+import { ownSteps, type Step } from "./preview.ts";
 
-interface Named {
-  readonly kind: string;
-  readonly name: string;
-}
-
-/** All that a run takes away. */
+/** All that a run deletes. */
 export interface Deletions {
   readonly nodes: readonly string[];
-  /** Those that hold data or other objects come first. */
-  readonly objects: readonly Named[];
+  /** Objects that hold data or other objects come first. */
+  readonly objects: readonly KindAndName[];
   /** The kinds are `user`, `certificate` and `bootstrap token`. */
-  readonly access: readonly Named[];
+  readonly access: readonly KindAndName[];
   /** Resources of a program that are not Keelson's. The kind is their type. */
-  readonly others: readonly Named[];
+  readonly others: readonly KindAndName[];
 }
 
-const holdingData = [
+const kindsWithData = [
   "Namespace",
   "CustomResourceDefinition",
   "PersistentVolume",
@@ -33,29 +28,30 @@ const vpaCrds = ["verticalpodautoscalers", "verticalpodautoscalercheckpoints"].m
 const record = z.object({ objects: z.array(z.object({ kind: z.string(), name: z.string() })) });
 
 /** The objects that no step of their own deletes. */
-export function objectsDeletedByName(steps: readonly Step[], events: readonly Event[]): Named[] {
-  const named = steps
-    .filter(({ isOurs, name }) => isOurs && name.endsWith("/object-deletions"))
-    .flatMap(({ after }) => record.safeParse(after.input).data?.objects ?? []);
+export function objectsDeletedByName(
+  steps: readonly Step[],
+  events: readonly Event[],
+): KindAndName[] {
+  const named = ownSteps(steps, "/object-deletions").flatMap(
+    ({ after }) => record.safeParse(after.input).data?.objects ?? [],
+  );
   return events.some(({ kind }) => kind === "delete-vpa-crds") ? [...named, ...vpaCrds] : named;
 }
 
-interface Changes {
-  readonly revocations: readonly Revocation[];
-  readonly goneNodes: readonly string[];
-  readonly objects: readonly ObjectChange[];
-  readonly others: readonly Step[];
-}
-
-export function deletionsOf({ revocations, goneNodes, objects, others }: Changes): Deletions {
-  const holdsData = ({ kind }: Named): boolean => holdingData.includes(kind);
-  // What such an object held does not come back with its successor.
+export function deletionsOf(
+  nodes: readonly string[],
+  objects: readonly ObjectChange[],
+  revocations: readonly Revocation[],
+  others: readonly Step[],
+): Deletions {
+  const holdsData = ({ kind }: KindAndName): boolean => kindsWithData.includes(kind);
+  // Replacing an object that holds data loses the data.
   const deleted = objects
     .filter((each) => each.change === "deleted" || (each.change === "replaced" && holdsData(each)))
     .map(({ kind, name }) => ({ kind, name }))
     .sort((a, b) => Number(holdsData(b)) - Number(holdsData(a)));
   return {
-    nodes: goneNodes,
+    nodes,
     objects: deleted,
     access: [...revocations.flatMap(removedHolder), ...deleted.flatMap(removedToken)],
     others: others
@@ -64,11 +60,11 @@ export function deletionsOf({ revocations, goneNodes, objects, others }: Changes
   };
 }
 
-function removedHolder({ kind, name, reason }: Revocation): Named[] {
+function removedHolder({ kind, name, reason }: Revocation): KindAndName[] {
   return reason === "removed" && kind !== "node" ? [{ kind, name }] : [];
 }
 
-function removedToken({ kind, name }: Named): Named[] {
+function removedToken({ kind, name }: KindAndName): KindAndName[] {
   const [, id] = /^kube-system\/bootstrap-token-(\w+)$/.exec(name) ?? [];
   return kind === "Secret" && id ? [{ kind: "bootstrap token", name: id }] : [];
 }

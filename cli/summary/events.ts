@@ -1,7 +1,7 @@
 import type { Features, PlannedCommand, SummaryEvent } from "../../components/engine/feature.ts";
 import type { HostCommand } from "./host-commands.ts";
 import { sortedNames } from "./order.ts";
-import { commandType, type Step } from "./preview.ts";
+import { commandType, ownSteps, type Step } from "./preview.ts";
 
 /** What happens to whole nodes or to the cluster. */
 export interface Event {
@@ -9,7 +9,7 @@ export interface Event {
   readonly nodes: readonly string[];
 }
 
-/** By kind, gravest first. */
+/** Each event's text by its kind, the most severe first. */
 export function eventTextsOf(features: Features): Map<string, string> {
   const events = features.flatMap(({ events = [] }) => events);
   const ofFeatures = (wanted: SummaryEvent["gravity"]): [string, string][] =>
@@ -36,7 +36,7 @@ export function eventsOf(
     steps
       .filter((step) => step.op === op && step.type === "keelson:index:Hosts")
       .map(({ name }) => name);
-  const [founded, destroyed] = [clustersWith("create"), clustersWith("delete")];
+  const [created, destroyed] = [clustersWith("create"), clustersWith("delete")];
   const machines = commands.filter(({ unit }) => unit === "machine");
   const changing = new Set(
     machines.filter(({ step }) => ["create", "delete"].includes(step.op)).map(({ node }) => node),
@@ -46,40 +46,33 @@ export function eventsOf(
   const planned = steps
     .filter(({ isOurs, type }) => isOurs && type === commandType)
     .map((step): PlannedCommand => {
-      const {
-        cluster = "",
-        node = "",
-        reason,
-        hasNewWords = false,
-        files = [],
-      } = onHosts.get(step) ?? {};
+      const command = onHosts.get(step);
       return {
         name: step.name.replace(/.*\//, ""),
         op: step.op,
         runs: step.op !== "delete" && step.after.create !== undefined,
-        hasReason: reason !== undefined,
-        hasNewWords,
-        hasNewFiles: files.length > 0,
-        isInNewCluster: founded.includes(cluster),
-        nodeJoinsOrLeaves: changing.has(node),
+        hasReason: command?.reason !== undefined,
+        hasNewWords: command?.hasNewWords ?? false,
+        hasNewFiles: Boolean(command?.files.length),
+        isInNewCluster: created.includes(command?.cluster ?? ""),
+        nodeJoinsOrLeaves: changing.has(command?.node ?? ""),
       };
     });
 
   const byKind = Map.groupBy(machines, ({ step, cluster }) =>
-    machineEvent(step, founded.includes(cluster), destroyed.includes(cluster)),
+    machineEvent(step, created.includes(cluster), destroyed.includes(cluster)),
   );
   for (const { kind, isShownBy } of features.flatMap(({ events = [] }) => events)) {
     if (planned.some(isShownBy)) byKind.set(kind, []);
   }
-  if (steps.some(turnsProtectionOff)) byKind.set("unprotect", []);
+  const turnsOff = ({ before, after }: Step): boolean =>
+    before.input === true && after.input === false;
+  if (ownSteps(steps, "/deletionProtection").some(turnsOff)) byKind.set("unprotect", []);
   return [...eventTextsOf(features).keys()].flatMap((kind) => {
     const nodes = byKind.get(kind)?.map(({ node }) => node);
     return nodes ? [{ kind, nodes: sortedNames(nodes) }] : [];
   });
 }
-
-const turnsProtectionOff = ({ isOurs, name, before, after }: Step): boolean =>
-  isOurs && name.endsWith("/deletionProtection") && before.input === true && after.input === false;
 
 /** A lost node's `machine` has no teardown. */
 function machineEvent(step: Step, isNew: boolean, isDestroyed: boolean): string | undefined {

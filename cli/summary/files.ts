@@ -6,18 +6,18 @@ import { diffLines, isChanged } from "./text-diff.ts";
 export interface FileDiff {
   readonly path: string;
   readonly change: "changed" | "added" | "removed";
-  /** Those with the same changed lines. The unchanged lines are the first one's. */
+  /** The nodes with the same changed lines. The context lines are the first node's. */
   readonly nodes: readonly string[];
   readonly diff: readonly string[];
 }
 
-/** Most telling first: edits, the settings that echo them, whole new Units. */
+/** Edited files come first, then the settings that repeat the edits, then new Units. */
 function rankOf(file: FileChange, isNewUnit: boolean): number {
   if (isNewUnit) return 2;
-  const isEcho = ["settings/", "images"].some((name) =>
+  const isSettings = ["settings/", "images"].some((name) =>
     file.path.startsWith(`${paths.keelson}/${name}`),
   );
-  return isEcho ? 1 : 0;
+  return isSettings ? 1 : 0;
 }
 
 export function fileDiffsOf(commands: readonly HostCommand[]): FileDiff[] {
@@ -25,7 +25,7 @@ export function fileDiffsOf(commands: readonly HostCommand[]): FileDiff[] {
     files.map((file) => ({ ...file, node, rank: rankOf(file, step.before.stdin === undefined) })),
   );
   const byNode = Map.groupBy(changes, ({ node }) => node);
-  const diffOf = rememberingLast();
+  const diffOf = cachedDiff();
   const diffs = sortedNames(byNode.keys())
     .flatMap((node) => byNode.get(node) ?? [])
     .sort((a, b) => a.rank - b.rank)
@@ -45,7 +45,7 @@ export function fileDiffsOf(commands: readonly HostCommand[]): FileDiff[] {
 }
 
 /** Most files are the same on every node, and there may be a thousand. */
-function rememberingLast(): (change: FileChange) => string[] {
+function cachedDiff(): (change: FileChange) => string[] {
   const last = new Map<string, { old: string; now: string; lines: string[] }>();
   return ({ path, before, after }) => {
     const [old, now] = [before?.content ?? "", after?.content ?? ""];

@@ -1,20 +1,20 @@
 import { folded } from "./markup.ts";
 
-/** GitHub takes 65,536 characters. None is shorter than a byte. */
+/** GitHub takes 65,536 characters. Counting bytes never exceeds that. */
 export const commentLimit = 65_000;
 export const shortestLimit = 1000;
 
 export interface Section {
   readonly title: string;
-  /** Each is whole Markdown, so that a cut leaves no fence or tag open. */
+  /** Each item is whole Markdown, so that a cut leaves no fence or tag open. */
   readonly items: readonly string[];
   /** A `list` folds its tail away, `steps` never do, and `blocks` stand apart. */
   readonly layout: "list" | "steps" | "blocks";
-  /** It gets room only once the start of every other section has some. */
+  /** The section gets room only after the first items of all other sections. */
   readonly isDetail?: boolean;
 }
 
-const unfolded = 10;
+const maxUnfoldedItems = 10;
 const roomForTitle = 100;
 const roomForNote = 400;
 
@@ -53,11 +53,11 @@ export function fit(head: string, sections: readonly Section[], limit: number): 
 function render({ title, layout }: Section, items: readonly string[]): string[] {
   const heading = `#### ${title}`;
   if (layout === "blocks") return [heading, ...items];
-  if (layout === "steps" || items.length <= unfolded) return [heading, items.join("\n")];
-  const tail = items.slice(unfolded);
+  if (layout === "steps" || items.length <= maxUnfoldedItems) return [heading, items.join("\n")];
+  const tail = items.slice(maxUnfoldedItems);
   return [
     heading,
-    items.slice(0, unfolded).join("\n"),
+    items.slice(0, maxUnfoldedItems).join("\n"),
     folded(`${tail.length} more`, tail.join("\n")),
   ];
 }

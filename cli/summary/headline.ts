@@ -1,5 +1,6 @@
+import { plural } from "../text.ts";
 import type { Deletions } from "./deletions.ts";
-import { code, count } from "./markup.ts";
+import { code } from "./markup.ts";
 import { rolledWorkloads } from "./object-repairs.ts";
 import type { ObjectChange } from "./objects.ts";
 import type { Summary } from "./summarize.ts";
@@ -10,8 +11,11 @@ export function headline(summary: Summary): string {
   return `### Preview${stack}\n\n${[...verdict(summary), ...caveats(summary)].join(" · ")}`;
 }
 
-const some = (number: number, noun: string, rest = ""): string[] =>
-  number > 0 ? [count(number, noun) + rest] : [];
+const ifAny = (number: number, noun: string, rest = ""): string[] =>
+  number > 0 ? [plural(number, noun) + rest] : [];
+
+const countNodes = (groups: readonly { nodes: readonly string[] }[]): number =>
+  new Set(groups.flatMap(({ nodes }) => nodes)).size;
 
 function verdict(summary: Summary): string[] {
   const { outcome, events, restarts, drains, units, certificates, files, objects } = summary;
@@ -19,69 +23,60 @@ function verdict(summary: Summary): string[] {
   if (outcome === "failed") return ["**The preview failed**, so what would change is not known."];
   if (outcome === "unchanged") return ["**No changes**"];
 
-  const nodesOf = (stages: typeof restarts): number =>
-    new Set(stages.flatMap(({ nodes }) => nodes)).size;
+  const has = (event: string): boolean => events.some(({ kind }) => kind === event);
+  const onEvent = (event: string, text: string): string[] => (has(event) ? [text] : []);
   const reboots = restarts.filter(({ units }) => units.includes("reboot"));
   const processes = restarts.filter((stage) => !reboots.includes(stage));
-  const grave = {
-    restore: "Restores etcd",
-    hibernate: "Hibernates",
-  };
   const disruptions = [
-    ...Object.entries(grave).flatMap(([kind, text]) =>
-      events.some((event) => event.kind === kind) ? [text] : [],
-    ),
-    ...(processes.length > 0 ? [`Restarts on ${count(nodesOf(processes), "node")}`] : []),
-    ...some(nodesOf(reboots), "reboot"),
-    ...some(drains.length, "drain"),
-    ...some(rolledWorkloads(objects, summary.objectRepairs).length, "workload", " rolled"),
-    ...(events.some(({ kind }) => kind === "restart-pods") ? ["Labelled pods restart"] : []),
-    ...(units.start.length > 0
-      ? [`Starts on ${count(new Set(units.start.flatMap(({ nodes }) => nodes)).size, "node")}`]
-      : []),
-    ...(events.some(({ kind }) => kind === "wake") ? ["Wakes"] : []),
+    ...onEvent("restore", "Restores etcd"),
+    ...onEvent("hibernate", "Hibernates"),
+    ...(processes.length > 0 ? [`Restarts on ${plural(countNodes(processes), "node")}`] : []),
+    ...ifAny(countNodes(reboots), "reboot"),
+    ...ifAny(drains.length, "drain"),
+    ...ifAny(rolledWorkloads(objects, summary.objectRepairs).length, "workload", " rolled"),
+    ...onEvent("restart-pods", "Labelled pods restart"),
+    ...(units.start.length > 0 ? [`Starts on ${plural(countNodes(units.start), "node")}`] : []),
+    ...onEvent("wake", "Wakes"),
   ];
-  const isDestroyed = events.some(({ kind }) => kind === "destroy");
-  const calm = isDestroyed ? [] : ["Nothing restarts"];
   const leads = [
-    ...(isDestroyed ? ["Destroys the cluster"] : []),
-    ...losses(summary.deletions),
-    ...(events.some(({ kind }) => kind === "unprotect") ? ["Ends deletion protection"] : []),
-    ...(disruptions.length > 0 ? disruptions : calm),
+    ...onEvent("destroy", "Destroys the cluster"),
+    ...deletionTexts(summary.deletions),
+    ...onEvent("unprotect", "Ends deletion protection"),
+    ...(disruptions.length > 0 || has("destroy") ? disruptions : ["Nothing restarts"]),
   ];
   const objectsThat = (...changes: ObjectChange["change"][]): number =>
     objects.filter(({ change }) => changes.includes(change)).length;
   return [
     ...leads.map((text) => `**${text}**`),
-    ...some(summary.hooks.length, "Helm hook"),
-    ...some(summary.revocations.length, "revocation"),
-    ...some(certificates.length, "certificate"),
-    ...some(new Set(files.map(({ path }) => path)).size, "file"),
-    ...some(objectsThat("created", "updated", "replaced"), "Kubernetes object"),
-    ...some(objectsThat("released"), "Kubernetes object", " kept"),
-    ...some(summary.others.length, "other resource"),
+    ...ifAny(summary.hooks.length, "Helm hook"),
+    ...ifAny(summary.revocations.length, "revocation"),
+    ...ifAny(certificates.length, "certificate"),
+    ...ifAny(new Set(files.map(({ path }) => path)).size, "file"),
+    ...ifAny(objectsThat("created", "updated", "replaced"), "Kubernetes object"),
+    ...ifAny(objectsThat("released"), "Kubernetes object", " kept"),
+    ...ifAny(summary.others.length, "other resource"),
   ];
 }
 
-function losses({ nodes, objects, access, others }: Deletions): string[] {
+function deletionTexts({ nodes, objects, access, others }: Deletions): string[] {
   const holders = [...Map.groupBy(access, ({ kind }) => kind)];
   return Object.entries({
     Deletes: [
-      ...some(objects.length, "Kubernetes object"),
-      ...some(others.length, "other resource"),
+      ...ifAny(objects.length, "Kubernetes object"),
+      ...ifAny(others.length, "other resource"),
     ],
     Removes: [
-      ...some(nodes.length, "node"),
-      ...holders.map(([kind, { length }]) => count(length, kind)),
+      ...ifAny(nodes.length, "node"),
+      ...holders.map(([kind, { length }]) => plural(length, kind)),
     ],
   }).flatMap(([verb, parts]) => (parts.length > 0 ? [`${verb} ${parts.join(", ")}`] : []));
 }
 
 function caveats({ drift, objectRepairs, warnings, unchecked, deferred }: Summary): string[] {
   return [
-    ...some(new Set(drift.flatMap(({ nodes }) => nodes)).size, "node", " drifted"),
-    ...some(objectRepairs.length, "Kubernetes object", " drifted"),
-    ...some(warnings.length, "warning"),
-    ...some(unchecked.length + deferred.length, "host", " not checked"),
+    ...ifAny(countNodes(drift), "node", " drifted"),
+    ...ifAny(objectRepairs.length, "Kubernetes object", " drifted"),
+    ...ifAny(warnings.length, "warning"),
+    ...ifAny(unchecked.length + deferred.length, "host", " not checked"),
   ];
 }

@@ -20,13 +20,13 @@ export interface HostCommand {
   /** With its cluster's name in front, if the preview has several clusters. */
   readonly node: string;
   readonly unit: string;
-  /** What a feature says of it. The engine's own commands, and some that prepare a host, have none. */
+  /** The feature's declaration. The engine's commands, and some that prepare a host, have none. */
   readonly type: UnitType | StepType | undefined;
-  /** Why the survey has it run. */
+  /** Why the survey makes the command run. */
   readonly reason: Reason | undefined;
-  /** Its script's arguments change: a Unit's credentials, or a step's request. */
+  /** The script's arguments change: a Unit's credentials, or a step's request. */
   readonly hasNewWords: boolean;
-  /** Its files are secret, or not known yet. */
+  /** The command's files are secret, or not known yet. */
   readonly isOpaque: boolean;
   readonly files: readonly FileChange[];
 }
@@ -55,7 +55,7 @@ export function hostCommandsOf(features: Features, steps: readonly Step[]): Host
       unit,
       type: types.get(unit),
       reason: reasonOf(step),
-      hasNewWords: wordsOf(before.create) !== wordsOf(after.create),
+      hasNewWords: argumentsOf(before.create) !== argumentsOf(after.create),
       isOpaque,
       files: isOpaque ? [] : compare(filesIn(before.stdin), filesIn(after.stdin)),
     };
@@ -74,7 +74,7 @@ function reasonOf({ before, after }: Step): Reason | undefined {
 }
 
 /** What follows the script and the claim. `sudo` comes and goes with the SSH user. */
-function wordsOf(command: unknown): string | undefined {
+function argumentsOf(command: unknown): string | undefined {
   return typeof command === "string" ? command.replace(/^.*?\.sh \S+/, "") : undefined;
 }
 

@@ -1,11 +1,12 @@
 import { describeChange } from "../../components/api/drift/describe.ts";
 import type { Features } from "../../components/engine/feature.ts";
 import { features as allFeatures } from "../../stacks/features.ts";
+import { plural } from "../text.ts";
 import { revocationLines } from "./certificates.ts";
 import { eventTextsOf } from "./events.ts";
 import { fit, type Section } from "./fit.ts";
 import { headline } from "./headline.ts";
-import { code, count, fenced, folded, htmlCode, names } from "./markup.ts";
+import { allNames, code, fenced, folded, htmlCode, names } from "./markup.ts";
 import type { Absence } from "./messages.ts";
 import { rolledWorkloads } from "./object-repairs.ts";
 import { sortedNames } from "./order.ts";
@@ -24,33 +25,20 @@ export function toMarkdown(
   const { refusals, errors, events, drains, drift, warnings, units, others } = summary;
   const longest = Math.floor(limit * largestShare);
   const sections: Section[] = [
-    list(
-      "Refusals",
-      refusals.map((text) => code(text)),
-    ),
+    codeList("Refusals", refusals),
     {
       title: "Errors",
       layout: "blocks",
       items: errors.map((text) => fenced("text", text.split("\n"), longest)),
     },
     list("Deleted", deletionLines(summary)),
-    list(
-      "Cluster",
-      events.map(
-        ({ kind, nodes }) =>
-          (eventTextsOf(features).get(kind) ?? kind) +
-          (nodes.length > 0 ? `: ${names(nodes)}` : "."),
-      ),
-    ),
+    list("Cluster", eventLines(events, features)),
     list("Access revoked", revocationLines(summary.revocations)),
     { title: "New scripts, in order", layout: "steps", items: restartList(summary.release) },
     ...restartSections(summary),
     list("Drains", drains.length > 0 ? [names(drains)] : []),
     list("Starts, of what is new or down", unitLines(units.start, "on")),
-    list(
-      "Helm hooks that run",
-      summary.hooks.map((text) => code(text)),
-    ),
+    codeList("Helm hooks that run", summary.hooks),
     list("Certificates issued", certificateLines(summary)),
     list("Drift, which `up` repairs", [
       ...drift.map(
@@ -60,10 +48,7 @@ export function toMarkdown(
         (each) => `${code(`${each.kind} ${each.name}`)}: ${code(describeChange(each))}`,
       ),
     ]),
-    list(
-      "Warnings",
-      warnings.map((text) => code(text)),
-    ),
+    codeList("Warnings", warnings),
     list("Not checked", uncheckedLines(summary)),
     list("Without a restart", [
       ...unitLines(units.remove, "is removed from"),
@@ -84,9 +69,21 @@ function list(title: string, lines: readonly string[]): Section {
   return { title, layout: "list", items: lines.map((line) => `- ${line}`) };
 }
 
+function codeList(title: string, texts: readonly string[]): Section {
+  const lines = texts.map((text) => code(text));
+  return list(title, lines);
+}
+
+function eventLines(events: Summary["events"], features: Features): string[] {
+  const texts = eventTextsOf(features);
+  return events.map(
+    ({ kind, nodes }) => (texts.get(kind) ?? kind) + (nodes.length > 0 ? `: ${names(nodes)}` : "."),
+  );
+}
+
 function deletionLines({ deletions: { nodes, objects, access, others } }: Summary): string[] {
   return [
-    ...(nodes.length > 0 ? [`${count(nodes.length, "node")}: ${names(nodes)}`] : []),
+    ...(nodes.length > 0 ? [`${plural(nodes.length, "node")}: ${names(nodes)}`] : []),
     ...access.map(({ kind, name }) => `The access of the ${kind} ${code(name)}`),
     ...[...objects, ...others].map(({ kind, name }) => code(`${kind} ${name}`)),
   ];
@@ -101,22 +98,14 @@ function restartSections({ restarts, objects, objectRepairs }: Summary): Section
       layout: "steps",
       items: restartList(stages),
     })),
-    list(
-      "Pods replaced",
-      workloads.map((text) => code(text)),
-    ),
+    codeList("Pods replaced", workloads),
   ];
 }
 
 /** Units on the same nodes share a line. */
 function unitLines(units: readonly UnitOnNodes[], verb: string): string[] {
   return [...Map.groupBy(units, ({ nodes }) => nodes.join()).values()].map(
-    (same) =>
-      `${names(
-        same.map(({ unit }) => unit),
-        code,
-        Infinity,
-      )} ${verb} ${names(same[0]?.nodes ?? [])}`,
+    (same) => `${allNames(same.map(({ unit }) => unit))} ${verb} ${names(same[0]?.nodes ?? [])}`,
   );
 }
 
@@ -131,15 +120,11 @@ function certificateLines({ certificates }: Summary): string[] {
 }
 
 function uncheckedLines({ unchecked, deferred, unknown }: Summary): string[] {
-  const absent = (all: readonly Absence[], lead: string, rest: string): string[] =>
-    all
-      .slice(0, 1)
-      .map(
-        ({ node, reason }) =>
-          `${lead} ${names(all.map(({ node }) => node))}. ${rest} For ${code(node)}: ${code(reason)}`,
-      );
+  const nodes = names(unchecked.map(({ node }) => node));
+  const describe = ({ node, reason }: Absence): string =>
+    `Refusals, drift and health on ${nodes}. \`up\` may refuse, or repair more. For ${code(node)}: ${code(reason)}`;
   return [
-    ...absent(unchecked, "Refusals, drift and health on", "`up` may refuse, or repair more."),
+    ...unchecked.slice(0, 1).map(describe),
     ...deferred.map(
       ({ node, reason }) => `The changes to ${code(node)} wait for a later \`up\`: ${code(reason)}`,
     ),
@@ -154,20 +139,16 @@ function diffSections({ files, objects }: Summary, longest: number): Section[] {
     return folded(`${title} (+${added} −${removed})`, fenced("diff", diff, longest));
   };
   const ofFiles = files.map(({ path, change, nodes, diff }) => {
-    const where = nodes.length > 3 ? `${count(nodes.length, "node")}: ` : "";
+    const where = nodes.length > 3 ? `${plural(nodes.length, "node")}: ` : "";
     return fold(`${htmlCode(path)} ${change} on ${where}${names(nodes, htmlCode, 3)}`, diff);
   });
   const ofObjects = objects.map(({ kind, name, change, diff }) => {
     if (diff.length > 0) return fold(`${htmlCode(`${kind} ${name}`)} ${change}`, diff);
-    const text = {
-      deleted: "**deleted**",
-      released: "is kept: it leaves the stack, but stays in the cluster",
-    };
-    const what =
-      change === "deleted" || change === "released"
-        ? text[change]
-        : `${change}, with no visible difference`;
-    return `${code(`${kind} ${name}`)} ${what}`;
+    const object = code(`${kind} ${name}`);
+    if (change === "deleted") return `${object} **deleted**`;
+    return change === "released"
+      ? `${object} is kept: it leaves the stack, but stays in the cluster`
+      : `${object} ${change}, with no visible difference`;
   });
   return [
     { title: "Files", layout: "blocks", isDetail: true, items: ofFiles },

@@ -1,10 +1,11 @@
 // All text from a preview goes through here. Inside code, GitHub reads no markup and no @mention.
+import { plural } from "../text.ts";
 
-const longestLine = 600;
-const mostNames = 8;
+const maxLineLength = 600;
+const maxNames = 8;
 
 /** One bounded line, in which nothing is invisible or turns the text around. */
-function visible(text: string, length = longestLine): string {
+function visible(text: string, length = maxLineLength): string {
   const short = text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
   return short.replace(
     /(?!\t)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
@@ -40,7 +41,7 @@ export function fenced(language: string, lines: readonly string[], length: numbe
     kept.push(text);
   }
   const rest = lines.length - kept.length;
-  const body = [...kept, ...(rest > 0 ? [`… and ${count(rest, "more line")}`] : [])].join("\n");
+  const body = [...kept, ...(rest > 0 ? [`… and ${plural(rest, "more line")}`] : [])].join("\n");
   const fence = ticksAround(body, 3);
   return `${fence}${language}\n${body}\n${fence}`;
 }
@@ -49,14 +50,9 @@ export function folded(title: string, body: string): string {
   return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
 }
 
-export function names(all: readonly string[], mark = code, most = mostNames): string {
-  const shown = all
-    .slice(0, most)
-    .map((name) => mark(name))
-    .join(", ");
-  return all.length > most ? `${shown} and ${all.length - most} more` : shown;
-}
+export const allNames = (all: readonly string[]): string => names(all, code, Infinity);
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+export function names(all: readonly string[], mark = code, most = maxNames): string {
+  const shown = all.slice(0, most).map((name) => mark(name));
+  return shown.join(", ") + (all.length > most ? ` and ${all.length - most} more` : "");
 }

@@ -21,23 +21,22 @@ export interface Absence {
 const refusal = /^(Refused;|The stack's configuration has problems:)/;
 const unchecked = /^Not checked for /;
 const deferred = /^The changes to these workers wait /;
-/** These tell of the machine that ran the preview, or come once for each Kubernetes object. */
+/** Warnings about the machine that ran the preview, or repeated for each Kubernetes object. */
 const noise =
   /^(using pulumi-\S+ from \$PATH|A new version of Pulumi|The provider for this resource has inputs that are not known)/;
-/** Pulumi may add these to the error that has the cause. */
-const aftermath =
+/** Errors that Pulumi adds after the one with the cause. */
+const followUpError =
   /^(preview failed|an unhandled error occurred: Program exited with non-zero exit code: \d+)$/;
 
 export function messagesOf({ diagnostics }: Pick<Preview, "diagnostics">): Messages {
-  const textsOf = (level: string): string[] => [
-    ...new Set(
-      diagnostics.filter(({ severity }) => severity === level).map(({ message }) => tidy(message)),
-    ),
-  ];
+  const textsOf = (level: string): string[] => {
+    const ofLevel = diagnostics.filter(({ severity }) => severity === level);
+    return [...new Set(ofLevel.map(({ message }) => tidy(message)))];
+  };
   const [errors, warnings] = [textsOf("error"), textsOf("warning")];
   const refusals = problemsUnder(refusal, errors);
   // A program that crashes at its start says why on standard error alone.
-  const lastWords = errors.length > 0 ? [textsOf("info#err").join("\n")].filter(Boolean) : [];
+  const stderr = errors.length > 0 ? [textsOf("info#err").join("\n")].filter(Boolean) : [];
   const absences = (lead: RegExp): Absence[] =>
     problemsUnder(lead, warnings).map((line) => {
       const [, node = "", reason = line] = /^nodes\.([^\s.:]+)\S*: (.*)/.exec(line) ?? [];
@@ -47,8 +46,8 @@ export function messagesOf({ diagnostics }: Pick<Preview, "diagnostics">): Messa
     refusals,
     errors:
       refusals.length > 0
-        ? errors.filter((text) => !refusal.test(text) && !aftermath.test(text))
-        : [...errors, ...lastWords],
+        ? errors.filter((text) => !refusal.test(text) && !followUpError.test(text))
+        : [...errors, ...stderr],
     warnings: [
       ...warnings
         .filter((text) => ![noise, unchecked, deferred].some((lead) => lead.test(text)))

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Step } from "./preview.ts";
+import { ownSteps, type Step } from "./preview.ts";
 
 const repair = z.object({
   kind: z.string(),
@@ -14,11 +14,11 @@ const record = z.object({ objects: z.array(repair) });
 export type ObjectRepair = z.output<typeof repair>;
 
 export const objectRepairsOf = (steps: readonly Step[]): ObjectRepair[] =>
-  steps
-    .filter(({ isOurs, name }) => isOurs && name.endsWith("/object-repairs"))
-    .flatMap(({ after }) => record.safeParse(after.input).data?.objects ?? []);
+  ownSteps(steps, "/object-repairs").flatMap(
+    ({ after }) => record.safeParse(after.input).data?.objects ?? [],
+  );
 
-/** By an edit of the stack or by a repair, each once. */
+/** The workloads whose pods an edit or a repair replaces, each listed once. */
 export function rolledWorkloads(
   ...lists: (readonly Pick<ObjectRepair, "kind" | "name" | "restartsPods">[])[]
 ): string[] {

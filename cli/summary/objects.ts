@@ -27,22 +27,22 @@ const ranks = ["deleted", "replaced", "updated", "created", "released"];
 export const isObject = ({ type, before, after }: Step): boolean =>
   type.startsWith("kubernetes:") && typeof (after.kind ?? before.kind) === "string";
 
-type Identity = Pick<ObjectChange, "kind" | "name">;
+export type KindAndName = Pick<ObjectChange, "kind" | "name">;
 
-/** `doomed` are deleted whatever their steps say. Nothing is kept in a cluster that is destroyed. */
+/** `deletedByName` overrides the steps. A cluster that is destroyed keeps no object. */
 export function objectChangesOf(
   steps: readonly Step[],
-  doomed: readonly Identity[],
+  deletedByName: readonly KindAndName[],
   isDestroyed: boolean,
 ): ObjectChange[] {
-  const isDoomed = ({ kind, name }: Identity): boolean =>
-    doomed.some((each) => each.kind === kind && each.name === name);
+  const isDeletedByName = ({ kind, name }: KindAndName): boolean =>
+    deletedByName.some((each) => each.kind === kind && each.name === name);
   const own = steps
-    .filter((step) => isObject(step) && !isOnlySuspected(step))
+    .filter((step) => isObject(step) && !isEmptyUpdate(step))
     .map((step) => describe({ ...step, isRetained: isKept(step) && !isDestroyed }))
-    .filter((each) => !isDoomed(each));
+    .filter((each) => !isDeletedByName(each));
   const deletion = { change: "deleted", restartsPods: false, diff: [] } as const;
-  return [...doomed.map((each) => ({ ...each, ...deletion })), ...own].sort(
+  return [...deletedByName.map((each) => ({ ...each, ...deletion })), ...own].sort(
     (a, b) => ranks.indexOf(a.change) - ranks.indexOf(b.change),
   );
 }
@@ -50,17 +50,17 @@ export function objectChangesOf(
 /** Deleting a patch only gives up its fields. */
 const isKept = ({ isRetained, type }: Step): boolean => isRetained || type.endsWith("Patch");
 
-/** Those whose secret values may change, though nothing else in them does. */
+/** Objects whose secret values may change, though nothing else in them does. */
 export function uncomparedObjects(steps: readonly Step[]): string[] {
   return steps
-    .filter((step) => isObject(step) && isOnlySuspected(step))
+    .filter((step) => isObject(step) && isEmptyUpdate(step))
     .filter(({ after }) => textOf(after).includes(secretValue))
     .map(describe)
     .map(({ kind, name }) => `${kind} ${name}`);
 }
 
 /** While the provider's certificate is unknown, Pulumi lists every object as updated. */
-function isOnlySuspected({ op, before, after, changedKeys }: Step): boolean {
+function isEmptyUpdate({ op, before, after, changedKeys }: Step): boolean {
   return op === "update" && changedKeys.length === 0 && textOf(before) === textOf(after);
 }
 

@@ -1,3 +1,4 @@
+import { compareNames } from "../text.ts";
 import type { HostCommand } from "./host-commands.ts";
 
 /** What restarts side by side. The next stage of its cluster waits until all of it is healthy. */
@@ -38,16 +39,11 @@ export function releaseStagesOf(commands: readonly HostCommand[]): Stage[] {
     const [old, next] = [before.create, after.create].map(installerIn);
     return unit === "scripts" && old !== undefined && next !== undefined && old !== next;
   });
-  return stagesOf(
-    changing,
-    () => false,
-    (name) => name.endsWith("/scripts"),
-  );
+  const isScripts = (name: string): boolean => name.endsWith("/scripts");
+  return stagesOf(changing, () => false, isScripts);
 }
-
-const collator = new Intl.Collator("en", { numeric: true });
 
 /** Each once, with worker-2 before worker-10. */
 export function sortedNames(names: Iterable<string>): string[] {
-  return [...new Set(names)].sort(collator.compare);
+  return [...new Set(names)].sort(compareNames);
 }

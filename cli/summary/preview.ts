@@ -25,7 +25,7 @@ export const stepSchema = z
     ...parseUrn(urn),
     before: oldState?.inputs ?? {},
     after: newState?.inputs ?? {},
-    /** The names of Keelson's commands that it waits for. */
+    /** The names of Keelson's commands that the step waits for. */
     follows: (newState?.dependencies ?? [])
       .map(parseUrn)
       .flatMap(({ type, name, isOurs }) => (isOurs && type === commandType ? [name] : [])),
@@ -50,11 +50,15 @@ export type Preview = z.output<typeof previewSchema>;
 
 export const commandType = "command:remote:Command";
 
+/** The steps on Keelson's own resources whose name has this ending. */
+export const ownSteps = (steps: readonly Step[], ending: string): Step[] =>
+  steps.filter(({ isOurs, name }) => isOurs && name.endsWith(ending));
+
 interface Urn {
   readonly stack: string;
   readonly type: string;
   readonly name: string;
-  /** It is one of Keelson's components, or below one. */
+  /** The resource is one of Keelson's components, or below one. */
   readonly isOurs: boolean;
 }
 

@@ -38,27 +38,27 @@ export async function parsePreview(input: Readable, source: string): Promise<Pre
       throw new Failure(`${source} holds a preview that is cut off or damaged. ${fix}`);
     }
   };
-  const foreign = new Failure(`${source} holds JSON, but no preview. ${fix}`);
+  const notAPreview = new Failure(`${source} holds JSON, but no preview. ${fix}`);
   const steps: Step[] = [];
-  const frame: string[] = [];
+  const outer: string[] = [];
   let step: string[] | undefined;
 
   for await (const line of documentIn(linesOf(input, source))) {
-    if (step === undefined && line === "        {" && frame.at(-1) === '    "steps": [') step = [];
-    (step ?? frame).push(line);
+    if (step === undefined && line === "        {" && outer.at(-1) === '    "steps": [') step = [];
+    (step ?? outer).push(line);
     if (step === undefined || !/^ {8}\},?$/.test(line)) continue;
     const { data } = stepSchema.safeParse(parse([...step.slice(0, -1), "}"]));
-    if (data === undefined) throw foreign;
+    if (data === undefined) throw notAPreview;
     steps.push(data);
     step = undefined;
   }
-  if (frame.length === 0) {
+  if (outer.length === 0) {
     throw new Failure(`${source} holds no preview. ${fix} If Pulumi failed, see its own message.`);
   }
-  const { data } = previewSchema.safeParse(parse(frame));
-  if (data === undefined) throw foreign;
+  const { data } = previewSchema.safeParse(parse(outer));
+  if (data === undefined) throw notAPreview;
   const preview = { ...data, steps: [...steps, ...data.steps] };
-  if (preview.steps.length + preview.diagnostics.length === 0) throw foreign;
+  if (preview.steps.length + preview.diagnostics.length === 0) throw notAPreview;
   return preview;
 }
 

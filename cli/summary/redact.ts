@@ -12,10 +12,8 @@ const stricter = [
 function redact(text: string, patterns: readonly RegExp[]): string {
   // Line by line, so that the text keeps its number of lines.
   const maskOf = (secret: string): string => secret.replace(/[^\n]+/g, secretValue);
-  return maskMatches(text, [...patterns, ...stricter], maskOf).replaceAll(
-    unknownValue,
-    "[unknown]",
-  );
+  const masked = maskMatches(text, [...patterns, ...stricter], maskOf);
+  return masked.replaceAll(unknownValue, "[unknown]");
 }
 
 /** For a message, in which a word before a colon is no setting. */

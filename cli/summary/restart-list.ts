@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { code, count, names } from "./markup.ts";
+import { plural } from "../text.ts";
+import { code, names } from "./markup.ts";
 import type { Stage } from "./order.ts";
 
-const mostTurns = 8;
+const maxTurns = 8;
 
 /** A numbered list. What repeats from node to node takes one line, however many nodes there are. */
 export function restartList(stages: readonly Stage[]): string[] {
@@ -24,12 +25,12 @@ function turns(waves: readonly (readonly string[])[]): string {
   const texts = waves.map((nodes) =>
     nodes.length > 1 ? `(${names(nodes, code, 4)})` : names(nodes),
   );
-  if (texts.length <= mostTurns) return texts.join(" → ");
+  if (texts.length <= maxTurns) return texts.join(" → ");
   const ends = [...texts.slice(0, 4), "…", ...texts.slice(-1)].join(" → ");
-  return `${ends}: ${count(waves.flat().length, "node")} in ${waves.length} turns`;
+  return `${ends}: ${plural(waves.flat().length, "node")} in ${waves.length} turns`;
 }
 
-/** Neighbours with an equal key. */
+/** Groups adjacent items that have an equal key. */
 function runsOf<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): [Item, ...Item[]][] {
   const runs: [Item, ...Item[]][] = [];
   for (const item of items) {

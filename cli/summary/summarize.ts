@@ -50,14 +50,14 @@ export interface Summary extends Messages {
   readonly others: readonly { readonly op: string; readonly type: string; readonly name: string }[];
 }
 
-/** The first two repeat a `replace`, and the others change nothing. */
-const idle = /^(create-replacement|delete-replaced|same|read.*|refresh|discard.*)$/;
+/** Operations that only repeat a `replace`, or change nothing. */
+const ignoredOperations = /^(create-replacement|delete-replaced|same|read.*|refresh|discard.*)$/;
 
 export function summarize(preview: Preview, features: Features = allFeatures): Summary {
   const messages = messagesOf(preview);
   const failure = failureOf(preview, messages);
-  // The steps of a preview that broke off would pass for all that happens.
-  const steps = failure ? [] : preview.steps.filter(({ op }) => !idle.test(op));
+  // A failed preview lists only some steps, which a reader would take for all.
+  const steps = failure ? [] : preview.steps.filter(({ op }) => !ignoredOperations.test(op));
   const commands = hostCommandsOf(features, steps);
   const events = eventsOf(features, steps, commands);
   const nodesThat = (...kinds: string[]): string[] =>
@@ -87,7 +87,7 @@ export function summarize(preview: Preview, features: Features = allFeatures): S
   return {
     stack: preview.steps[0]?.stack,
     outcome: failure ?? (steps.length > 0 ? "changes" : "unchanged"),
-    deletions: deletionsOf({ revocations, goneNodes: gone, objects, others }),
+    deletions: deletionsOf(gone, objects, revocations, others),
     ...messages,
     events,
     release: releaseStagesOf(staying),

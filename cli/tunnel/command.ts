@@ -1,9 +1,8 @@
 import type { Command } from "commander";
-import { type Format, printResult, withFormat, withStackChoice } from "../conventions.ts";
-import type { StackChoice } from "../pulumi/run.ts";
+import { type Format, printResult, type StackChoice, stackCommand } from "../conventions.ts";
 
 export function addTunnelCommand(program: Command): void {
-  withFormat(withStackChoice(program.command("tunnel")))
+  stackCommand(program, "tunnel")
     .description("lead a local port to the API through the bastion, until interrupted")
     .action(tunnel);
 }

@@ -10,9 +10,9 @@ import {
   tunnelPort,
 } from "../../components/engine/ssh/tunnel.ts";
 import { controlPlaneNodes, ports, type Spec } from "../../components/spec/index.ts";
-import { note } from "../conventions.ts";
-import { Failure } from "../failure.ts";
-import { readDeployment, readSpec, type StackChoice } from "../pulumi/run.ts";
+import { note, type StackChoice } from "../conventions.ts";
+import { errorCode, Failure } from "../failure.ts";
+import { readDeployment, readSpec } from "../pulumi/run.ts";
 
 /** Returns the URL once the tunnel listens. The listener keeps the process alive. */
 export async function serveTunnel(choice: StackChoice): Promise<string> {
@@ -27,9 +27,8 @@ export async function serveTunnel(choice: StackChoice): Promise<string> {
   pinBastions(spec.nodes, bastionKeys);
   await requireBastion(spec);
   await openTunnel(port, apiDestinations(spec), note).catch((error: unknown) => {
-    const { code = "an error" } = error as NodeJS.ErrnoException;
     throw new Failure(
-      `Port ${port} on this machine cannot be used (${code}). If a tunnel or a pulumi run of this stack holds it, use that one or wait. Otherwise set api.tunnelPort, and run pulumi up.`,
+      `Port ${port} on this machine cannot be used (${errorCode(error)}). If a tunnel or a pulumi run of this stack holds it, use that one or wait. Otherwise set api.tunnelPort, and run pulumi up.`,
     );
   });
   note("The tunnel is open. Press Ctrl-C to close it.");

@@ -85,6 +85,7 @@ function writeState(keys: Record<string, string>) {
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), "keelson-backup-"));
   notes = [];
+  vi.spyOn(console, "error").mockImplementation((text) => notes.push(text));
   mkdirSync(at("here"));
   write("bin/pulumi", `#!/bin/sh\necho "$*" >>${at("calls")}\ncat ${root}/$1.json`);
   write("bin/sudo", `#!/bin/sh\nshift\nKEELSON=${at("host")} exec "$@"`);
@@ -106,8 +107,7 @@ afterAll(() => {
   second.stop();
 });
 
-const run = (options: Partial<BackupOptions> = {}) =>
-  backUp({ folder: at("here"), note: (text) => notes.push(text), ...options });
+const run = (options: Partial<BackupOptions> = {}) => backUp({ folder: at("here"), ...options });
 
 function keelson(...words: string[]) {
   const main = join(import.meta.dirname, "../../../cli/main.ts");

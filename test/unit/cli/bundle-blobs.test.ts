@@ -1,11 +1,11 @@
 import fs from "node:fs";
+import { hash } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Blobs } from "../../../cli/bundle/blobs.ts";
-import { sha256Of } from "../../../cli/files/sha256.ts";
 
 /** Holds back the open of a stream, as a busy machine may. Returns the opens that were begun. */
 function delayOpens() {
@@ -27,7 +27,7 @@ test("leaves no file when the content fails before the disk has answered", async
     throw new Error("cut off");
   }
   const opens = delayOpens();
-  const adding = new Blobs(folder).add(sha256Of("whole"), cutOff(), "The file");
+  const adding = new Blobs(folder).add(hash("sha256", "whole"), cutOff(), "The file");
   await expect(adding).rejects.toThrow("cut off");
   await Promise.all(opens);
   expect(fs.readdirSync(folder)).toEqual([]);

@@ -41,10 +41,11 @@ function logIn(password: string) {
 const run = (options: Partial<BundleOptions> = {}) =>
   makeBundle({
     ...{ folder: at("bundle"), configFile: at("stack.yaml"), node: ["worker-1"] },
-    ...{ fetchOnly: true, arch: ["amd64"], note: () => undefined, retryDelay: 0, ...options },
+    ...{ fetchOnly: true, arch: ["amd64"], retryDelay: 0, ...options },
   });
 
 beforeEach(async () => {
+  vi.spyOn(console, "error").mockReturnValue();
   root = fs.mkdtempSync(join(tmpdir(), "keelson-bundle-"));
   upstream = await startUpstream();
   writeStack();

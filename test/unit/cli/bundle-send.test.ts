@@ -51,7 +51,7 @@ function pin(hostKey: string) {
 const writeSudo = (input = "") =>
   host.fake("sudo", `shift\nexport KEELSON=${host.keelson} ROOT=${host.root}\n${input} "$@"`);
 const run = (options: Partial<BundleOptions> = {}) =>
-  makeBundle({ folder, node: ["worker-1"], note: (text) => notes.push(text), ...options });
+  makeBundle({ folder, node: ["worker-1"], ...options });
 const outcome = async (options: Partial<BundleOptions> = {}) => (await run(options)).nodes[0];
 
 /** As a run that was cut short would, and sooner. */
@@ -63,6 +63,7 @@ const copyAllBut = (left: string) => {
 function newHost() {
   host = new FakeHost();
   notes = [];
+  vi.spyOn(console, "error").mockImplementation((text) => notes.push(text));
   host.fake("pulumi", `cat ${host.root}/$1.json`);
   host.fake("uname", "echo aarch64");
   for (const command of ["systemctl", "ctr", "crictl"]) host.spy(command, "exit 1");
@@ -187,7 +188,6 @@ test("feeds the others past a dead host, names missing packages, and fails", asy
   host.write("without-nft", 'command() { [ "$2" != nft ]; }');
   writeSudo(`BASH_ENV=${host.path("without-nft")}`);
   const log = vi.spyOn(console, "log").mockReturnValue();
-  vi.spyOn(console, "error").mockReturnValue();
   const program = new Command();
   addBundleCommand(program);
   await expect(

@@ -6,10 +6,10 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { addKubeconfigCommand } from "../../../cli/kubeconfig/command.ts";
 import { merge } from "../../../cli/kubeconfig/merge.ts";
-import { ask } from "../../../cli/pulumi/ask.ts";
+import { readPulumiJson } from "../../../cli/pulumi/spawn.ts";
 import { renderKubeconfig } from "../../../components/pki/render.ts";
 
-vi.mock("../../../cli/pulumi/ask.ts", () => ({ ask: vi.fn() }));
+vi.mock("../../../cli/pulumi/spawn.ts", () => ({ readPulumiJson: vi.fn() }));
 vi.mock("../../../cli/pulumi/run.ts", () => ({
   readDeployment: () => ({ identity: "11111111-a" }),
 }));
@@ -70,19 +70,19 @@ async function run(...words: string[]) {
 const outputs = { kubeconfig: prod.text, userKubeconfigs: { ann: outputOf({ user: "ann" }) } };
 
 test("prints the admin's or a user's, and writes nothing", async () => {
-  vi.mocked(ask).mockReturnValue(outputs);
+  vi.mocked(readPulumiJson).mockReturnValue(outputs);
   expect(`${await run("--stack", "prod")}\n`).toBe(prod.text);
-  expect(ask).toHaveBeenLastCalledWith(["stack", "output", "--json"], "prod");
+  expect(readPulumiJson).toHaveBeenLastCalledWith(["stack", "output", "--json"], "prod");
   expect(JSON.parse(await run("--user", "ann", "--json"))["current-context"]).toBe("ann@prod");
   await expect(run("--user", "constructor")).rejects.toThrow("It has ann.");
   await expect(run("--use")).rejects.toThrow("Add --merge");
-  vi.mocked(ask).mockReturnValue({});
+  vi.mocked(readPulumiJson).mockReturnValue({});
   await expect(run("--merge")).rejects.toThrow("run pulumi up first");
   expect(fs.readdirSync(folder)).toEqual([]);
 });
 
 test("makes ~/.kube/config for the user alone, where users of one cluster share its entry", async () => {
-  vi.mocked(ask).mockReturnValue(outputs);
+  vi.mocked(readPulumiJson).mockReturnValue(outputs);
   expect(await run("--merge")).toBe("admin@prod");
   expect(await run("--merge", "--user", "ann")).toBe("ann@prod");
   const file = join(folder, ".kube/config");
@@ -193,7 +193,7 @@ test("a copy of the output keeps the extensions of other tools", async () => {
 
 test("in a list, new entries go to the first file that exists, and old ones stay put", async () => {
   const [absent, second] = [join(folder, "absent"), join(folder, "second")];
-  vi.mocked(ask).mockReturnValue(outputs);
+  vi.mocked(readPulumiJson).mockReturnValue(outputs);
   vi.stubEnv("KUBECONFIG", ["", "/dev/null", path, second].join(delimiter));
   await run("--merge");
   expect(fs.readdirSync(folder)).toEqual(["second"]);

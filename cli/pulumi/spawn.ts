@@ -1,17 +1,29 @@
 // What Pulumi prints here holds secrets, so it stays in memory and out of every message.
-import { spawnSync } from "node:child_process";
+import { spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { isMap } from "../../components/spec/index.ts";
+import type { StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 
 /** Pulumi finds the project from the working folder, which `npm run` makes the project's root. */
-export function ask(words: readonly string[], stack: string | undefined): unknown {
-  const flags = ["--show-secrets", "--non-interactive", "--color=never"];
+export function runPulumi(
+  words: readonly string[],
+  { stack, configFile }: StackChoice,
+  input?: string,
+): SpawnSyncReturns<string> {
+  const flags = ["--non-interactive", "--color=never"];
   if (stack !== undefined) flags.push(`--stack=${stack}`);
-  const { error, status, stdout, stderr } = spawnSync("pulumi", [...words, ...flags], {
+  if (configFile !== undefined) flags.push(`--config-file=${configFile}`);
+  return spawnSync("pulumi", [...words, ...flags], {
+    input,
     encoding: "utf8",
     maxBuffer: Infinity,
     env: { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" },
   });
+}
+
+/** Parses a command's output, with its secrets decrypted. */
+export function readPulumiJson(words: readonly string[], stack: string | undefined): unknown {
+  const { error, status, stdout, stderr } = runPulumi([...words, "--show-secrets"], { stack });
   const command = `pulumi ${words[0] ?? ""}`;
   if (error && "code" in error && error.code === "ENOENT") {
     throw new Failure("pulumi is not on PATH, and only it can read the stack. Install it.");
@@ -26,12 +38,12 @@ export function ask(words: readonly string[], stack: string | undefined): unknow
   }
 }
 
-function explain(command: string, complaint: string): string {
+function explain(command: string, stderr: string): string {
   const fix = "Give --stack one of the names that pulumi stack ls shows.";
-  if (complaint.includes("no stack selected")) return `No stack is selected. ${fix}`;
-  const [, name] = /no stack named '(.*)' found/.exec(complaint) ?? [];
+  if (stderr.includes("no stack selected")) return `No stack is selected. ${fix}`;
+  const [, name] = /no stack named '(.*)' found/.exec(stderr) ?? [];
   if (name !== undefined) return `There is no stack named ${name}. ${fix}`;
-  return `${command} failed: ${complaint || "it gave no reason"}`;
+  return `${command} failed: ${stderr || "it gave no reason"}`;
 }
 
 /** The state marks a secret with this key, and holds its value as JSON text. */
