@@ -14,6 +14,7 @@ import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { type BackupOptions, backUp } from "../../../cli/backup/back-up.ts";
 import { newKey, startSshServer } from "../../contract/ssh-server.ts";
+import { main, runMain } from "./run-command.ts";
 
 // The hosts are loopback servers, whose stand-in for `sudo` moves $KEELSON to one shared folder.
 const server = await startSshServer();
@@ -110,7 +111,6 @@ afterAll(() => {
 const run = (options: Partial<BackupOptions> = {}) => backUp({ folder: at("here"), ...options });
 
 function keelson(...words: string[]) {
-  const main = join(import.meta.dirname, "../../../cli/main.ts");
   const env = { PATH: process.env.PATH };
   const { promise, resolve } = Promise.withResolvers<object>();
   const child = execFile(
@@ -144,7 +144,7 @@ test("prints only the path of a private copy, with paths from the caller's folde
 test("says in one line that pulumi is missing, and exits 1", async () => {
   vi.stubEnv("PATH", at("here"));
   const stderr = "pulumi is not on PATH, and only it can read the stack. Install it.\n";
-  expect(await keelson()).toEqual({ status: 1, stdout: "", stderr });
+  expect(await runMain("backup")).toEqual({ status: 1, stdout: "", stderr });
 });
 
 test("leaves no part of a file when it is interrupted", async () => {

@@ -1,5 +1,5 @@
-import fs from "node:fs";
 import { hash } from "node:crypto";
+import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addDumpCommand } from "../../../cli/dump/command.ts";
-import { fakeCluster, runCommand } from "./fake-cluster.ts";
+import { fakeCluster } from "./fake-cluster.ts";
+import { runCommand } from "./run-command.ts";
 
 const dump = (...words: string[]) => runCommand(addDumpCommand, "dump", ...words);
 const list = (...items: object[]) => JSON.stringify({ items });

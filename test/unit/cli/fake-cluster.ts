@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { Command } from "commander";
 import { onTestFinished, vi } from "vitest";
 import { startSshServer } from "../../contract/ssh-server.ts";
 import { FakeHost } from "../../fixtures/hosts/fake-host.ts";
@@ -78,24 +77,4 @@ function installedHost(name: string): FakeHost {
   host.fake("ip", "");
   host.fake("journalctl", "exit 1");
   return host;
-}
-
-/** Runs a command line in this process. */
-export async function runCommand(add: (program: Command) => void, ...words: string[]) {
-  let [stdout, stderr] = ["", ""];
-  const spies = [
-    vi.spyOn(console, "log").mockImplementation((text) => (stdout += `${text}\n`)),
-    vi.spyOn(console, "error").mockImplementation((text) => (stderr += `${text}\n`)),
-    vi.spyOn(process.stdout, "write").mockImplementation((text) => Boolean((stdout += text))),
-    vi.spyOn(process.stdout, "on").mockReturnThis(),
-  ];
-  const program = new Command().exitOverride().configureOutput({ writeErr: () => undefined });
-  add(program);
-  try {
-    await program.parseAsync(words, { from: "user" });
-    return { status: process.exitCode ?? 0, stdout, stderr };
-  } finally {
-    process.exitCode = undefined;
-    for (const spy of spies) spy.mockRestore();
-  }
 }

@@ -1,9 +1,11 @@
-import { expect, test } from "vitest";
+import { createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
 import { addStatusCommand } from "../../../cli/status/command.ts";
 import { newKey } from "../../contract/ssh-server.ts";
 import { adminBinding, discovery, stateOf } from "../../fixtures/api-objects.ts";
 import type { FakeHost } from "../../fixtures/hosts/fake-host.ts";
-import { fakeCluster, runCommand } from "./fake-cluster.ts";
+import { fakeCluster } from "./fake-cluster.ts";
+import { runCommand } from "./run-command.ts";
 
 const status = (...words: string[]) => runCommand(addStatusCommand, "status", ...words);
 const inDays = (days: number) => Math.floor(Date.now() / 1000) + days * 86_400 + 3600;
@@ -214,10 +216,14 @@ test("names an API object that is gone, and never takes silence for health", asy
   const state = JSON.parse(operator.read("stack.json"));
   state.deployment.resources.push(stateOf("cluster-admins", adminBinding));
   operator.write("stack.json", JSON.stringify(state));
-  const listen = `${process.execPath} -e 'net.createServer().listen(process.argv[1])'`;
+  // The script only waits for the proxy's socket to appear, so a link to any socket will do.
+  const socket = createServer().listen(cp.path("socket"));
+  onTestFinished(() => void socket.close());
   cp.fake(
     "kubectl",
-    `for last; do :; done; [ "$3" != proxy ] || exec ${listen} "$last"; cat "$ROOT/\${last##*/}"`,
+    `for last; do :; done
+    if [ "$3" = proxy ]; then ln -s "$ROOT/socket" "$last"; exec sleep 60; fi
+    cat "$ROOT/\${last##*/}"`,
   );
   const answer = (binding: string) =>
     cp.fake(
