@@ -103,7 +103,7 @@ async function takeSnapshot(
   if (path === undefined || sha256 === undefined) {
     throw new TransferError(`${node.name} named no snapshot. Run pulumi up to repair its scripts.`);
   }
-  // The script only warns of a failed upload to S3.
+  // A script that succeeds may still warn, as of a failed upload to S3.
   if (answer.stderr.trim() !== "") note(answer.stderr.trim());
   return { path, sha256 };
 }

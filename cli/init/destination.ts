@@ -43,12 +43,8 @@ function headerOf(text: string, path: string): string {
   const isEmpty = settings === undefined || (isMap(settings) && settings.items.length === 0);
   const keys = isMap(contents) ? contents.items.map(({ key }) => String(key)) : [];
   const hasOnlyPulumiKeys = keys.every((key) => key === "config" || pulumiKeys.includes(key));
-  if (
-    errors.length > 0 ||
-    !isEmpty ||
-    !hasOnlyPulumiKeys ||
-    !(contents === null || isMap(contents))
-  ) {
+  const isMapOrBlank = contents === null || isMap(contents);
+  if (errors.length > 0 || !isMapOrBlank || !isEmpty || !hasOnlyPulumiKeys) {
     throw new Failure(
       `${path} has settings already, and they are never replaced. Leave out --stack and --output to print the new ones.`,
     );

@@ -1,6 +1,6 @@
 import { folded } from "./markup.ts";
 
-/** GitHub takes 65,536 characters. Counting bytes never exceeds that. */
+/** In bytes. GitHub takes 65,536 characters, and each character is at least one byte. */
 export const commentLimit = 65_000;
 export const shortestLimit = 1000;
 
