@@ -16,7 +16,7 @@ export interface ApiAddress {
 }
 
 /** Nothing listens on port 0, so the provider gives up at once. */
-const deadEnd = apiUrl({ host: tunnelHost, port: 0 });
+const closedPortUrl = apiUrl({ host: tunnelHost, port: 0 });
 
 interface Route extends Plan {
   /** An API server that this machine reaches. */
@@ -35,13 +35,13 @@ export function apiAddressOf(hosts: Hosts): ApiAddress {
   const lasting = lastingApiUrl(spec);
   if (!needsTunnel(spec)) {
     return {
-      forThisRun: pulumi.output(plan.then((plan) => unlessSilent(spec, plan))),
+      forThisRun: pulumi.output(plan.then((plan) => urlOrClosedPort(spec, plan))),
       forUsers: pulumi.output(lasting ?? plan.then((plan) => plan.apiUrl)),
     };
   }
   const tunnel = identity.apply(async (identity) => {
     const port = tunnelPort(spec, identity);
-    await keepTunnel(port, spec, await plan, hosts);
+    await openTunnel(port, spec, await plan, hosts);
     return apiUrl({ host: tunnelHost, port });
   });
   // A floating address lies on the nodes' own segment, behind the bastion.
@@ -51,29 +51,31 @@ export function apiAddressOf(hosts: Hosts): ApiAddress {
   };
 }
 
-const isBlind = (spec: Spec, { facts }: Plan): boolean =>
+const isControlPlaneUnsurveyed = (spec: Spec, { facts }: Plan): boolean =>
   controlPlaneNodes(spec).every(({ name }) => !facts.has(name));
 
 /** The provider would wait half a minute for an address whose packets are dropped. */
-async function unlessSilent(spec: Spec, plan: Route): Promise<string> {
-  if (!pulumi.runtime.isDryRun() || plan.isPaused || !isBlind(spec, plan)) return plan.apiUrl;
+async function urlOrClosedPort(spec: Spec, plan: Route): Promise<string> {
+  if (!pulumi.runtime.isDryRun() || plan.isPaused || !isControlPlaneUnsurveyed(spec, plan))
+    return plan.apiUrl;
   const { hostname, port } = new URL(plan.apiUrl);
   const answer = await probePort({
     host: hostname.replace(/[[\]]/g, ""),
     port: Number(port || 443),
   });
-  return answer === "silent" ? deadEnd : plan.apiUrl;
+  return answer === "silent" ? closedPortUrl : plan.apiUrl;
 }
 
-async function keepTunnel(
+async function openTunnel(
   port: number,
   spec: Spec,
   plan: Route,
   reporter: pulumi.Resource,
 ): Promise<void> {
-  const isChosen = (way: Destination): number => Number(apiUrl(way) === plan.apiUrl);
+  const isChosen = (destination: Destination): number =>
+    Number(apiUrl(destination) === plan.apiUrl);
   const destinations = apiDestinations(spec).toSorted((a, b) => isChosen(b) - isChosen(a));
-  const outcome = await startTunnel(port, isBlind(spec, plan) ? [] : destinations);
+  const outcome = await startTunnel(port, isControlPlaneUnsurveyed(spec, plan) ? [] : destinations);
   if (outcome === "open") return;
   if (outcome !== "EADDRINUSE") {
     throw refusal(

@@ -1,7 +1,7 @@
 import type { ResourceTransform } from "@pulumi/pulumi";
 import { withRunSettings } from "../engine/pulumi/internals.ts";
 
-/** For all that needs the API: while the cluster hibernates, it stays as the state has it. */
+/** While the cluster hibernates, every resource that needs the API stays as the state has it. */
 export function ignoreChangesWhileHibernated(isAsleep: Promise<boolean>): ResourceTransform {
   return withRunSettings(async ({ custom, type, props, opts }) => {
     if (!custom || !/^(kubernetes:|pulumi:providers:kubernetes$|command:)/.test(type))

@@ -1,7 +1,12 @@
 import { Provider, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { type DirectAccess, directAccess } from "./direct.ts";
-import { declareObjectRepairs, type ObjectRepairs, type ObjectRepairsArgs } from "./drift/index.ts";
+import type { DirectAccess } from "../cluster/api-request.ts";
+import { awaitOutput } from "../engine/pulumi/internals.ts";
+import { clusterRoleBinding } from "../workload/rbac.ts";
+import { connect } from "./drift/connect.ts";
+import { declareObjectRepairs, type ObjectRepairs } from "./drift/index.ts";
+import { readState } from "./drift/read-state.ts";
+import type { ObjectRepairsArgs } from "./drift/survey-cluster.ts";
 import { ignoreChangesWhileHibernated } from "./hibernation.ts";
 import { ObjectKeeper } from "./keeping/index.ts";
 
@@ -13,7 +18,7 @@ export interface ApiAccessArgs {
   readonly after: Promise<pulumi.Resource[]>;
   /** Given while the stack file says `hibernated`. */
   readonly isAsleep?: Promise<boolean>;
-  /** @internal With it, the objects of a `Cluster` are surveyed and repaired. */
+  /** @internal With a plan, the objects of a `Cluster` are surveyed and repaired. */
   readonly plan?: ObjectRepairsArgs["plan"];
   /** @internal */
   readonly restoreRequest?: ObjectRepairsArgs["restoreRequest"];
@@ -33,47 +38,52 @@ export class ApiAccess extends pulumi.ComponentResource {
   constructor(name: string, args: ApiAccessArgs, opts?: pulumi.ComponentResourceOptions) {
     super("keelson:index:ApiAccess", name, {}, opts);
     const { identity, kubeconfig, after, isAsleep, plan, restoreRequest, subjects } = args;
-    const inSleep = isAsleep ? [ignoreChangesWhileHibernated(isAsleep)] : [];
+    const whileHibernated = isAsleep ? [ignoreChangesWhileHibernated(isAsleep)] : [];
 
-    // Objects go with this never-replaced anchor, so that destroy needs no API.
+    // Objects are `deletedWith` this Stash, which is never replaced, so that destroy needs no API.
     const deletedWith = new pulumi.Stash(`${name}/objects`, { input: "anchor" }, { parent: this });
     const provider = new Provider(
       name,
       {
         kubeconfig,
-        // Without it, a new server address or CA would replace every object.
+        // Otherwise a new server address or CA would replace every object.
         clusterIdentifier: identity,
         upsertExistingObjects: true,
         enableConfigMapMutable: true,
-        // Without it, a new certificate would delete its Secret before making the next.
+        // Otherwise a new certificate would delete its Secret before making the next.
         enableSecretMutable: true,
       },
       // Waiting through the kubeconfig would make it unknown in previews, and hide add-on diffs.
-      { parent: this, dependsOn: after, transforms: inSleep },
+      { parent: this, dependsOn: after, transforms: whileHibernated },
     );
-    this.#repairs =
-      plan && declareObjectRepairs(name, { kubeconfig, plan, restoreRequest, provider }, this);
-    const repairs = this.#repairs ? [this.#repairs.transform] : [];
-    const stateArgs = plan &&
-      this.#repairs && { kubeconfig, plan, isRestoreOpen: this.#repairs.isRestoreOpen };
-    const keeper =
-      stateArgs && new ObjectKeeper(name, stateArgs, { parent: this, provider, deletedWith });
-    this.#keeper = keeper;
-    // A repair must send the annotations that the keeper adds.
-    const transforms = [...(keeper ? [keeper.transform] : []), ...inSleep, ...repairs];
-    const transformations = [keeper, this.#repairs].flatMap((each) => each?.transformation ?? []);
+    const transforms = [...whileHibernated];
+    const transformations: pulumi.ResourceTransformation[] = [];
+    if (plan) {
+      const objects: pulumi.Resource[] = [];
+      transformations.push(({ type, resource }) => {
+        if (type.startsWith("kubernetes:")) objects.push(resource);
+        return undefined;
+      });
+      const run = { kubeconfig, plan, restoreRequest, provider, objects };
+      this.#repairs = declareObjectRepairs(name, run, this);
+      const { isRestoreOpen } = this.#repairs;
+      const place = { parent: this, provider, deletedWith };
+      this.#keeper = new ObjectKeeper(name, { ...run, isRestoreOpen }, place);
+      // The keeper goes first, since a repair must send the annotations that the keeper adds.
+      transforms.unshift(this.#keeper.transform);
+      transforms.push(this.#repairs.transform);
+    }
     this.objectOptions = { providers: [provider], deletedWith, transforms, transformations };
-    this.direct = directAccess(provider, kubeconfig);
+    const connectIfKnown: DirectAccess["connect"] = async () => {
+      const text = await awaitOutput(kubeconfig);
+      return text === undefined ? undefined : connect(text);
+    };
+    this.direct = { provider, connect: connectIfKnown, readState };
 
-    const apiGroup = "rbac.authorization.k8s.io";
     const bind = (key: string, role: string, kind: string, subject: string): pulumi.Resource =>
       new rbac.v1.ClusterRoleBinding(
         `${name}-${key}`,
-        {
-          metadata: { name: `keelson:${key}` },
-          roleRef: { apiGroup, kind: "ClusterRole", name: role },
-          subjects: [{ apiGroup, kind, name: subject }],
-        },
+        clusterRoleBinding(key, role, kind, subject),
         { parent: this, provider, deletedWith, transforms, transformations },
       );
     this.adminBinding = bind("cluster-admins", "cluster-admin", "Group", subjects.adminGroup);
@@ -87,7 +97,7 @@ export class ApiAccess extends pulumi.ComponentResource {
     return objects.then((all) => (step ? [...all, step] : all));
   }
 
-  /** @internal It needs `plan`. */
+  /** @internal Exists only if `plan` was given. */
   get keeper(): ObjectKeeper {
     if (!this.#keeper) throw new Error("Objects are kept only with a plan.");
     return this.#keeper;

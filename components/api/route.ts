@@ -8,9 +8,9 @@ import { controlPlaneNodes, ports, type Problem, type Spec } from "../spec/index
 export type PortState = "open" | "refused" | "no-route" | "silent";
 
 export async function probePort(destination: Destination): Promise<PortState> {
-  const way = await dial(destination, 3000);
-  if ("kind" in way) return way.failedAtBastion ? "silent" : (way.answer ?? "silent");
-  way.destroy();
+  const socket = await dial(destination, 3000);
+  if ("kind" in socket) return socket.failedAtBastion ? "silent" : (socket.answer ?? "silent");
+  socket.destroy();
   return "open";
 }
 
@@ -30,7 +30,7 @@ export async function chooseApiUrl(
   const states = await Promise.all(
     candidates.map(async ({ host, bastion, facts }) => {
       const answer = facts && (await probe({ host, port: ports.api, bastion }));
-      // If the server runs, then whatever refused is something else.
+      // If the API server is up, the refusal came from something else, such as a firewall.
       return facts && answer === "refused" && isUp(facts, "kube-apiserver") ? "silent" : answer;
     }),
   );
@@ -39,10 +39,10 @@ export async function chooseApiUrl(
   if (spec.api.endpoint) return apiUrl(spec.api.endpoint);
 
   // A host's firewall is opened later in the run; an unsurveyed host was not tried.
-  const hopeful = candidates.find(
+  const untested = candidates.find(
     ({ facts }) => !facts || (facts.has.has("firewall") && !facts.units.has("runtime")),
   );
-  if (hopeful) return apiUrl({ host: hopeful.host, port: ports.api });
+  if (untested) return apiUrl({ host: untested.host, port: ports.api });
   const tried = candidates.map(({ host }) => host).join(", ");
   const cause = isTunnelled
     ? `the bastion does not forward to port ${ports.api} at ${tried}. Open that port, also in its PermitOpen`

@@ -3,10 +3,16 @@ import type { Hosts } from "../engine/hosts.ts";
 import { unitId } from "../engine/rollout/unit-id.ts";
 import { declareGatedCommand } from "../engine/ssh/gated-command.ts";
 import { asRoot, readScript } from "../engine/unit/scripts.ts";
-import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import { controlPlaneNodes, type NodeSpec, type Spec } from "../spec/index.ts";
 import { paths } from "../spec/paths.ts";
 
-export interface ApiTask {
+export function firstControlPlaneNode(spec: Spec): NodeSpec {
+  const [node] = controlPlaneNodes(spec);
+  if (!node) throw new Error("The cluster has no control-plane node.");
+  return node;
+}
+
+interface ApiTask {
   readonly spec: Spec;
   readonly hosts: Hosts;
   /** A script's path below `components/`. Its first argument is an admin's kubeconfig. */
@@ -20,9 +26,7 @@ export function declareApiTask(
   { spec, hosts, script, words }: ApiTask,
   { parent, dependsOn }: { parent: Resource; dependsOn: Resource[] },
 ): Resource {
-  const [node] = controlPlaneNodes(spec);
-  if (!node) throw new Error("The cluster has no control-plane node.");
-
+  const node = firstControlPlaneNode(spec);
   const after = hosts.units([unitId(node, "kubectl")]).then((units) => [...units, ...dependsOn]);
   return declareGatedCommand(
     name,

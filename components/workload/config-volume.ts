@@ -1,6 +1,12 @@
+import { createHash } from "node:crypto";
 import type { types } from "@pulumi/kubernetes";
 
 export const configVolumeName = "config-files";
+
+/** Pods carry the checksum as an annotation, which tells old pods from new ones. */
+export function configChecksum(files: Readonly<Record<string, string>>): string {
+  return createHash("sha256").update(JSON.stringify(files)).digest("hex");
+}
 
 /**
  * Files that a pod carries in its own annotations. A mounted ConfigMap would hand an edit to all
@@ -16,8 +22,9 @@ export function configVolume(files: Readonly<Record<string, string>>): {
     path,
     fieldRef: { apiVersion: "v1", fieldPath: `metadata.annotations['${keyOf(path)}']` },
   }));
+  const contents = Object.fromEntries(entries.map(([file, text]) => [keyOf(file), text]));
   return {
-    annotations: Object.fromEntries(entries.map(([file, text]) => [keyOf(file), text])),
+    annotations: { ...contents, "checksum/config": configChecksum(files) },
     volume: { name: configVolumeName, downwardAPI: items.length > 0 ? { items } : {} },
   };
 }

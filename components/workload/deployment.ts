@@ -1,7 +1,7 @@
 import type { apps, types } from "@pulumi/kubernetes";
 import { restartLabel, type Spec } from "../spec/index.ts";
 import { trafficLabels } from "./network-policies.ts";
-import { tolerations } from "./tolerations.ts";
+import { scheduling } from "./scheduling.ts";
 import { metadataOf, selectorOf, tlsFolder, type Workload } from "./workload.ts";
 
 const nobody = 65534;
@@ -28,17 +28,7 @@ export function renderDeployment(spec: Spec, workload: Workload): apps.v1.Deploy
         spec: {
           serviceAccountName: name,
           priorityClassName: "system-cluster-critical",
-          nodeSelector: { "kubernetes.io/os": "linux" },
-          tolerations: tolerations(spec),
-          topologySpreadConstraints: [
-            {
-              topologyKey: "kubernetes.io/hostname",
-              maxSkew: 1,
-              whenUnsatisfiable: "ScheduleAnyway",
-              labelSelector: selector,
-              matchLabelKeys: ["pod-template-hash"],
-            },
-          ],
+          ...scheduling(spec, selector.matchLabels),
           securityContext: {
             runAsNonRoot: true,
             runAsUser: nobody,
@@ -56,7 +46,7 @@ export function renderDeployment(spec: Spec, workload: Workload): apps.v1.Deploy
   };
 }
 
-/** What a feature's trial.sh reads. It has nothing of a certificate, so a new one is not tried. */
+/** What a feature's trial.sh reads. The certificate is left out, so a renewal needs no trial. */
 export function renderTrial(spec: Spec, workloads: readonly Workload[]): object {
   const entries = workloads.map(({ endpoint, ...rest }) => {
     const workload = {
@@ -66,6 +56,15 @@ export function renderTrial(spec: Spec, workloads: readonly Workload[]): object 
     return [`deployment/${workload.name}`, renderDeployment(spec, workload).spec] as const;
   });
   return { workloads: Object.fromEntries(entries) };
+}
+
+/** A container's security context, with no capabilities but the given ones. */
+export function restrictedContext(...capabilities: string[]): types.input.core.v1.SecurityContext {
+  return {
+    allowPrivilegeEscalation: false,
+    readOnlyRootFilesystem: true,
+    capabilities: { drop: ["ALL"], ...(capabilities.length > 0 && { add: capabilities }) },
+  };
 }
 
 function container(workload: Workload): types.input.core.v1.Container {
@@ -81,11 +80,7 @@ function container(workload: Workload): types.input.core.v1.Container {
     args: Object.entries(flags).map(([flag, value]) => `--${flag}=${String(value)}`),
     // No memory limit: use grows with the number of pods in the cluster.
     resources: { requests },
-    securityContext: {
-      allowPrivilegeEscalation: false,
-      readOnlyRootFilesystem: true,
-      capabilities: { drop: ["ALL"] },
-    },
+    securityContext: restrictedContext(),
     readinessProbe: { ...probe(health.readyPath), periodSeconds: 3 },
     livenessProbe: { ...probe(health.livePath), initialDelaySeconds: 30 },
   };

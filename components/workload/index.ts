@@ -1,27 +1,30 @@
 import { apps, core, networking, policy, rbac } from "@pulumi/kubernetes";
 import { mergeOptions } from "@pulumi/pulumi";
 import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../engine/hosts.ts";
 import type { Spec } from "../spec/index.ts";
 import { renderTrial } from "./deployment.ts";
 import { renderNetworkPolicies } from "./network-policies.ts";
 import { renderWorkload, type WorkloadObjects } from "./render.ts";
+import { declareTrial } from "./trial.ts";
 import type { Workload } from "./workload.ts";
 
 export type { ServingCertificate } from "../engine/unit/credentials.ts";
 export { tlsOf } from "./certificate.ts";
 
-interface Feature {
+interface WorkloadsArgs {
   readonly spec: Spec;
   readonly feature: string;
   readonly workloads: readonly Workload[];
-  /** Declares the trial of a change, and returns what the Deployments wait for. */
-  readonly tryFirst: (request: object, opts: CustomResourceOptions) => Promise<Resource[]>;
+  /** Without both, as on a cluster that Keelson does not run, a change gets no trial. */
+  readonly hosts?: Hosts;
+  readonly adminAccess?: Resource;
 }
 
 /** Declares a feature's workloads and their NetworkPolicies, and returns the Deployments. */
 export function declareWorkloads(
   name: string,
-  { spec, feature, workloads, tryFirst }: Feature,
+  { spec, feature, workloads, hosts, adminAccess }: WorkloadsArgs,
   opts: CustomResourceOptions,
 ): Resource[] {
   const policies = [...renderNetworkPolicies(spec, feature, workloads)].map(
@@ -30,10 +33,18 @@ export function declareWorkloads(
   );
   const parts = workloads.map((workload) => {
     const [prefix, objects] = [`${name}-${workload.name}`, renderWorkload(spec, workload)];
-    return { prefix, objects, needs: [...policies, ...declareNeeds(prefix, objects, opts)] };
+    return {
+      prefix,
+      objects,
+      needs: [...policies, ...declarePrerequisites(prefix, objects, opts)],
+    };
   });
   const allNeeds = mergeOptions(opts, { dependsOn: parts.flatMap(({ needs }) => needs) });
-  const trial = tryFirst(renderTrial(spec, workloads), allNeeds);
+  const request = renderTrial(spec, workloads);
+  const trial =
+    hosts && adminAccess
+      ? declareTrial(name, { spec, hosts, adminAccess, feature, request }, allNeeds)
+      : [];
   const tried = mergeOptions(opts, { dependsOn: trial });
   return parts.map(({ prefix, objects: { deployment, disruptionBudget }, needs }) => {
     if (disruptionBudget) new policy.v1.PodDisruptionBudget(prefix, disruptionBudget, tried);
@@ -42,7 +53,7 @@ export function declareWorkloads(
 }
 
 /** What a workload's pods need before they start. */
-function declareNeeds(
+function declarePrerequisites(
   name: string,
   objects: WorkloadObjects,
   opts: CustomResourceOptions,

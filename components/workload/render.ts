@@ -1,6 +1,8 @@
-import type { apps, core, policy, rbac, types } from "@pulumi/kubernetes";
+import type { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import type { Spec } from "../spec/index.ts";
 import { renderDeployment } from "./deployment.ts";
+import { roleRef } from "./rbac.ts";
+import { disruptionBudget } from "./scheduling.ts";
 import { metadataOf, namespace, selectorOf, servicePort, type Workload } from "./workload.ts";
 
 export interface WorkloadObjects {
@@ -19,20 +21,20 @@ export function renderWorkload(spec: Spec, workload: Workload): WorkloadObjects 
   const clusterWide = { name: `keelson:${workload.name}`, labels: metadata.labels };
   const namespaced = { ...clusterWide, namespace };
   const subjects = [{ kind: "ServiceAccount", name: workload.name, namespace }];
-  const roleOf = (kind: string): types.input.rbac.v1.RoleRef => ({
-    apiGroup: "rbac.authorization.k8s.io",
-    kind,
-    name: clusterWide.name,
-  });
   return {
     serviceAccount: { metadata },
     clusterRole: { metadata: clusterWide, rules: [...workload.clusterRules] },
-    clusterBinding: { metadata: clusterWide, roleRef: roleOf("ClusterRole"), subjects },
+    clusterBinding: {
+      metadata: clusterWide,
+      roleRef: roleRef("ClusterRole", clusterWide.name),
+      subjects,
+    },
     role: { metadata: namespaced, rules: [...workload.namespaceRules] },
-    binding: { metadata: namespaced, roleRef: roleOf("Role"), subjects },
+    binding: { metadata: namespaced, roleRef: roleRef("Role", clusterWide.name), subjects },
     endpoint: endpointOf(workload),
     deployment: renderDeployment(spec, workload),
-    disruptionBudget: workload.replicas > 1 ? disruptionBudget(workload) : undefined,
+    disruptionBudget:
+      workload.replicas > 1 ? disruptionBudget(metadata, selectorOf(workload)) : undefined,
   };
 }
 
@@ -54,17 +56,6 @@ function endpointOf(workload: Workload): WorkloadObjects["endpoint"] {
       metadata: { ...metadata, annotations: { "pulumi.com/patchForce": "true" } },
       type: "kubernetes.io/tls",
       data: tls.secretData,
-    },
-  };
-}
-
-function disruptionBudget(workload: Workload): policy.v1.PodDisruptionBudgetArgs {
-  return {
-    metadata: metadataOf(workload),
-    spec: {
-      selector: { matchLabels: selectorOf(workload) },
-      maxUnavailable: 1,
-      unhealthyPodEvictionPolicy: "AlwaysAllow",
     },
   };
 }

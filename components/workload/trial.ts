@@ -5,9 +5,10 @@ import { restorationOf } from "../cluster/restoration.ts";
 import type { Hosts } from "../engine/hosts.ts";
 import { unitId } from "../engine/rollout/unit-id.ts";
 import { declareSurveyedCommand, type RunCondition } from "../engine/unit/surveyed-command.ts";
-import { controlPlaneNodes, type Spec } from "../spec/index.ts";
+import type { Spec } from "../spec/index.ts";
+import { firstControlPlaneNode } from "./api-task.ts";
 
-export interface Trial {
+interface Trial {
   readonly spec: Spec;
   readonly hosts: Hosts;
   /** What gives the hosts' admin.conf its rights. */
@@ -16,21 +17,6 @@ export interface Trial {
   readonly feature: string;
   /** Public, plain values for the script. It runs again whenever they change. */
   readonly request: object;
-}
-
-/** For a component that also works on a cluster that Keelson does not run, where nothing is tried. */
-export function trialOn(
-  name: string,
-  {
-    hosts,
-    adminAccess,
-    ...rest
-  }: Pick<Trial, "spec" | "feature"> & Partial<Pick<Trial, "hosts" | "adminAccess">>,
-): (request: object, opts: CustomResourceOptions) => Promise<Resource[]> {
-  return (request, opts) =>
-    hosts && adminAccess
-      ? declareTrial(name, { ...rest, hosts, adminAccess, request }, opts)
-      : Promise.resolve([]);
 }
 
 /**
@@ -43,9 +29,7 @@ export function declareTrial(
   { spec, hosts, adminAccess, feature, request }: Trial,
   { parent, dependsOn }: CustomResourceOptions,
 ): Promise<Resource[]> {
-  const [node] = controlPlaneNodes(spec);
-  if (!node) throw new Error("The cluster has no control-plane node.");
-
+  const node = firstControlPlaneNode(spec);
   const host = hosts.of(node);
   const reason: RunCondition["reason"] = ({ has }) =>
     has.has(`unfinished-trial/${feature}`)

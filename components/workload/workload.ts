@@ -40,9 +40,9 @@ export interface Workload {
     readonly readyPath: string;
   };
   readonly clusterRules: readonly Rule[];
-  /** What it may do in kube-system only. */
+  /** Its permissions in kube-system only. */
   readonly namespaceRules: readonly Rule[];
-  /** All that it needs beyond DNS, the API server, and the API servers' calls to `endpoint`. */
+  /** The traffic that it needs beyond DNS, the API server, and the API servers' calls to `endpoint`. */
   readonly extraTraffic?: readonly Traffic[];
   /** The Service through which API servers call it, and the container's port behind that. */
   readonly endpoint?: { readonly service: string; readonly port: number; readonly tls: Tls };

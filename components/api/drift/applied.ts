@@ -1,42 +1,40 @@
 // The objects that Keelson has applied, as the stack's state holds them.
+import type { StoredResource } from "../../engine/pulumi/stack-state.ts";
 import { isMap, type JsonObject } from "../../spec/index.ts";
-
-export interface ApiObject extends JsonObject {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly metadata: JsonObject & { readonly name: string; readonly namespace?: string };
-}
+import type { ApiObject } from "../../workload/api-object.ts";
 
 export interface Applied {
+  readonly urn: string;
+  /** The types in the URN, from the cluster's down to the object's. */
+  readonly types: readonly string[];
   /** The name of its Pulumi resource. */
   readonly resource: string;
   /** The provider's field manager, which differs for each object. */
   readonly manager: string;
   /** What the provider last sent. */
   readonly declared: ApiObject;
-  /** What the API made of that. */
+  /** What the API returned for `declared`. */
   readonly accepted: ApiObject;
   /** Where `declared` has secrets, as the keys that lead there. */
   readonly secretPaths?: readonly (readonly string[])[];
 }
 
-export interface StateResource {
-  readonly urn: string;
-  readonly outputs?: unknown;
-}
-
 const clusterType = "keelson:index:Cluster";
 const signature = "4dabf18193072939515e22adb298388d";
 
+const typeIn = (urn: string): string => urn.split("::")[2] ?? "";
+export const typesIn = (urn: string): string[] => typeIn(urn).split("$");
+const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
+
 /** Users' objects may have the cluster for a parent, but none of its components. */
-export const isKeelsonObject = (urn: string): boolean =>
-  /keelson:index:Cluster\$keelson:.*\$kubernetes:/.test(urn.split("::")[2] ?? "");
+const isKeelsonObject = (urn: string): boolean =>
+  /keelson:index:Cluster\$keelson:.*\$kubernetes:/.test(typeIn(urn));
 
 export const isKubernetesObject = (urn: string): boolean =>
-  /(^|\$)kubernetes:[^$]*$/.test(urn.split("::")[2] ?? "");
+  /(^|\$)kubernetes:[^$]*$/.test(typeIn(urn));
 
-/** What `appliedIn` leaves out for every cluster, such as the objects of `cluster.provider`. */
-export function foreignIn(resources: readonly StateResource[]): [ApiObject, string | undefined][] {
+/** The objects that users' own code declares, as through `cluster.provider`, with their field managers. */
+export function foreignIn(resources: readonly StoredResource[]): [ApiObject, string | undefined][] {
   return resources.flatMap(({ urn, outputs }) => {
     const state = isKubernetesObject(urn) && !isKeelsonObject(urn) ? plain(outputs) : undefined;
     if (!isApiObject(state)) return [];
@@ -48,22 +46,19 @@ export const isApiAccessStash = (urn: string): boolean =>
   urn.includes("$keelson:index:ApiAccess$pulumi:index:Stash::");
 
 /** Undefined if the state does not have that Stash. */
-export function stashedIn(resources: readonly StateResource[], name: string): unknown {
+export function stashedIn(resources: readonly StoredResource[], name: string): unknown {
   const stash = resources.find(({ urn }) => isApiAccessStash(urn) && nameIn(urn) === name);
   const state = plain(stash?.outputs);
   return isMap(state) ? state.input : undefined;
 }
 
-export const isCluster = (urn: string): boolean =>
-  urn.split("::")[2]?.split("$").at(-1) === clusterType;
+export const isCluster = (urn: string): boolean => typesIn(urn).at(-1) === clusterType;
 
 export const isKeelsonProvider = (urn: string): boolean =>
   urn.includes("$keelson:index:ApiAccess$pulumi:providers:kubernetes::");
 
-const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
-
-/** Those of one cluster, or of all that the stack has. */
-export function appliedIn(resources: readonly StateResource[], cluster?: string): Applied[] {
+/** The objects of one cluster, or of all the stack's clusters. */
+export function appliedIn(resources: readonly StoredResource[], cluster?: string): Applied[] {
   const clusters = resources
     .filter(({ urn }) => isCluster(urn))
     .map(({ urn }) => nameIn(urn))
@@ -81,12 +76,13 @@ export function appliedIn(resources: readonly StateResource[], cluster?: string)
     ) as ApiObject;
     const secretPaths = secretPathsIn(isMap(outputs) ? outputs.__inputs : undefined);
     const secrets = secretPaths.length > 0 && { secretPaths };
-    return [{ resource, manager, declared: sendable(declared), accepted, ...secrets }];
+    const types = typesIn(urn);
+    return [{ urn, types, resource, manager, declared: sendable(declared), accepted, ...secrets }];
   });
 }
 
 export function storedKubeconfig(
-  resources: readonly StateResource[],
+  resources: readonly StoredResource[],
   cluster: string,
 ): string | undefined {
   const provider = resources.find(({ urn }) => isKeelsonProvider(urn) && nameIn(urn) === cluster);
@@ -122,13 +118,19 @@ export function plain(value: unknown): unknown {
 
 const dashed = (key: string): string => key.replaceAll("_", "-");
 
-const serversOwn = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"];
+const serverSetMetadata = [
+  "creationTimestamp",
+  "generation",
+  "managedFields",
+  "resourceVersion",
+  "uid",
+];
 
-/** Without what the server writes, and with a Secret's text where the server keeps it. */
+/** Drops the fields that the server sets, and moves a Secret's `stringData` into `data`. */
 export function sendable(object: ApiObject): ApiObject {
   const without = (map: JsonObject, keys: string[]): JsonObject =>
     Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
-  const metadata = without(object.metadata, serversOwn);
+  const metadata = without(object.metadata, serverSetMetadata);
   const { apiVersion, kind, data, stringData } = object;
   if (apiVersion !== "v1" || kind !== "Secret" || !isMap(stringData)) {
     return { ...without(object, ["status"]), metadata } as ApiObject;

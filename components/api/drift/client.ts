@@ -1,10 +1,11 @@
 // The few calls to the API that the survey and the repair make.
-import type { Answer, Request, Send } from "../../cluster/api-request.ts";
-import { isMap } from "../../spec/index.ts";
-import { type ApiObject, plain } from "./applied.ts";
-import { groupOf } from "./identity.ts";
+import { type Answer, type ApiResource, discoveryPath } from "../../cluster/api-request.ts";
+import { type Request, resourcePath, type Send } from "../../cluster/api-request.ts";
+import { fromJsonText, isMap } from "../../spec/index.ts";
+import { type ApiObject, groupOf, namespaceOf } from "../../workload/api-object.ts";
+import { plain } from "./applied.ts";
 
-/** Its message quotes nothing of an object. */
+/** The message quotes no part of an object, since objects may hold secrets. */
 export class ApiError extends Error {}
 /** What a `Send` fails with if the API was not reached. */
 export class NoAnswer extends ApiError {}
@@ -22,31 +23,23 @@ export class Rejection extends ApiError {
   }
 }
 
-function parse(text: string): Record<string, unknown> {
-  try {
-    const value = plain(JSON.parse(text));
-    return isMap(value) ? value : {};
-  } catch {
-    // The parser's message would quote the text.
-    return {};
-  }
+/** Rethrows any error but an `ApiError`. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof ApiError) return error.message;
+  throw error;
 }
 
-interface Served {
-  readonly name: string;
-  readonly kind: string;
-  readonly namespaced: boolean;
+function parse(text: string): Record<string, unknown> {
+  const value = plain(fromJsonText(text));
+  return isMap(value) ? value : {};
 }
 
 type Kind = Pick<ApiObject, "apiVersion" | "kind">;
 
-const rootOf = (apiVersion: string): string =>
-  `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}`;
-
-/** It remembers which kinds the API serves, so make a new one once that may have changed. */
+/** A client caches discovery, so make a new one when the served kinds may have changed. */
 export class Client {
   readonly #send: Send;
-  readonly #served = new Map<string, Promise<readonly Served[]>>();
+  readonly #served = new Map<string, Promise<readonly ApiResource[]>>();
 
   constructor(send: Send) {
     this.#send = send;
@@ -56,7 +49,7 @@ export class Client {
     return (await this.#find(await this.#pathOf(object))) as ApiObject | undefined;
   }
 
-  /** Its version may have been retired since. If its whole kind is gone, so is the object. */
+  /** Also tries the group's other versions, since the object's may no longer be served. */
   async getInAnyVersion(object: ApiObject): Promise<ApiObject | undefined> {
     if (await this.serves(object)) return this.get(object);
     const group = groupOf(object);
@@ -70,8 +63,8 @@ export class Client {
 
   /** In all namespaces. */
   async list(apiVersion: string, kind: string, fieldSelector = ""): Promise<ApiObject[]> {
-    const { name } = await this.#requireKind({ apiVersion, kind });
-    const path = `${rootOf(apiVersion)}/${name}?fieldSelector=${encodeURIComponent(fieldSelector)}`;
+    const list = resourcePath(apiVersion, await this.#requireKind({ apiVersion, kind }));
+    const path = `${list}?fieldSelector=${encodeURIComponent(fieldSelector)}`;
     const { items = [] } = await this.#ask({ method: "GET", path });
     return (items as readonly ApiObject[]).map((item) => ({ ...item, apiVersion, kind }));
   }
@@ -80,13 +73,12 @@ export class Client {
     return (await this.#kindOf(object)) !== undefined;
   }
 
-  /** The manifest with the namespace that the API gives it, or with none. */
+  /** The manifest with its effective namespace, or without one if its kind is cluster-scoped. */
   async locate(manifest: ApiObject): Promise<ApiObject> {
-    const { namespace, ...metadata } = manifest.metadata;
+    const metadata = { ...manifest.metadata };
+    delete metadata.namespace;
     if (!(await this.#requireKind(manifest)).namespaced) return { ...manifest, metadata };
-    // Charts write an empty namespace for the default.
-    const written = [namespace, "default"].find(Boolean) ?? "";
-    return { ...manifest, metadata: { ...metadata, namespace: written } };
+    return { ...manifest, metadata: { ...metadata, namespace: namespaceOf(manifest) } };
   }
 
   /** Server-side apply, which takes over the fields that conflict. */
@@ -99,16 +91,19 @@ export class Client {
     return this.#patch(object, "merge-patch+json", manager, patch);
   }
 
-  /** Just the object that was read, and not a later one of its name. One that is gone is no fault. */
+  /** Replaces managedFields, unless the object has changed since `live` was read. */
+  async setOwners(live: ApiObject, manager: string, managedFields: object[]): Promise<void> {
+    const { resourceVersion } = live.metadata;
+    await this.merge(live, manager, { metadata: { resourceVersion, managedFields } });
+  }
+
+  /** Deletes by UID, to spare a newer object of the same name. Ignores a 404. */
   async delete(live: ApiObject): Promise<void> {
     // By default a Job would leave its pods behind.
     const options = { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } };
-    const request = { contentType: "application/json", body: JSON.stringify(options) };
-    const answer = await this.#send({
-      method: "DELETE",
-      path: await this.#pathOf(live),
-      ...request,
-    });
+    const [contentType, body] = ["application/json", JSON.stringify(options)];
+    const path = await this.#pathOf(live);
+    const answer = await this.#send({ method: "DELETE", path, contentType, body });
     if (answer.status >= 300 && answer.status !== 404) throw new Rejection(answer);
   }
 
@@ -140,25 +135,23 @@ export class Client {
     }
   }
 
-  async #kindOf({ apiVersion, kind }: Kind): Promise<Served | undefined> {
-    const root = rootOf(apiVersion);
+  async #kindOf({ apiVersion, kind }: Kind): Promise<ApiResource | undefined> {
+    const root = discoveryPath(apiVersion);
     const all =
       this.#served.get(root) ??
-      this.#find(root).then((list) => (list?.resources ?? []) as readonly Served[]);
+      this.#find(root).then((list) => (list?.resources ?? []) as readonly ApiResource[]);
     this.#served.set(root, all);
     return (await all).find((each) => each.kind === kind && !each.name.includes("/"));
   }
 
-  async #requireKind(object: Kind): Promise<Served> {
+  async #requireKind(object: Kind): Promise<ApiResource> {
     const served = await this.#kindOf(object);
     if (!served) throw new ApiError(`the API does not serve its kind in ${object.apiVersion}`);
     return served;
   }
 
   async #pathOf(object: ApiObject): Promise<string> {
-    const served = await this.#requireKind(object);
-    const { name, namespace } = (await this.locate(object)).metadata;
-    const scope = namespace === undefined ? "" : `/namespaces/${encodeURIComponent(namespace)}`;
-    return `${rootOf(object.apiVersion)}${scope}/${served.name}/${encodeURIComponent(name)}`;
+    const metadata = { name: object.metadata.name, namespace: namespaceOf(object) };
+    return resourcePath(object.apiVersion, await this.#requireKind(object), metadata);
   }
 }

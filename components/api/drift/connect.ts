@@ -44,7 +44,7 @@ export function connect(kubeconfig: string): Send {
           const headers = {
             "User-Agent": "keelson",
             ...(contentType && { "Content-Type": contentType }),
-            // Node frames no body of a DELETE by itself.
+            // Node sets no Content-Length for the body of a DELETE.
             ...(body && { "Content-Length": Buffer.byteLength(body) }),
           };
           const timeout = path === "/version" ? connectionTimeout : answerTimeout;

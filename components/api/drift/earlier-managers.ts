@@ -1,17 +1,10 @@
 // The provider gives each resource a random field manager. So in a snapshot, an object may belong to
-// one that the state no longer has. Its fields would conflict with the stack's, or outlast them.
+// a manager that the state no longer has, whose fields would conflict with the stack's or stay behind.
+import type { ApiObject } from "../../workload/api-object.ts";
 import { isKept } from "../keeping/policy.ts";
-import type { ApiObject } from "./applied.ts";
 import { type Client, Rejection } from "./client.ts";
-import {
-  fieldsOf,
-  isReleased,
-  type Owner,
-  ownersOf,
-  placeholder,
-  treeOf,
-  valueAt,
-} from "./fields.ts";
+import { applyOwner, fieldsOf, isReleased, type Owner, ownersOf, placeholder } from "./fields.ts";
+import { treeOf, valueAt } from "./fields.ts";
 import { untilGone } from "./retries.ts";
 
 const isApplied = ({ operation, subresource }: Owner): boolean =>
@@ -19,6 +12,9 @@ const isApplied = ({ operation, subresource }: Owner): boolean =>
 
 export const pulumiOwners = (live: ApiObject): Owner[] =>
   ownersOf(live).filter((owner) => isApplied(owner) && /^pulumi-kubernetes-/.test(owner.manager));
+
+export const pulumiManagers = (live: ApiObject): string[] =>
+  pulumiOwners(live).map(({ manager }) => manager);
 
 /** The manager that wrote the manifest, as opposed to one that patched a few of its fields. */
 export function likeliestManager(
@@ -36,25 +32,26 @@ export function likeliestManager(
   return scores.sort((a, b) => b.shared - a.shared || b.all - a.all)[0]?.manager;
 }
 
-/** Gives the fields of `earlier` to `heir`, whose next apply then removes those that it does not list. */
-export async function handOver(
+/** Gives the fields of `earlier` to `successor`, whose next apply then removes those that it does not list. */
+export async function transferFields(
   live: ApiObject,
   earlier: string,
-  heir: string,
+  successor: string,
   client: Client,
 ): Promise<void> {
   const isEither = (owner: Owner): boolean =>
-    isApplied(owner) && [earlier, heir].includes(owner.manager);
+    isApplied(owner) && [earlier, successor].includes(owner.manager);
   const both = ownersOf(live).filter(isEither);
-  const joined = { ...both[0], manager: heir, fieldsV1: treeOf(fieldsOf(both)) };
-  await setOwners(live, [joined, ...ownersOf(live).filter((owner) => !isEither(owner))], client);
+  const joined = { ...both[0], manager: successor, fieldsV1: treeOf(fieldsOf(both)) };
+  const others = ownersOf(live).filter((owner) => !isEither(owner));
+  await client.setOwners(live, placeholder, [joined, ...others]);
 }
 
 /**
- * For an object that the provider is about to create, under a manager that nobody knows yet. It gets
- * the manifest's values, since equal values never conflict, and `earlier` lets go of them.
+ * For an object that the provider is about to create, under a manager not yet known. Applies the
+ * manifest's values, since equal values never conflict, and removes `earlier` from managedFields.
  */
-export async function release(
+export async function releaseFields(
   manifest: ApiObject,
   earlier: string | undefined,
   client: Client,
@@ -64,32 +61,25 @@ export async function release(
   const others = ownersOf(live).filter(
     (owner) => !isApplied(owner) || ![manager, placeholder].includes(owner.manager),
   );
-  const standIn = {
-    manager: placeholder,
-    operation: "Apply",
-    apiVersion: live.apiVersion,
-    fieldsType: "FieldsV1",
-    fieldsV1: treeOf([["f:metadata", "f:annotations", "f:keelson.io/restoring"]]),
-  };
-  await setOwners(live, [standIn, ...others], client);
+  const unsetField = ["f:metadata", "f:annotations", "f:keelson.io/restoring"];
+  await client.setOwners(live, placeholder, [
+    applyOwner(placeholder, live, [unsetField]),
+    ...others,
+  ]);
 }
 
-/** Once the provider has created the object. */
+/** Call once the provider has created the object. */
 export async function dropPlaceholder(live: ApiObject, client: Client): Promise<void> {
   const others = ownersOf(live).filter(({ manager }) => manager !== placeholder);
   // An empty list would change nothing.
-  if (isReleased(live)) await setOwners(live, others.length > 0 ? others : [{}], client);
+  if (isReleased(live))
+    await client.setOwners(live, placeholder, others.length > 0 ? others : [{}]);
 }
 
-async function setOwners(live: ApiObject, managedFields: object[], client: Client): Promise<void> {
-  const { resourceVersion } = live.metadata;
-  await client.merge(live, placeholder, { metadata: { resourceVersion, managedFields } });
-}
-
-const notInPlace =
+const immutableMessage =
   /immutable|cannot change roleRef|may not change once set|updates to .* forbidden/i;
 
-/** Deletes an object that cannot become the manifest in place, as Pulumi did after the snapshot. Says whether it did. */
+/** Deletes an object that cannot become the manifest in place, as Pulumi did after the snapshot. Returns whether it did. */
 export async function deleteIfImmutable(
   live: ApiObject,
   manifest: ApiObject,
@@ -100,7 +90,7 @@ export async function deleteIfImmutable(
     await client.apply(manifest, manager ?? placeholder, true);
     return false;
   } catch (error) {
-    const isImmutable = error instanceof Rejection && notInPlace.test(error.explanation);
+    const isImmutable = error instanceof Rejection && immutableMessage.test(error.explanation);
     if (!isImmutable || isKept(live)) throw error;
   }
   await client.delete(live);

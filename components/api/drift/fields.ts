@@ -1,7 +1,7 @@
 // Reads and edits metadata.managedFields, where the API server notes who wrote each field.
 import { isDeepStrictEqual } from "node:util";
 import { isMap, type JsonObject } from "../../spec/index.ts";
-import type { ApiObject } from "./applied.ts";
+import type { ApiObject } from "../../workload/api-object.ts";
 
 /** Steps as managedFields has them: f:FIELD, k:KEYS or v:VALUE of a list's item, or "." for itself. */
 export type Field = readonly string[];
@@ -15,7 +15,7 @@ export interface Owner extends JsonObject {
 export const ownersOf = ({ metadata }: ApiObject): readonly Owner[] =>
   (metadata.managedFields ?? []) as readonly Owner[];
 
-/** Owns a field that is never set. Without any owner, the next apply would invent one for all fields. */
+/** A field manager that owns one unset field. Without any owner, the next apply would invent one for all fields. */
 export const placeholder = "keelson-restore";
 
 /** A restore has taken the object from its earlier manager, and its run has yet to end. */
@@ -41,6 +41,15 @@ export function treeOf(fields: readonly Field[]): JsonObject {
     [...branches].map(([step, same]) => [step, treeOf(same.map((field) => field.slice(1)))]),
   );
 }
+
+/** The entry of managedFields that a server-side apply of `fields` would leave. */
+export const applyOwner = (manager: string, live: ApiObject, fields: readonly Field[]): Owner => ({
+  manager,
+  operation: "Apply",
+  apiVersion: live.apiVersion,
+  fieldsType: "FieldsV1",
+  fieldsV1: treeOf(fields),
+});
 
 export function except(fields: readonly Field[], others: readonly Field[]): Field[] {
   const known = new Set(others.map((field) => field.join("\n")));

@@ -1,9 +1,7 @@
 // Tells whether two descriptions mean the same object.
-import type { ApiObject } from "./applied.ts";
+import { type ApiObject, groupKindOf, groupOf, namespaceOf } from "../../workload/api-object.ts";
 
-export const groupOf = ({ apiVersion }: ApiObject): string => apiVersion.replace(/\/?[^/]*$/, "");
-
-/** For an object as the API has it. */
+/** For an object as the API has it. The inventory is sorted by this key. */
 export function keyOf(object: ApiObject): string {
   const { namespace = "", name } = object.metadata;
   return [groupOf(object), object.kind, namespace, name].join("/");
@@ -14,11 +12,17 @@ export function keyOf(object: ApiObject): string {
  * out the default namespace, or name one for a kind that has none.
  */
 export function keysOf(manifest: ApiObject): string[] {
-  const { name, namespace } = manifest.metadata;
-  const written = [namespace, "default"].find(Boolean) ?? "";
-  return [written, ""].map((each) => keyOf({ ...manifest, metadata: { name, namespace: each } }));
+  return [namespaceOf(manifest), ""].map((namespace) =>
+    keyOf({ ...manifest, metadata: { name: manifest.metadata.name, namespace } }),
+  );
 }
 
-export function titleOf({ kind, metadata }: ApiObject): string {
-  return `${kind} ${[metadata.namespace, metadata.name].filter(Boolean).join("/")}`;
+/** `live` is from the API, so it has a namespace only if its kind is namespaced. */
+export function isSameObject(live: ApiObject, declared: ApiObject): boolean {
+  const { name, namespace } = live.metadata;
+  return (
+    name === declared.metadata.name &&
+    groupKindOf(live) === groupKindOf(declared) &&
+    (namespace === undefined || namespace === namespaceOf(declared))
+  );
 }

@@ -5,22 +5,20 @@ import { awaitOutput, serialize, unknownValue } from "../../engine/pulumi/intern
 import { refusal } from "../../engine/pulumi/refusal.ts";
 import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
 import { isMap } from "../../spec/index.ts";
-import { type ApiObject, holdsSecret, isApiObject, plain, sendable } from "./applied.ts";
-import { ApiError, Rejection } from "./client.ts";
-import { keyOf, keysOf, titleOf } from "./identity.ts";
+import { type ApiObject, describe } from "../../workload/api-object.ts";
+import { holdsSecret, isApiObject, plain, sendable } from "./applied.ts";
+import { reasonOf, Rejection } from "./client.ts";
+import { keyOf, keysOf } from "./identity.ts";
 import { declareLastStep } from "./last-step.ts";
 import { repairObject } from "./repair.ts";
-import { type Finding, nameOf } from "./survey.ts";
+import type { Finding } from "./survey.ts";
 import { type ObjectRepairsArgs, surveyCluster } from "./survey-cluster.ts";
 
-export type { ObjectRepairsArgs };
-
 export interface ObjectRepairs {
-  /** Both are for every API object. */
+  /** For every API object. */
   readonly transform: pulumi.ResourceTransform;
-  readonly transformation: pulumi.ResourceTransformation;
   readonly isRestoreOpen: () => Promise<boolean>;
-  /** Takes what stands for all objects, and returns what stands for the end of the work on them. */
+  /** Returns the resource that follows all objects. `after` lists the objects. */
   readonly declareLastStep: (after: Promise<pulumi.Resource[]>) => pulumi.Resource;
 }
 
@@ -35,7 +33,7 @@ export function declareObjectRepairs(
   parent: pulumi.Resource,
 ): ObjectRepairs {
   const survey = surveyCluster(cluster, args, parent);
-  // The time makes it differ from the record of an earlier repair.
+  // The time makes the record differ from that of an earlier repair.
   const seenAt = new Date().toISOString();
   const drift = survey.then(({ findings }) => findings.flatMap(({ drift }) => drift ?? []));
   const hasWork = Promise.all([survey, drift]).then(
@@ -67,7 +65,7 @@ export function declareObjectRepairs(
     const keys = keysOf(object);
     const finding = findings.find(({ applied }) => keys.includes(keyOf(applied.accepted)));
     const wanted = finding && declaredLike(object, finding);
-    // What could not be compared may be gone with a CRD, or lie behind a webhook that is.
+    // An object that could not be compared may have lost its CRD, or a webhook that admits it.
     const isDue = (finding?.drift ?? finding?.unknown) !== undefined && (await hasWork);
 
     if (pulumi.runtime.isDryRun()) {
@@ -75,7 +73,7 @@ export function declareObjectRepairs(
       const runsOnSnapshot = (await args.plan).restoration?.isSeeded !== false;
       const mayClash = runsOnSnapshot && reconciler?.isRestoreOpen && reconciler.mayClash(manifest);
       if (!isEdited && !mayClash) return undefined;
-      return { props: { ...props, metadata: partlyUnknown(sent, object) }, opts };
+      return { props: { ...props, metadata: withUnknownAnnotation(sent, object) }, opts };
     }
 
     const isSecret = holdsSecret(sent) || object.kind === "Secret";
@@ -84,10 +82,11 @@ export function declareObjectRepairs(
       (await mayChange()) &&
       (await reconciler.reclaim(manifest).catch((error: unknown) => {
         throw refusal(
-          `${titleOf(manifest)} could not be changed from how the snapshot has it: ${causeOf(error, isSecret)}. Correct that, or put the object's present values into the stack file, and run pulumi up again.`,
+          `${describe(manifest)} could not be changed from how the snapshot has it: ${causeOf(error, isSecret)}. Correct that, or put the object's present values into the stack file, and run pulumi up again.`,
         );
       }));
-    await reconciler?.announce(manifest).catch(leaveToLastStep);
+    // The last step writes the whole inventory again, and reports an API error then.
+    await reconciler?.announce(manifest).catch(reasonOf);
     if (finding && wanted && (isDue || isReclaimed) && (await mayChange())) {
       await repairObject(finding.applied, wanted, send, timeoutIn(opts)).catch((error: unknown) =>
         report(error, { finding, wanted, isSecret }, parent),
@@ -96,16 +95,11 @@ export function declareObjectRepairs(
     return undefined;
   };
 
-  const objects: pulumi.Resource[] = [];
   return {
     transform: reportingRefusals(transform),
-    transformation: ({ type, resource }) => {
-      if (type.startsWith("kubernetes:")) objects.push(resource);
-      return undefined;
-    },
     isRestoreOpen: async () => (await survey).reconciler?.isRestoreOpen === true,
     declareLastStep: (after) =>
-      declareLastStep(cluster, { survey, after, objects, mayChange }, parent),
+      declareLastStep(cluster, { survey, after, objects: args.objects, mayChange }, parent),
   };
 }
 
@@ -115,15 +109,9 @@ function timeoutIn({ customTimeouts }: pulumi.ResourceOptions): number | undefin
   return seconds === undefined ? undefined : Number(seconds);
 }
 
-/** That step writes the whole inventory again, and reports it if it cannot. */
-function leaveToLastStep(error: unknown): void {
-  if (!(error instanceof ApiError)) throw error;
-}
-
 function causeOf(error: unknown, isSecret: boolean): string {
-  if (!(error instanceof ApiError)) throw error;
   const mayQuote = error instanceof Rejection && !isSecret;
-  return mayQuote ? `${error.message}: ${error.explanation}` : error.message;
+  return mayQuote ? `${error.message}: ${error.explanation}` : reasonOf(error);
 }
 
 /** As the provider would send it. */
@@ -135,7 +123,7 @@ function declaredLike(object: ApiObject, { applied }: Finding): ApiObject {
 }
 
 /** A preview tries an update on the object as it is, unrepaired, unless an input is unknown. */
-function partlyUnknown(sent: unknown, { metadata }: ApiObject): unknown {
+function withUnknownAnnotation(sent: unknown, { metadata }: ApiObject): unknown {
   const unknown = { "keelson.io/repair": unknownValue };
   const annotations = { ...(isMap(metadata.annotations) && metadata.annotations), ...unknown };
   const marked = { ...metadata, annotations };
@@ -149,8 +137,7 @@ async function report(
 ): Promise<void> {
   const cause = causeOf(error, isSecret);
   const { applied, drift } = finding;
-  const { kind } = applied.accepted;
-  const subject = `${kind} ${nameOf(applied)}`;
+  const subject = describe(applied.accepted);
   // Given an edit that is invalid in place, Pulumi replaces the object or says what is wrong.
   const isInvalid = error instanceof Rejection && error.status === 422;
   if (!drift || (isInvalid && !isDeepStrictEqual(wanted, applied.declared))) {

@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { z } from "zod";
 import type { Send } from "../../cluster/api-request.ts";
-import { isMap } from "../../spec/index.ts";
-import type { ApiObject } from "./applied.ts";
+import { fromJsonText, isMap } from "../../spec/index.ts";
+import type { ApiObject } from "../../workload/api-object.ts";
 import { Client } from "./client.ts";
 import { keyOf } from "./identity.ts";
 
@@ -53,7 +53,7 @@ const configMap = {
 
 export class Inventory {
   readonly #client: Client;
-  readonly #inTurn = pLimit(1);
+  readonly #serially = pLimit(1);
   #stored: Content;
   #wanted: Content;
 
@@ -62,12 +62,13 @@ export class Inventory {
     this.#stored = this.#wanted = stored;
   }
 
-  /** One that is missing or damaged lists nothing. */
+  /** A missing or damaged inventory lists nothing. */
   static async read(send: Send): Promise<Inventory> {
     const client = new Client(send);
     const { data } = { ...(await client.get(configMap)) };
     const none = { isComplete: false, restores: [], objects: [] };
-    return new Inventory(client, parse(isMap(data) ? data.inventory : undefined) ?? none);
+    const stored = content.safeParse(fromJsonText(isMap(data) ? data.inventory : undefined));
+    return new Inventory(client, stored.data ?? none);
   }
 
   get content(): Content {
@@ -79,24 +80,16 @@ export class Inventory {
     return this.write({ ...this.#wanted, objects: [...others, added] });
   }
 
-  /** Writes that wait for their turn become one. */
+  /** Queued writes are merged into one request. */
   write({ isComplete, restores, objects }: Content): Promise<void> {
     const sorted = objects.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
     this.#wanted = { isComplete, restores: [...new Set(restores)].sort(), objects: sorted };
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       const wanted = this.#wanted;
       if (isDeepStrictEqual(wanted, this.#stored)) return;
       const data = { inventory: JSON.stringify(wanted) };
       await this.#client.apply({ ...configMap, data }, "keelson");
       this.#stored = wanted;
     });
-  }
-}
-
-function parse(text: unknown): Content | undefined {
-  try {
-    return content.parse(JSON.parse(String(text)));
-  } catch {
-    return undefined;
   }
 }

@@ -3,22 +3,21 @@ import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
 import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
-import { ApiError } from "./client.ts";
+import { reasonOf } from "./client.ts";
 import type { Reconciler } from "./reconciler.ts";
-import { earlierObjectsName, type Survey } from "./survey-cluster.ts";
+import { earlierObjectsName, type ObjectRepairsArgs, type Survey } from "./survey-cluster.ts";
 
-export interface LastStepArgs {
+interface LastStepArgs {
   readonly survey: Promise<Survey>;
   readonly after: Promise<pulumi.Resource[]>;
-  /** Every object and chart that the program has constructed so far. It grows. */
-  readonly objects: readonly pulumi.Resource[];
+  readonly objects: ObjectRepairsArgs["objects"];
   /** False in a refresh, a destroy and under --target, which must change no object. */
   readonly mayChange: () => Promise<boolean>;
 }
 
 /**
- * Its input is written once: the objects that the state held then. They stand in for the inventory
- * in the snapshots of earlier releases. Its transform does the work, when its dependencies are done.
+ * The Stash's input is written once, with the objects then in the state, and replaces the inventory
+ * that snapshots of earlier releases lack. Its transform does the work, after its dependencies.
  */
 export function declareLastStep(
   cluster: string,
@@ -28,7 +27,7 @@ export function declareLastStep(
   const transform: pulumi.ResourceTransform = async ({ props, opts }) => {
     const { reconciler, isEarlierUnstored } = await survey;
     if (reconciler && !pulumi.runtime.isDryRun()) {
-      // An object that `after` leaves out must not pass for one that is no longer declared.
+      // An object that `after` leaves out must not be mistaken for one that is no longer declared.
       for (const object of objects) await awaitOutput(object.urn);
       if (!reconciler.isRestoreOpen) await record(reconciler, parent);
       else if (await mayChange()) await finishRestore(reconciler, parent);
@@ -45,8 +44,7 @@ export function declareLastStep(
 /** A failure would keep Pulumi from its deletions, which may be of the webhook that is in the way. */
 async function record(reconciler: Reconciler, reporter: pulumi.Resource): Promise<void> {
   await reconciler.record().catch((error: unknown) => {
-    if (!(error instanceof ApiError)) throw error;
-    const text = `The inventory of the API objects was not updated, since ${error.message}. The next pulumi up tries again.`;
+    const text = `The inventory of the API objects was not updated, since ${reasonOf(error)}. The next pulumi up tries again.`;
     return pulumi.log.warn(text, reporter);
   });
 }
@@ -55,8 +53,7 @@ async function finishRestore(reconciler: Reconciler, reporter: pulumi.Resource):
   const { deleted, unfinished, unclaimed, faults } = await reconciler
     .prune()
     .catch((error: unknown) => {
-      if (!(error instanceof ApiError)) throw error;
-      throw refusal(`The restore is not finished, since ${error.message}. Run pulumi up again.`);
+      throw refusal(`The restore is not finished, since ${reasonOf(error)}. Run pulumi up again.`);
     });
   for (const [log, lead, titles] of [
     [

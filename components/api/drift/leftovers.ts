@@ -1,14 +1,13 @@
 // Deletes what a snapshot has brought back, and the stack no longer declares.
 import type { Send } from "../../cluster/api-request.ts";
 import { isMap } from "../../spec/index.ts";
+import { type ApiObject, describe, groupOf } from "../../workload/api-object.ts";
 import { isKept } from "../keeping/policy.ts";
-import type { ApiObject } from "./applied.ts";
-import { ApiError, Client } from "./client.ts";
+import { Client, reasonOf } from "./client.ts";
 import { pulumiOwners } from "./earlier-managers.ts";
 import { isReleased, ownersOf, valueAt } from "./fields.ts";
-import { groupOf, titleOf } from "./identity.ts";
 import type { Entry } from "./inventory.ts";
-import { attemptsAfterRestore, retrying, untilGone } from "./retries.ts";
+import { afterRestore, retrying, untilGone } from "./retries.ts";
 
 /** Whether this is the object that the entry lists, and no other of the same name. */
 export function isListedBy({ metadata: { uid } }: Entry, live: ApiObject): boolean {
@@ -17,22 +16,21 @@ export function isListedBy({ metadata: { uid } }: Entry, live: ApiObject): boole
   return pulumiOwners(live).length > 0 || isReleased(live) || ownersOf(live).length === 0;
 }
 
-/** Those that exist and may be deleted. */
+/** The listed objects that exist and may be deleted. */
 export async function findLeftovers(entries: readonly Entry[], send: Send): Promise<ApiObject[]> {
-  const found = await retrying(() => {
-    const client = new Client(send);
-    return Promise.all(
+  const found = await retrying(send, (client) =>
+    Promise.all(
       entries.map(async (entry) => {
         const live = await client.getInAnyVersion(entry);
         return live && isListedBy(entry, live) && !isKept(live) ? [live] : [];
       }),
-    );
-  });
+    ),
+  );
   return found.flat();
 }
 
-/** Webhooks would outlive their servers and refuse the rest. Custom resources need their operators to go. */
-function turnOf(object: ApiObject): number {
+/** Webhooks go first, or they would refuse later deletions. Custom resources go while their operators run. */
+function deletionOrder(object: ApiObject): number {
   const group = groupOf(object);
   if (group === "admissionregistration.k8s.io") return 0;
   if (group === "apiregistration.k8s.io") return 2;
@@ -45,7 +43,7 @@ export interface Deletions {
   readonly deleted: string[];
   /** A sentence without its full stop for each object that the API would not delete. */
   readonly faults: string[];
-  /** Their deletion has begun, and waits for a finalizer. */
+  /** The objects whose deletion waits for a finalizer. */
   readonly unfinished: string[];
 }
 
@@ -53,20 +51,19 @@ export async function deleteLeftovers(all: readonly ApiObject[], send: Send): Pr
   const client = new Client(send);
   const outcome: Deletions = { deleted: [], faults: [], unfinished: [] };
   const remove = async (object: ApiObject): Promise<void> => {
-    const title = titleOf(object);
+    const title = describe(object);
     try {
-      await retrying(() => new Client(send).delete(object), attemptsAfterRestore);
+      await retrying(send, (fresh) => fresh.delete(object), afterRestore);
       const isGone = await untilGone(object, client).then(
         () => true,
         () => false,
       );
       outcome[isGone ? "deleted" : "unfinished"].push(title);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      outcome.faults.push(`${title}: ${error.message}`);
+      outcome.faults.push(`${title}: ${reasonOf(error)}`);
     }
   };
-  for (const [, objects] of [...Map.groupBy(all, turnOf)].sort(([a], [b]) => a - b)) {
+  for (const [, objects] of [...Map.groupBy(all, deletionOrder)].sort(([a], [b]) => a - b)) {
     await Promise.all(objects.map(remove));
   }
   return outcome;
@@ -91,22 +88,21 @@ export const clashes = (one: ApiObject, other: ApiObject): boolean =>
 export const asksForAllocation = (manifest: ApiObject): boolean =>
   isService(manifest) && allocationsOf(manifest).length > 0;
 
-/** What grants access and was made by some Pulumi program, for a snapshot that has no inventory. */
+/** The role bindings and bootstrap tokens that any Pulumi program made, for a snapshot that has no inventory. */
 export async function findGrants(send: Send): Promise<ApiObject[]> {
   const rbac = "rbac.authorization.k8s.io/v1";
-  const lists = await retrying(() => {
-    const client = new Client(send);
-    return Promise.all([
+  const lists = await retrying(send, (client) =>
+    Promise.all([
       client.list(rbac, "ClusterRoleBinding"),
       client.list(rbac, "RoleBinding"),
       client.list("v1", "Secret", "type=bootstrap.kubernetes.io/token"),
-    ]);
-  });
+    ]),
+  );
   return lists.flat().filter((object) => pulumiOwners(object).length > 0);
 }
 
-/** A binding of one of Keelson's pods is left, since those would go on running and fail without it. */
-export function isKeelsonsGrant(grant: ApiObject): boolean {
+/** False for a ServiceAccount's binding, since its pods would keep running and fail without it. */
+export function isKeelsonGrant(grant: ApiObject): boolean {
   if (grant.kind === "Secret") {
     const description = valueAt(grant, ["f:data", "f:description"]);
     return Buffer.from(String(description), "base64").toString().endsWith("Keelson's stack file");

@@ -2,17 +2,19 @@
 // snapshot's objects with the stack's.
 import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
-import type { ApiObject, Applied } from "./applied.ts";
+import { annotationOf, type ApiObject, describe } from "../../workload/api-object.ts";
+import { isTerminating } from "../../workload/api-object.ts";
+import type { Applied } from "./applied.ts";
 import { Client } from "./client.ts";
-import { deleteIfImmutable, dropPlaceholder, handOver } from "./earlier-managers.ts";
-import { likeliestManager, pulumiOwners, release } from "./earlier-managers.ts";
-import { isReleased, valueAt } from "./fields.ts";
-import { keyOf, keysOf, titleOf } from "./identity.ts";
+import { deleteIfImmutable, dropPlaceholder, transferFields } from "./earlier-managers.ts";
+import { likeliestManager, pulumiManagers, releaseFields } from "./earlier-managers.ts";
+import { isReleased } from "./fields.ts";
+import { keyOf, keysOf } from "./identity.ts";
 import { type Content, type Entry, entryOf, type Inventory } from "./inventory.ts";
 import { asksForAllocation, clashes, deleteLeftovers, type Deletions } from "./leftovers.ts";
-import { findGrants, findLeftovers, isKeelsonsGrant, isListedBy, isService } from "./leftovers.ts";
-import { attemptsAfterRestore, retrying, untilGone } from "./retries.ts";
-import { type Finding, isTerminating } from "./survey.ts";
+import { findGrants, findLeftovers, isKeelsonGrant, isListedBy, isService } from "./leftovers.ts";
+import { afterRestore, retrying, untilGone } from "./retries.ts";
+import type { Finding } from "./survey.ts";
 
 export interface Known {
   /** This cluster's objects in the state, as the survey found them. */
@@ -26,7 +28,7 @@ export interface Known {
 }
 
 export interface Pruning extends Deletions {
-  /** Role bindings and tokens of which nobody can tell whose they are. */
+  /** Role bindings and tokens whose owner is unknown. */
   readonly unclaimed: readonly string[];
 }
 
@@ -48,7 +50,7 @@ export class Reconciler {
   readonly #findings: Map<string, Finding>;
   readonly #listed: Map<string, Entry>;
   readonly #foreign: Map<string, Entry>;
-  readonly #statesManagers: Set<string>;
+  readonly #managersInState: Set<string>;
   /** Each manifest of this run, with the Pulumi managers that its object had before the provider's turn. */
   readonly #declared = new Map<ApiObject, Set<string>>();
   readonly #deletedEarly: string[] = [];
@@ -60,14 +62,14 @@ export class Reconciler {
     this.#findings = byKey(known.findings, ({ applied }) => applied.accepted);
     this.#listed = byKey([...(isComplete ? [] : known.earlier), ...objects], (entry) => entry);
     this.#foreign = byKey(known.foreign, (entry) => entry);
-    this.#statesManagers = new Set(
+    this.#managersInState = new Set(
       [...known.findings.map(({ applied }) => applied), ...known.foreign].flatMap(
         ({ manager }) => manager ?? [],
       ),
     );
   }
 
-  /** Comes first for each object, so that nothing that fails later can make it a leftover. */
+  /** Call first for each object, so that no later failure can make the object a leftover. */
   declare(manifest: ApiObject): void {
     this.#declared.set(manifest, new Set());
   }
@@ -84,23 +86,17 @@ export class Reconciler {
     const client = new Client(this.#send);
     const live = await client.getInAnyVersion(manifest);
     if (live) {
-      const chosen = valueAt(manifest, [
-        "f:metadata",
-        "f:annotations",
-        "f:pulumi.com/patchFieldManager",
-      ]);
-      const managers = pulumiOwners(live).map(({ manager }) => manager);
-      this.#declared.set(manifest, new Set(managers.filter((each) => each !== chosen)));
+      const chosen = annotationOf(manifest, "pulumi.com/patchFieldManager");
+      this.#declared.set(manifest, new Set(pulumiManagers(live).filter((each) => each !== chosen)));
     } else if (await client.serves(manifest)) {
       await this.#inventory.add(entryOf(await client.locate(manifest)));
     }
   }
 
-  /** After a restore, clears the way for the provider. Says whether the state's object may need a repair now. */
+  /** After a restore, resolves conflicts ahead of the provider. Returns whether a repair may be due. */
   async reclaim(manifest: ApiObject): Promise<boolean> {
     if (asksForAllocation(manifest)) await this.#freeAllocations(manifest);
-    return retrying(async () => {
-      const client = new Client(this.#send);
+    const attempt = async (client: Client): Promise<boolean> => {
       const live = await client.getInAnyVersion(manifest);
       if (!live) return false;
       if (isTerminating(live)) return untilGone(live, client).then(() => true);
@@ -108,44 +104,39 @@ export class Reconciler {
       const entry = this.#listed.get(keyOf(live));
       const isListed = entry !== undefined && isListedBy(entry, live);
       const earlier = this.#earlierManager(live, manifest, isListed ? entry : undefined);
-      const isOurs = isListed || earlier !== undefined || isReleased(live);
-      if (!isOurs || (applied && earlier === undefined)) return false;
+      const isFromStack = isListed || earlier !== undefined || isReleased(live);
+      if (!isFromStack || (applied && earlier === undefined)) return false;
 
       const wanted = await client.locate(manifest);
       if (await deleteIfImmutable(live, wanted, earlier, client)) return true;
-      if (applied && earlier) await handOver(live, earlier, applied.manager, client);
-      else await release(wanted, earlier, client);
+      if (applied && earlier) await transferFields(live, earlier, applied.manager, client);
+      else await releaseFields(wanted, earlier, client);
       return true;
-    }, attemptsAfterRestore);
+    };
+    return retrying(this.#send, attempt, afterRestore);
   }
 
   #earlierManager(live: ApiObject, manifest: ApiObject, entry?: Entry): string | undefined {
-    const managers = pulumiOwners(live).map(({ manager }) => manager);
+    const managers = pulumiManagers(live);
     const own = this.#findings.get(keyOf(live))?.applied.manager;
     if (entry?.manager !== undefined && managers.includes(entry.manager)) {
-      return this.#statesManagers.has(entry.manager) ? undefined : entry.manager;
+      return this.#managersInState.has(entry.manager) ? undefined : entry.manager;
     }
     // A complete inventory that lacks the object says that it was someone else's.
     if ((!entry && this.#found.isComplete) || managers.some((each) => each === own)) {
       return undefined;
     }
-    return likeliestManager(live, manifest, this.#statesManagers);
+    return likeliestManager(live, manifest, this.#managersInState);
   }
 
-  /** A Service that holds what this one asks for cannot wait for the end. If it is declared too, it is made again. */
+  /** Deletes now the leftover Services that hold the manifest's IP or node ports. A declared one is created again. */
   async #freeAllocations(manifest: ApiObject): Promise<void> {
-    const others = [...this.#listed].filter(
-      ([key, entry]) =>
-        isService(entry) && !this.#isInState(key) && !keysOf(manifest).includes(key),
-    );
-    const services = await findLeftovers(
-      others.map(([, entry]) => entry),
-      this.#send,
-    );
-    const { deleted } = await deleteLeftovers(
-      services.filter((service) => clashes(service, manifest)),
-      this.#send,
-    );
+    const others = [...this.#listed]
+      .filter(([key]) => !this.#isInState(key) && !keysOf(manifest).includes(key))
+      .map(([, entry]) => entry);
+    const services = await findLeftovers(others.filter(isService), this.#send);
+    const clashing = services.filter((service) => clashes(service, manifest));
+    const { deleted } = await deleteLeftovers(clashing, this.#send);
     this.#deletedEarly.push(...deleted);
   }
 
@@ -153,49 +144,52 @@ export class Reconciler {
     return this.#findings.has(key) || this.#foreign.has(key);
   }
 
-  /** Once every object is declared. What the state has is left to Pulumi. */
+  /** Call once every object is declared. Objects in the state are left to Pulumi. */
   async prune(): Promise<Pruning> {
     const declared = new Set([...this.#declared.keys()].flatMap(keysOf));
-    const isStray = (object: ApiObject): boolean =>
+    const isUndeclared = (object: ApiObject): boolean =>
       !declared.has(keyOf(object)) && !this.#isInState(keyOf(object));
-    const leftovers = await findLeftovers([...this.#listed.values()].filter(isStray), this.#send);
+    const undeclared = [...this.#listed.values()].filter(isUndeclared);
+    const leftovers = await findLeftovers(undeclared, this.#send);
     const known = new Set(leftovers.map(keyOf));
     const grants = (this.#found.isComplete ? [] : await findGrants(this.#send)).filter(
-      (grant) => isStray(grant) && !known.has(keyOf(grant)),
+      (grant) => isUndeclared(grant) && !known.has(keyOf(grant)),
     );
-    const deletions = await deleteLeftovers(
-      [...leftovers, ...grants.filter(isKeelsonsGrant)],
-      this.#send,
-    );
-    const unclaimed = grants.filter((grant) => !isKeelsonsGrant(grant)).map(titleOf);
+    const unwanted = [...leftovers, ...grants.filter(isKeelsonGrant)];
+    const deletions = await deleteLeftovers(unwanted, this.#send);
+    const unclaimed = grants.filter((grant) => !isKeelsonGrant(grant)).map(describe);
     return { ...deletions, deleted: [...this.#deletedEarly, ...deletions.deleted], unclaimed };
   }
 
-  /** Once every object is made. Those that Pulumi is yet to delete stay listed until the next run. */
+  /** Call once every object exists. Objects that Pulumi is yet to delete stay listed until the next run. */
   async record(): Promise<void> {
     const stored = this.#known.findings.map(({ applied }) =>
       entryOf(applied.accepted, applied.manager),
     );
-    const declared = await retrying(() => {
-      const client = new Client(this.#send);
-      return Promise.all([...this.#declared].map((each) => this.#entriesNow(...each, client)));
-    });
+    const declared = await retrying(this.#send, (client) =>
+      Promise.all([...this.#declared].map((each) => this.#currentEntries(...each, client))),
+    );
     const objects = [...byKey([...stored, ...declared.flat()], (entry) => entry).values()];
     const restores = [...this.#found.restores, ...this.#known.restores];
-    await retrying(() => this.#inventory.write({ isComplete: true, restores, objects }));
+    const content = { isComplete: true, restores, objects };
+    await retrying(this.#send, () => this.#inventory.write(content));
   }
 
-  async #entriesNow(manifest: ApiObject, before: Set<string>, client: Client): Promise<Entry[]> {
+  async #currentEntries(
+    manifest: ApiObject,
+    before: Set<string>,
+    client: Client,
+  ): Promise<Entry[]> {
     const { applied, live: surveyed, drift } = lookUp(this.#findings, manifest) ?? {};
     const isUntouched = applied && !drift && !this.isRestoreOpen && isUnchanged(manifest, applied);
     // The state does not learn the uid of an object that a repair or a restore has put back.
     const live = isUntouched ? surveyed : await client.getInAnyVersion(manifest);
     if (!live) return [];
     await dropPlaceholder(live, client);
-    const isSame = pulumiOwners(live).some(({ manager }) => manager === applied?.manager);
+    const isSame = applied && pulumiManagers(live).includes(applied.manager);
     const foreign = this.#known.foreign.flatMap(({ manager }) => manager ?? []);
     const excluded = new Set([...before, ...foreign]);
-    const manager = isSame ? applied?.manager : likeliestManager(live, manifest, excluded);
+    const manager = isSame ? applied.manager : likeliestManager(live, manifest, excluded);
     // Under --target or in a refresh, the provider has not had its turn.
     const isListed = this.#inventory.content.objects.some((each) => keyOf(each) === keyOf(live));
     return applied || isListed || manager !== undefined ? [entryOf(live, manager)] : [];

@@ -1,15 +1,16 @@
 // Puts one object back, under the provider's own field manager.
 import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
-import type { ApiObject, Applied } from "./applied.ts";
+import { annotationOf, type ApiObject, isTerminating } from "../../workload/api-object.ts";
+import type { Applied } from "./applied.ts";
 import { Client, NoAnswer, Rejection } from "./client.ts";
-import { except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
-import { fieldsSetByHand, isByHand, isProvider, providersFields } from "./ownership.ts";
-import { withoutOthersFields } from "./ownership.ts";
+import { applyOwner, except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
+import { fieldsSetByHand, isByHand, isProvider, providerFields } from "./ownership.ts";
+import { withoutControllerFields } from "./ownership.ts";
 import { retrying, until, untilGone } from "./retries.ts";
-import { examine, isTerminating } from "./survey.ts";
+import { examine } from "./survey.ts";
 
-/** These hold no data, and some of their fields cannot change in place. */
+/** These kinds hold no data, and some of their fields cannot change in place. */
 const replaceable =
   /^(rbac\.authorization\.k8s\.io\/\w+ \w*RoleBinding|apps\/\w+ (Deployment|DaemonSet)|node\.k8s\.io\/\w+ RuntimeClass)$/;
 
@@ -20,36 +21,33 @@ export async function repairObject(
   send: Send,
   timeout?: number,
 ): Promise<void> {
-  const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
-  await retrying(async () => {
-    const client = new Client(send);
+  await retrying(send, async (client) => {
     // The survey is minutes old by now, and earlier repairs may have brought a kind or a webhook back.
     const { live, drift, unknown } = await examine(applied, client);
     if (unknown !== undefined) throw new NoAnswer(unknown);
     if (!drift) return;
-    await putBack({ applied, live, wanted, hasEdit }, client);
+    await reapply(applied, live, wanted, client);
     await untilReady(wanted, client, timeout);
   });
 }
 
-interface Repair {
-  readonly applied: Applied;
-  readonly live: ApiObject | undefined;
-  readonly wanted: ApiObject;
-  readonly hasEdit: boolean;
-}
-
-async function putBack({ applied, live, wanted, hasEdit }: Repair, client: Client): Promise<void> {
+async function reapply(
+  applied: Applied,
+  live: ApiObject | undefined,
+  wanted: ApiObject,
+  client: Client,
+): Promise<void> {
   if (live && !isTerminating(live)) {
     await takeOverEdits(live, applied, client);
     try {
-      await client.apply(withoutOthersFields(wanted, live, applied), applied.manager);
+      await client.apply(withoutControllerFields(wanted, live, applied), applied.manager);
       return;
     } catch (error) {
       const isImmutable =
         error instanceof Rejection && /immutable|cannot change roleRef/.test(error.explanation);
-      const mayGo = replaceable.test(`${live.apiVersion} ${live.kind}`);
-      if (!isImmutable || !mayGo || hasEdit) throw error;
+      const isReplaceable = replaceable.test(`${live.apiVersion} ${live.kind}`);
+      const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
+      if (!isImmutable || !isReplaceable || hasEdit) throw error;
       await client.delete(live);
     }
   }
@@ -68,16 +66,8 @@ async function takeOverEdits(live: ApiObject, applied: Applied, client: Client):
         ? { ...owner, fieldsV1: treeOf(except(fieldsOf([owner]), edits)) }
         : owner,
     );
-  const provider = {
-    manager: applied.manager,
-    operation: "Apply",
-    apiVersion: live.apiVersion,
-    fieldsType: "FieldsV1",
-    fieldsV1: treeOf([...providersFields(live, applied), ...edits]),
-  };
-  const { resourceVersion } = live.metadata;
-  const metadata = { resourceVersion, managedFields: [provider, ...others] };
-  await client.merge(live, applied.manager, { metadata });
+  const provider = applyOwner(applied.manager, live, [...providerFields(live, applied), ...edits]);
+  await client.setOwners(live, applied.manager, [provider, ...others]);
 }
 
 interface Status {
@@ -90,12 +80,11 @@ interface Status {
 
 /** Later objects may need the kind that a CRD defines, or the DNS or webhook that a Deployment runs. */
 async function untilReady(wanted: ApiObject, client: Client, timeout = 600): Promise<void> {
-  const note = (key: string): unknown =>
-    valueAt(wanted, ["f:metadata", "f:annotations", `f:pulumi.com/${key}`]);
   if (!["CustomResourceDefinition", "Deployment"].includes(wanted.kind)) return;
-  if (note("skipAwait") === "true") return;
+  if (annotationOf(wanted, "pulumi.com/skipAwait") === "true") return;
   const unready = "it was put back, but is not ready. kubectl describe gives the reason";
-  await until(Number(note("timeoutSeconds")) || timeout, unready, async () => {
+  const seconds = Number(annotationOf(wanted, "pulumi.com/timeoutSeconds")) || timeout;
+  await until(seconds, unready, async () => {
     const live = await client.get(wanted);
     const status = (live?.status ?? {}) as Status;
     if (wanted.kind !== "Deployment") {

@@ -1,48 +1,54 @@
-// Retries and waits, for an API that has only just come back.
+// Retries and waits, for an API server that has just restarted.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ApiObject } from "./applied.ts";
-import { ApiError, type Client, NoAnswer, Rejection } from "./client.ts";
-import { isTerminating } from "./survey.ts";
+import { poll, type Send } from "../../cluster/api-request.ts";
+import { type ApiObject, isTerminating } from "../../workload/api-object.ts";
+import { ApiError, Client, NoAnswer, Rejection } from "./client.ts";
+
+interface RetryPolicy {
+  readonly attempts?: number;
+  /** In milliseconds. Each further attempt waits this much longer. */
+  readonly delay?: number;
+  /** The statuses below 500 that are retried. */
+  readonly statuses?: readonly number[];
+}
 
 /** About two minutes, since a restore restarts the pods that webhooks need. */
-export const attemptsAfterRestore = 22;
+export const afterRestore: RetryPolicy = { attempts: 22 };
 
+/** Each attempt gets a new client, since the API may serve more kinds by then. */
 export async function retrying<Result>(
-  action: () => Promise<Result>,
-  attempts = 5,
+  send: Send,
+  action: (client: Client) => Promise<Result>,
+  { attempts = 5, delay = 500, statuses = [404, 409, 429] }: RetryPolicy = {},
 ): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await action();
+      return await action(new Client(send));
     } catch (error) {
       const status = error instanceof Rejection ? error.status : 0;
-      const mayPass =
-        error instanceof NoAnswer || [404, 409, 429].includes(status) || status >= 500;
-      if (!mayPass || attempt === attempts) throw error;
-      await sleep(500 * attempt);
+      const isTransient = error instanceof NoAnswer || statuses.includes(status) || status >= 500;
+      if (!isTransient || attempt === attempts) throw error;
+      await sleep(delay * attempt);
     }
   }
 }
 
 export function untilGone(object: ApiObject, client: Client): Promise<void> {
   return until(120, "its deletion has not ended. Look at its finalizers", async () => {
-    const now = await client.get(object);
-    return now === undefined || !isTerminating(now);
+    const live = await client.get(object);
+    return live === undefined || !isTerminating(live);
   });
 }
 
 export async function until(
   seconds: number,
   fault: string,
-  holds: () => Promise<boolean>,
+  isDone: () => Promise<boolean>,
 ): Promise<void> {
-  const deadline = Date.now() + seconds * 1000;
-  const unlessAway = (error: unknown): boolean => {
+  const ignoreNoAnswer = (error: unknown): boolean => {
     if (error instanceof NoAnswer) return false;
     throw error;
   };
-  while (!(await holds().catch(unlessAway))) {
-    if (Date.now() > deadline) throw new ApiError(`after ${seconds} seconds, ${fault}`);
-    await sleep(500);
-  }
+  if (await poll(seconds, () => isDone().catch(ignoreNoAnswer))) return;
+  throw new ApiError(`after ${seconds} seconds, ${fault}`);
 }

@@ -4,16 +4,16 @@ import type { Send } from "../../cluster/api-request.ts";
 import type { RunState } from "../../cluster/run-state.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
+import type { StoredResource } from "../../engine/pulumi/stack-state.ts";
 import { isMap } from "../../spec/index.ts";
-import { appliedIn, foreignIn, stashedIn, type StateResource } from "./applied.ts";
-import { storedKubeconfig } from "./applied.ts";
-import { ApiError } from "./client.ts";
+import { appliedIn, foreignIn, stashedIn, storedKubeconfig } from "./applied.ts";
+import { reasonOf } from "./client.ts";
 import { connect } from "./connect.ts";
 import { describeDrift, describeUnknown } from "./describe.ts";
 import { entries, type Entry, entryOf, Inventory } from "./inventory.ts";
-import { retrying } from "./retries.ts";
 import { readState } from "./read-state.ts";
 import { Reconciler } from "./reconciler.ts";
+import { retrying } from "./retries.ts";
 import { type Finding, surveyObjects } from "./survey.ts";
 
 export interface ObjectRepairsArgs {
@@ -21,8 +21,10 @@ export interface ObjectRepairsArgs {
   readonly plan: Promise<RunState>;
   /** The stack file's `restore.requestedAt`. */
   readonly restoreRequest?: string | undefined;
-  /** Once it exists, the API is up. */
+  /** Once the provider exists, the API is up. */
   readonly provider: pulumi.Resource;
+  /** Every object and chart that the program has constructed so far. The list grows. */
+  readonly objects: readonly pulumi.Resource[];
 }
 
 export interface Survey {
@@ -32,11 +34,17 @@ export interface Survey {
   readonly reconciler?: Reconciler | undefined;
   /** What the Stash of earlier objects is created with. Missing if the state was not looked at. */
   readonly earlier?: readonly Entry[];
-  /** That Stash has no list yet, as after a first run in sleep. */
+  /** The Stash of earlier objects has no list yet, as after a first run while hibernated. */
   readonly isEarlierUnstored?: boolean;
 }
 
 export const earlierObjectsName = (cluster: string): string => `${cluster}/earlier-objects`;
+
+/** Reading the state of a stack that has none crashes the engine. */
+export function hasStoredState({ isFounded, restoration }: RunState, kubeconfig?: string): boolean {
+  // A preview knows the kubeconfig only if the state holds its certificate.
+  return isFounded || (pulumi.runtime.isDryRun() ? kubeconfig : restoration) !== undefined;
+}
 
 export async function surveyCluster(
   cluster: string,
@@ -46,10 +54,10 @@ export async function surveyCluster(
   const { facts, isAsleep, isFounded, restoration } = await plan;
   if (isAsleep) return { findings: [] };
   const isPreview = pulumi.runtime.isDryRun();
+  const isRestoring = restoration !== undefined;
   const current = await awaitOutput(kubeconfig);
-  // A preview knows the kubeconfig only if the state holds its certificate.
-  const hasState = isFounded || (isPreview ? current !== undefined : restoration !== undefined);
-  const state = hasState ? await readOrWarn(restoration !== undefined && !isPreview, reporter) : [];
+  const hasState = hasStoredState(await plan, current);
+  const state = hasState ? await readOrWarn(isRestoring && !isPreview, reporter) : [];
   if (state === undefined) return { findings: [] };
   const objects = appliedIn(state, cluster);
   const stash = stashedIn(state, earlierObjectsName(cluster));
@@ -73,7 +81,6 @@ export async function surveyCluster(
     await pulumi.log.info(["Drift, which pulumi up repairs:", ...lines].join("\n"), reporter);
   }
 
-  const isRestoring = restoration !== undefined;
   const restores = [
     ...[...facts.values()].flatMap((host) => host.restores),
     ...(isRestoring && restoreRequest !== undefined ? [restoreRequest] : []),
@@ -88,7 +95,7 @@ export async function surveyCluster(
 async function readOrWarn(
   isRestoring: boolean,
   reporter: pulumi.Resource,
-): Promise<StateResource[] | undefined> {
+): Promise<StoredResource[] | undefined> {
   return readState().catch(async (error: unknown) => {
     const cause = error instanceof Error ? error.message : String(error);
     if (isRestoring)
@@ -108,16 +115,15 @@ async function readInventory(
 ): Promise<Inventory | undefined> {
   const isPreview = pulumi.runtime.isDryRun();
   const read = async (): Promise<Inventory> => {
-    // This request gives up soon if the API is away.
+    // /version has a short timeout, so an API that is down fails fast.
     await send({ method: "GET", path: "/version" });
     return Inventory.read(send);
   };
   try {
-    return await (isRestoring && !isPreview ? retrying(read) : read());
+    return await (isRestoring && !isPreview ? retrying(send, read) : read());
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    const text = `The inventory of the API objects could not be read, since ${reasonOf(error)}.`;
     if (isPreview) return undefined;
-    const text = `The inventory of the API objects could not be read, since ${error.message}.`;
     if (isRestoring) throw refusal(`${text} Run pulumi up again to finish the restore.`);
     await pulumi.log.warn(`${text} The next pulumi up brings it up to date.`, reporter);
     return undefined;

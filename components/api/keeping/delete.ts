@@ -1,49 +1,42 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Send } from "../../cluster/api-request.ts";
+import { poll, type Send } from "../../cluster/api-request.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
-import type { ApiObject } from "../drift/applied.ts";
-import { Client } from "../drift/client.ts";
-import { findLive, insisting } from "./live.ts";
-import { isDefinition, isKept, isNamespace } from "./policy.ts";
-import { describe, type Stored } from "./stored.ts";
-
-const timeoutMilliseconds = 600_000;
+import { type ApiObject, describe, isCrd, isNamespace } from "../../workload/api-object.ts";
+import type { Applied } from "../drift/applied.ts";
+import { findLive, retryOrRefuse } from "./live.ts";
+import { isKept } from "./policy.ts";
 
 /**
- * Pulumi deletes what is `leaving` after the program has ended, so its pods still hold their claims,
- * and the last step here cannot wait. What has finalizers goes first, while its controller runs.
+ * Pulumi deletes what is `leaving` after the program has ended, so its pods still hold their PVCs,
+ * and the last deletions here cannot be awaited. Objects with finalizers go first, while controllers run.
  */
 export async function deleteInOrder(
-  doomed: readonly ApiObject[],
-  leaving: readonly Stored[],
+  toDelete: readonly ApiObject[],
+  leaving: readonly Applied[],
   send: Send,
 ): Promise<void> {
-  const namespaces = doomed.filter(isNamespace).map(({ metadata }) => metadata.name);
+  const namespaces = toDelete.filter(isNamespace).map(({ metadata }) => metadata.name);
   const inside = leaving
     .map(({ accepted }) => accepted)
     .filter((object) => namespaces.includes(object.metadata.namespace ?? "") && !isKept(object));
   const live = await Promise.all(inside.map((object) => findLive(object, send)));
-  const finalized = live.flatMap((object) => (object?.metadata.finalizers ? [object] : []));
+  const withFinalizers = live.flatMap((object) => (object?.metadata.finalizers ? [object] : []));
 
-  const first = [...finalized, ...doomed.filter(isDefinition)];
+  const first = [...withFinalizers, ...toDelete.filter(isCrd)];
   await Promise.all(first.map((object) => remove(object, send)));
   await Promise.all(first.map((object) => untilGone(object, send)));
-  const rest = doomed.filter((object) => !isDefinition(object));
+  const rest = toDelete.filter((object) => !isCrd(object));
   await Promise.all(rest.map((object) => remove(object, send)));
 }
 
 async function remove(object: ApiObject, send: Send): Promise<void> {
-  await insisting(`Deleting ${describe(object)}`, () => new Client(send).delete(object));
+  await retryOrRefuse(`Deleting ${describe(object)}`, send, (client) => client.delete(object));
 }
 
 async function untilGone(object: ApiObject, send: Send): Promise<void> {
-  const deadline = Date.now() + timeoutMilliseconds;
-  while ((await findLive(object, send))?.metadata.uid === object.metadata.uid) {
-    if (Date.now() > deadline) {
-      throw refusal(
-        `${describe(object)} is still being deleted after ten minutes. Look at its finalizers, or those of its objects, and run pulumi up again.`,
-      );
-    }
-    await sleep(500);
-  }
+  const isGone = async (): Promise<boolean> =>
+    (await findLive(object, send))?.metadata.uid !== object.metadata.uid;
+  if (await poll(600, isGone)) return;
+  throw refusal(
+    `${describe(object)} is still being deleted after ten minutes. Look at its finalizers, or those of its objects, and run pulumi up again.`,
+  );
 }

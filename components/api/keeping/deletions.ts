@@ -3,28 +3,23 @@ import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
 import { isDeletedWith, isMap, type ObjectName } from "../../spec/index.ts";
-import type { ApiObject } from "../drift/applied.ts";
+import { type ApiObject, describe, groupKindOf, isCrd } from "../../workload/api-object.ts";
+import { isTerminating } from "../../workload/api-object.ts";
 import { valueAt } from "../drift/fields.ts";
-import { isTerminating } from "../drift/survey.ts";
-import type { Claims } from "./claims.ts";
+import { isSameObject } from "../drift/identity.ts";
 import { deleteInOrder } from "./delete.ts";
 import { findNamed } from "./live.ts";
+import { hasKeepAnnotation } from "./policy.ts";
 import type { StoredState } from "./stored-state.ts";
-import { isDefinition, isMarkedToStay, kindOf } from "./policy.ts";
-import { describe, isSameObject } from "./stored.ts";
 
-interface Run extends StoredState {
-  readonly claims: Claims;
-}
-
-/** In place of a UID. Only a preview can be without the API, so `unchecked` is never stored. */
+/** Stored in place of a UID. Only a preview can be without the API, so `unchecked` is never stored. */
 const [nothing, unchecked] = ["nothing", "unchecked"];
 
 /** Returns the objects that this run deletes. */
 export async function deleteNamed(
   cluster: string,
   names: readonly ObjectName[],
-  run: Run,
+  run: StoredState,
   parent: pulumi.Resource,
 ): Promise<ApiObject[]> {
   if (names.length === 0) return [];
@@ -36,7 +31,7 @@ export async function deleteNamed(
     kind,
     name: [namespace, name].filter(Boolean).join("/"),
   }));
-  // The time makes it differ from the record of a run that was interrupted.
+  // The time makes the record differ from that of a run that was interrupted.
   const seenAt = new Date().toISOString();
   const record = new pulumi.Stash(
     `${cluster}/object-deletions`,
@@ -50,38 +45,43 @@ export async function deleteNamed(
     parent,
   );
 
-  const doomed = due.flatMap(({ left }) => left ?? []);
-  if (pulumi.runtime.isDryRun()) return doomed;
+  const toDelete = due.flatMap(({ left }) => left ?? []);
+  if (pulumi.runtime.isDryRun()) return toDelete;
   // A refresh or a destroy may run the program too, and --target may leave the record out.
   const recorded = record.input.apply((input: unknown) => isMap(input) && input.seenAt);
-  const send = await run.reach();
+  const send = await run.connect();
   if (!send || (await awaitOutput(recorded)) !== seenAt) return [];
-  await deleteInOrder(doomed, run.claims.leaving, send);
-  return doomed;
+  await deleteInOrder(toDelete, run.declarations.leaving, send);
+  return toDelete;
 }
 
 interface Target {
   readonly named: ObjectName;
   /** Undefined if the API could not be asked. */
   readonly found: readonly ApiObject[] | undefined;
-  /** The one of them that an add-on has left, or leaves in this run. */
+  /** The object in `found` that an add-on has left, or leaves in this run. */
   readonly left: ApiObject | undefined;
 }
 
-async function targetOf(named: ObjectName, { claims, reach }: Run): Promise<Target> {
-  const send = await reach();
+async function targetOf(
+  named: ObjectName,
+  { declarations, connect }: StoredState,
+): Promise<Target> {
+  const send = await connect();
   const found = send && (await findNamed(named, send));
-  const [left, ...namesakes] = (found ?? []).filter(
+  const [left, ...others] = (found ?? []).filter(
     (live) =>
-      isMarkedToStay(live) || claims.leaving.some(({ accepted }) => isSameObject(accepted, live)),
+      hasKeepAnnotation(live) ||
+      declarations.leaving.some(({ accepted }) => isSameObject(accepted, live)),
   );
-  if (namesakes.length > 0) {
+  if (others.length > 0) {
     throw refusal(
       `deleteObjects: ${named.text} is in several API groups. Write its kind as ${named.kind}.GROUP.`,
     );
   }
-  const wanted = claims.declared.find(
-    (object) => isDeletedWith(named, object) || (left !== undefined && takesAlong(left, object)),
+  const wanted = declarations.declared.find(
+    (object) =>
+      isDeletedWith(named, object) || (left !== undefined && isDeletedAlongWith(object, left)),
   );
   if (wanted) {
     throw refusal(
@@ -91,17 +91,17 @@ async function targetOf(named: ObjectName, { claims, reach }: Run): Promise<Targ
   return { named, found, left };
 }
 
-function takesAlong(live: ApiObject, object: ApiObject): boolean {
+function isDeletedAlongWith(object: ApiObject, live: ApiObject): boolean {
   if (isSameObject(live, object)) return true;
   const defined = [["f:group"], ["f:names", "f:kind"]].map((at) => valueAt(live.spec, at));
-  return isDefinition(live) && defined.join("/") === kindOf(object);
+  return isCrd(live) && defined.join("/") === groupKindOf(object);
 }
 
 /** A Stash keeps its first input, so an entry stands for the one object that it first found. */
 async function isDue(
   cluster: string,
   { named, found, left }: Target,
-  { isRestoring }: Run,
+  { isRestoring }: StoredState,
   parent: pulumi.Resource,
 ): Promise<boolean> {
   const uid = found ? (left?.metadata.uid ?? nothing) : unchecked;

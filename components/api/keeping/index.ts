@@ -1,16 +1,15 @@
-// Sees to it that a run deletes no object that it declares, and none with data unless it is named.
+// Ensures that a run deletes no object that it declares, and none with data unless it is named.
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { isNamedBy, type ObjectName } from "../../spec/index.ts";
-import type { ApiObject } from "../drift/applied.ts";
-import { Client } from "../drift/client.ts";
-import { Claims } from "./claims.ts";
+import { type ApiObject, describe } from "../../workload/api-object.ts";
+import type { Applied } from "../drift/applied.ts";
+import { isSameObject } from "../drift/identity.ts";
 import { deleteNamed } from "./deletions.ts";
-import { findLive, insisting } from "./live.ts";
-import { type StoredState, type StoredStateArgs, readStoredState } from "./stored-state.ts";
+import { findLive, retryOrRefuse } from "./live.ts";
 import { isKept, onRemoval } from "./policy.ts";
-import { describe, entryFor, isInAddon, isRetained, isSameObject } from "./stored.ts";
-import { chartsIn, chartType, type Stored } from "./stored.ts";
+import { chartsIn, chartType, entryFor, isInAddon, isRetained } from "./stored.ts";
+import { type StoredState, type StoredStateArgs, readStoredState } from "./stored-state.ts";
 import { keepingObjects } from "./transform.ts";
 import { UnchangedObject } from "./unchanged.ts";
 
@@ -23,35 +22,25 @@ interface Place {
 export class ObjectKeeper {
   readonly transform: pulumi.ResourceTransform;
   readonly #cluster: string;
-  readonly #kubeconfig: pulumi.Output<string>;
+  readonly #args: StoredStateArgs;
   readonly #place: Place;
-  readonly #run: Promise<StoredState & { claims: Claims }>;
+  readonly #run: Promise<StoredState>;
   readonly #unrendered = new Map<string, pulumi.Resource>();
-  readonly #resources: pulumi.Resource[] = [];
 
   constructor(cluster: string, args: StoredStateArgs, place: Place) {
     this.#cluster = cluster;
-    this.#kubeconfig = args.kubeconfig;
+    this.#args = args;
     this.#place = place;
-    this.#run = readStoredState(cluster, args).then((state) => ({
-      ...state,
-      claims: new Claims(state.stored),
-    }));
+    this.#run = readStoredState(cluster, args);
     this.transform = keepingObjects(this.#run);
   }
 
-  /** Notes each object and chart as it is constructed, so that `finish` can wait for them. */
-  readonly transformation: pulumi.ResourceTransformation = ({ type, resource }) => {
-    if (type.startsWith("kubernetes:")) this.#resources.push(resource);
-    return undefined;
-  };
-
   /** False in a preview that lacks the provider's certificate. */
   async canRenderCharts(): Promise<boolean> {
-    return (await awaitOutput(this.#kubeconfig)) !== undefined;
+    return (await awaitOutput(this.#args.kubeconfig)) !== undefined;
   }
 
-  /** With Pulumi's marks on the secret ones. Undefined if the state lacks the object. */
+  /** Secret outputs keep Pulumi's marks. Undefined if the state lacks the object. */
   async storedOutputs(object: ApiObject): Promise<unknown> {
     const { state, stored } = await this.#run;
     const { urn } = stored.find(({ accepted }) => isSameObject(accepted, object)) ?? {};
@@ -66,64 +55,66 @@ export class ObjectKeeper {
     return [chart];
   }
 
-  /** Call it once every object and chart is constructed. It deals with all that none of them is. */
+  /** Call once every object and chart is constructed. Handles the objects that are no longer declared. */
   async finish(names: readonly ObjectName[]): Promise<void> {
     const run = await this.#run;
     // A chart's URN comes after its objects'.
-    await Promise.all(
-      [this.#place.provider, ...this.#resources].map(({ urn }) => awaitOutput(urn)),
-    );
+    const { provider, objects } = this.#args;
+    await Promise.all([provider, ...objects].map(({ urn }) => awaitOutput(urn)));
     await this.#keepUnrendered();
-    const { claims } = run;
+    const { declarations } = run;
     const deleted = await deleteNamed(this.#cluster, names, run, this.#place.parent);
 
-    const { leaving } = claims;
+    const { leaving } = declarations;
     const kept = leaving
       .filter(({ accepted, types }) => isInAddon(types) && isKept(accepted))
       .map(({ accepted }) => accepted)
-      .filter((object) => !claims.isDeclared(object) && !includes(deleted, object));
+      .filter((object) => !declarations.isDeclared(object) && !includes(deleted, object));
     const unnamed = kept.filter((object) => !names.some((named) => isNamedBy(named, object)));
     if (unnamed.length > 0) {
       const text = `These leave the stack, and stay in the cluster unless deleteObjects names them: ${[...new Set(unnamed.map(entryFor))].join(", ")}.`;
       await pulumi.log.info(text, this.#place.parent);
     }
-    const endangered = leaving.filter(
+    const unprotected = leaving.filter(
       (each) =>
-        !isRetained(each) && (claims.isDeclared(each.accepted) || includes(kept, each.accepted)),
+        !isRetained(each) &&
+        (declarations.isDeclared(each.accepted) || includes(kept, each.accepted)),
     );
-    await Promise.all(endangered.map((each) => this.#retain(each, includes(kept, each.accepted))));
+    await Promise.all(unprotected.map((each) => this.#retain(each, includes(kept, each.accepted))));
   }
 
   /**
-   * An object's URN does not say which chart it is from, so any serves as its parent. For the same
+   * An object's URN does not say which chart it is from, so any chart can be its parent. For the same
    * reason, a preview in which a chart has been removed cannot tell whose objects go, and lists all.
    */
   async #keepUnrendered(): Promise<void> {
-    const { state, claims, isAsleep } = await this.#run;
+    const { state, declarations, isAsleep } = await this.#run;
     const [parent] = this.#unrendered.values();
     const lacksChart = chartsIn(state, this.#cluster).some((name) => !this.#unrendered.has(name));
     if (!parent || (lacksChart && !isAsleep)) return;
-    const objects = claims.leaving
-      .filter(({ types, accepted }) => types.includes(chartType) && !claims.isDeclared(accepted))
+    const objects = declarations.leaving
+      .filter(
+        ({ types, accepted }) => types.includes(chartType) && !declarations.isDeclared(accepted),
+      )
       .map((each) => new UnchangedObject(each.resource, each, { ...this.#place, parent }));
     await Promise.all(objects.map(({ urn }) => awaitOutput(urn)));
   }
 
   /** Pulumi reads `retainOnDelete` from the state, so the resource stays for one more run to get it. */
-  async #retain(stored: Stored, isLeft: boolean): Promise<void> {
+  async #retain(stored: Applied, isLeft: boolean): Promise<void> {
     const { urn, resource, types, accepted } = stored;
-    const send = await (await this.#run).reach();
+    const send = await (await this.#run).connect();
     if (send && isLeft && !(await findLive(accepted, send))) return;
     const name = `${resource}:left-by-${types.at(-2)?.replace(/.*:/, "") ?? ""}`;
     const opts = { ...this.#place, aliases: [urn], retainOnDelete: true };
     await awaitOutput(new UnchangedObject(name, stored, opts).urn);
     if (!send || !isLeft || pulumi.runtime.isDryRun()) return;
     const patch = { metadata: { annotations: { [onRemoval]: "keep" } } };
-    await insisting(`Annotating ${describe(accepted)}`, () =>
-      new Client(send).merge(accepted, "keelson", patch),
+    await retryOrRefuse(`Annotating ${describe(accepted)}`, send, (client) =>
+      client.merge(accepted, "keelson", patch),
     );
   }
 }
 
-const includes = (objects: readonly ApiObject[], served: ApiObject): boolean =>
-  objects.some((object) => isSameObject(served, object));
+const includes = (objects: readonly ApiObject[], live: ApiObject): boolean =>
+  objects.some((object) => isSameObject(live, object));

@@ -1,37 +1,18 @@
 // Which objects stay in the cluster when the stack file no longer declares them.
-import { isMap } from "../../spec/index.ts";
-import type { ApiObject } from "../drift/applied.ts";
+import { annotationOf, type ApiObject, holdsData } from "../../workload/api-object.ts";
 import { except, fieldsOf, isReleased, type Owner, ownersOf } from "../drift/fields.ts";
 
-/** Its value is `keep` or `delete`. It is on the object, so it outlasts the state. */
+/** An annotation, so that it outlasts the state. Its value is `keep` or `delete`. */
 export const onRemoval = "keelson.io/on-removal";
 
-export const groupOf = ({ apiVersion }: ApiObject): string =>
-  apiVersion.includes("/") ? apiVersion.replace(/\/.*/, "") : "core";
-
-export const kindOf = (object: ApiObject): string => `${groupOf(object)}/${object.kind}`;
-
-export const isVolume = (object: ApiObject): boolean =>
-  ["core/PersistentVolume", "core/PersistentVolumeClaim"].includes(kindOf(object));
-
-export const isNamespace = (object: ApiObject): boolean => kindOf(object) === "core/Namespace";
-
-export const isDefinition = (object: ApiObject): boolean =>
-  kindOf(object) === "apiextensions.k8s.io/CustomResourceDefinition";
-
-export function annotationOf({ metadata: { annotations } }: ApiObject, key: string): unknown {
-  return isMap(annotations) ? annotations[key] : undefined;
-}
-
-export const isMarkedToStay = (object: ApiObject): boolean =>
+export const hasKeepAnnotation = (object: ApiObject): boolean =>
   annotationOf(object, onRemoval) === "keep" ||
   annotationOf(object, "helm.sh/resource-policy") === "keep";
 
 /** For an object that Keelson has applied, or is about to. */
 export function isKept(object: ApiObject): boolean {
-  if (isVolume(object) || isNamespace(object) || isDefinition(object)) return true;
-  if (isMarkedToStay(object)) return true;
-  return annotationOf(object, onRemoval) === undefined && hasEarlierMaker(object);
+  if (holdsData(object) || hasKeepAnnotation(object)) return true;
+  return annotationOf(object, onRemoval) === undefined && wasCreatedByOthers(object);
 }
 
 const isProvider = ({ manager, operation }: Owner): boolean =>
@@ -41,7 +22,7 @@ const isProvider = ({ manager, operation }: Owner): boolean =>
  * Without the annotation, only managedFields tell. A controller that writes to an object later
  * neither holds a field together with the provider, nor dates from the object's creation.
  */
-function hasEarlierMaker(object: ApiObject): boolean {
+function wasCreatedByOthers(object: ApiObject): boolean {
   const providers = fieldsOf(ownersOf(object).filter(isProvider));
   return ownersOf(object).some((owner) => {
     if (isProvider(owner) || owner.subresource || owner.manager.startsWith("keelson")) return false;
@@ -56,8 +37,8 @@ function hasEarlierMaker(object: ApiObject): boolean {
   });
 }
 
-/** Who wrote the annotation. A copy that someone made of an object has it from another hand. */
-export function markerOf(live: ApiObject): Owner | undefined {
+/** The annotation's owner, if Pulumi or Keelson. In a user's copy of an object, another manager owns it. */
+function annotationOwner(live: ApiObject): Owner | undefined {
   const field = ["f:metadata", "f:annotations", `f:${onRemoval}`];
   return ownersOf(live).find(
     (owner) =>
@@ -68,9 +49,9 @@ export function markerOf(live: ApiObject): Owner | undefined {
 
 /** The field manager under which an earlier add-on applied the object. */
 export function earlierManagerOf(live: ApiObject): string | undefined {
-  const marker = markerOf(live);
+  const marker = annotationOwner(live);
   if (!marker || isProvider(marker)) return marker?.manager;
-  // Keelson itself marked it. Of several providers, the others are users' patches.
+  // Keelson itself wrote the annotation. Of several providers, the others are users' patches.
   const sizeOf = (owner: Owner): number => fieldsOf([owner]).length;
   return ownersOf(live)
     .filter(isProvider)
@@ -78,13 +59,13 @@ export function earlierManagerOf(live: ApiObject): string | undefined {
 }
 
 /**
- * For an object that exists, although the state lacks it. `isReturning` says that the cluster may
+ * For an object that exists, although the state lacks it. With `mayHaveUntracked`, the cluster may
  * hold objects of this stack's without the annotation, as after a restore.
  */
-export function isKeptOnceAdopted(live: ApiObject, isReturning: boolean): boolean {
-  const isOurs =
-    markerOf(live) !== undefined ||
+export function isKeptOnceAdopted(live: ApiObject, mayHaveUntracked: boolean): boolean {
+  const isFromStack =
+    annotationOwner(live) !== undefined ||
     isReleased(live) ||
-    (isReturning && ownersOf(live).some(isProvider));
-  return !isOurs || isKept(live);
+    (mayHaveUntracked && ownersOf(live).some(isProvider));
+  return !isFromStack || isKept(live);
 }

@@ -1,11 +1,12 @@
-// Pulumi replaces an object by deleting it first, which one that is kept must not go through.
+// Pulumi replaces an object by deleting it first, which must not happen to a kept object.
 import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
-import { type ApiObject, sendable } from "../drift/applied.ts";
+import { annotationOf, type ApiObject, describe, isCrd } from "../../workload/api-object.ts";
+import { isNamespace, isVolume } from "../../workload/api-object.ts";
+import { type Applied, sendable } from "../drift/applied.ts";
 import { ApiError, Client, Rejection } from "../drift/client.ts";
-import { annotationOf, isDefinition, isNamespace, isVolume } from "./policy.ts";
-import { describe, entryFor, isRetained, type Stored } from "./stored.ts";
+import { entryFor, isRetained } from "./stored.ts";
 
 const propagation = "pulumi.com/deletionPropagationPolicy";
 const workloads = ["Deployment", "DaemonSet", "StatefulSet", "ReplicationController", "Job"];
@@ -23,14 +24,14 @@ export function deletionAnnotations(object: ApiObject): Record<string, string> {
 }
 
 /** The provider replaces no Namespace and no CRD, and nothing for its labels or annotations. */
-export function mayBeReplaced({ declared }: Stored, wanted: ApiObject): boolean {
-  if (isNamespace(wanted) || isDefinition(wanted)) return false;
+export function mayBeReplaced({ declared }: Applied, wanted: ApiObject): boolean {
+  if (isNamespace(wanted) || isCrd(wanted)) return false;
   const bodyOf = (object: ApiObject): unknown => ({ ...sendable(object), metadata: undefined });
   return !isDeepStrictEqual(bodyOf(declared), bodyOf(wanted));
 }
 
 export async function refuseReplacement(
-  earlier: Stored,
+  earlier: Applied,
   wanted: ApiObject,
   send: Send | undefined,
 ): Promise<void> {
@@ -40,7 +41,7 @@ export async function refuseReplacement(
       `${describe(accepted)} cannot take this edit in place, and Keelson deletes it only by name. Set the edit back, or give the object another name. To start it afresh, remove it and put ${entryFor(accepted)} into deleteObjects; then undo both in a second run.`,
     );
   }
-  // The provider replaces a claim for some edits that the API would take, such as a first volumeName.
+  // The provider replaces a PVC for some edits that the API would take, such as a first volumeName.
   if (isVolume(wanted) && !isRetained(earlier)) {
     throw refusal(
       `${describe(accepted)} could be replaced for this edit, and the state does not protect it yet. Run pulumi up once without the edit.`,

@@ -1,29 +1,29 @@
 // What a run knows of the objects before it changes any: the state, and a way to ask the API.
 import * as pulumi from "@pulumi/pulumi";
 import type { Send } from "../../cluster/api-request.ts";
-import type { RunState } from "../../cluster/run-state.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
-import { type StateResource, storedKubeconfig } from "../drift/applied.ts";
+import type { StoredResource } from "../../engine/pulumi/stack-state.ts";
+import { type Applied, appliedIn, storedKubeconfig } from "../drift/applied.ts";
 import { connect } from "../drift/connect.ts";
 import { readState } from "../drift/read-state.ts";
-import { type Stored, storedIn } from "./stored.ts";
+import { hasStoredState, type ObjectRepairsArgs } from "../drift/survey-cluster.ts";
+import { Declarations } from "./declarations.ts";
 
-export interface StoredStateArgs {
-  readonly kubeconfig: pulumi.Output<string>;
-  readonly plan: Promise<RunState>;
-  /** Also in the run that follows an interrupted restore. */
+export interface StoredStateArgs extends ObjectRepairsArgs {
+  /** True during a restore, and in the run that follows an interrupted one. */
   readonly isRestoreOpen: () => Promise<boolean>;
 }
 
 export interface StoredState {
-  readonly state: readonly StateResource[];
-  readonly stored: readonly Stored[];
+  readonly state: readonly StoredResource[];
+  readonly stored: readonly Applied[];
+  readonly declarations: Declarations;
   readonly isAsleep: boolean;
   readonly isRestoring: boolean;
   /** Whether the cluster may hold objects of this stack's that the state lacks. */
-  readonly isReturning: () => Promise<boolean>;
-  /** For use once the provider exists. It gives nothing in sleep, or to a preview without the API. */
-  readonly reach: () => Promise<Send | undefined>;
+  readonly mayHaveUntracked: () => Promise<boolean>;
+  /** Call once the provider exists. Gives undefined while hibernated, or in a preview without the API. */
+  readonly connect: () => Promise<Send | undefined>;
 }
 
 export async function readStoredState(
@@ -31,12 +31,11 @@ export async function readStoredState(
   args: StoredStateArgs,
 ): Promise<StoredState> {
   const { kubeconfig, plan, isRestoreOpen } = args;
-  const { facts, isAsleep, isFounded, restoration } = await plan;
+  const { facts, isAsleep, restoration } = await plan;
   const isPreview = pulumi.runtime.isDryRun();
   const isRestoring = restoration !== undefined;
   const current = await awaitOutput(kubeconfig);
-  // A preview knows the kubeconfig only if the state holds its certificate.
-  const hasState = isFounded || isAsleep || (isPreview ? current !== undefined : isRestoring);
+  const hasState = isAsleep || hasStoredState(await plan, current);
   const state = hasState ? await readState() : [];
   const access = current ?? storedKubeconfig(state, cluster);
 
@@ -48,13 +47,15 @@ export async function readStoredState(
     return answer?.status === 200 ? send : undefined;
   };
   const isWaking = [...facts.values()].some(({ claim, sleep }) => claim && sleep !== "awake");
+  const stored = appliedIn(state, cluster);
   let opened: Promise<Send | undefined> | undefined;
   return {
     state,
-    stored: storedIn(state, cluster),
+    stored,
+    declarations: new Declarations(stored),
     isAsleep,
     isRestoring,
-    isReturning: async () => isRestoring || isWaking || (await isRestoreOpen()),
-    reach: () => (opened ??= open()),
+    mayHaveUntracked: async () => isRestoring || isWaking || (await isRestoreOpen()),
+    connect: () => (opened ??= open()),
   };
 }

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Features } from "../../engine/feature.ts";
 import type { Spec } from "../../spec/index.ts";
+import type { ApiObject } from "../../workload/api-object.ts";
 import { declareChart } from "./chart.ts";
 import { refusingReserved } from "./chart-check.ts";
 import type { ChartHooks } from "./hooks/index.ts";
-import type { KubernetesObject } from "./manifest.ts";
 import { AddonObject } from "./object.ts";
 import { inWaves } from "./order.ts";
 import type { AddonContent } from "./read.ts";
@@ -16,7 +16,7 @@ export interface ChartKeeper {
   canRenderCharts(): Promise<boolean>;
   /** Keeps a chart that cannot be rendered, and its objects, as the state has them. */
   keepChart(name: string, opts: pulumi.ComponentResourceOptions): Promise<pulumi.Resource[]>;
-  storedOutputs(object: KubernetesObject): Promise<unknown>;
+  storedOutputs(object: ApiObject): Promise<unknown>;
 }
 
 export interface AddonArgs {
@@ -45,7 +45,7 @@ export class Addon extends pulumi.ComponentResource {
     // The engine hands deletedWith on to the objects that the provider makes from a chart.
     const child = { parent: this, deletedWith: opts.deletedWith };
 
-    const declareWaves = (waves: KubernetesObject[][], first: Resources): Resources =>
+    const declareWaves = (waves: ApiObject[][], first: Resources): Resources =>
       waves.reduce((dependsOn, wave) => {
         const resources = wave.map((object) => {
           const isSecret = secretObjects.includes(object);
@@ -55,11 +55,12 @@ export class Addon extends pulumi.ComponentResource {
       }, first);
     const waves = inWaves([...objects, ...secretObjects], chart !== undefined);
     const prepared = declareWaves(waves.beforeChart, after);
-    const around = chart && hooks.around({ ...content, chart }, prepared);
+    const withChart = chart && { ...content, chart };
+    const around = withChart && hooks.around(withChart, prepared);
     const dependsOn = around?.before ?? prepared;
 
-    const charted = apiIsUp.then(async (isUp) => {
-      if (!chart) return [];
+    const chartResources = apiIsUp.then(async (isUp) => {
+      if (!withChart) return [];
       const unchanged = (): Resources =>
         keeper.keepChart(`${cluster}/${content.name}`, { ...child, dependsOn });
       // No chart renders without the API.
@@ -69,9 +70,9 @@ export class Addon extends pulumi.ComponentResource {
         await pulumi.log.warn(`addons.${content.name}.chart: ${chartNotPreviewed}`, this);
         return unchanged();
       }
-      const hiding = concealing({
+      const conceal = concealing({
         addon: content.name,
-        render: () => renderingsOf({ ...content, chart }, this),
+        render: () => renderingsOf(withChart, this),
         storedOutputs: (object) => keeper.storedOutputs(object),
       });
       // Through `lookup`, a chart may read the secrets of any add-on.
@@ -80,12 +81,12 @@ export class Addon extends pulumi.ComponentResource {
       );
       const transforms = [
         refusingReserved(content.name, args.features, spec),
-        ...(hasSecrets ? [hiding] : []),
+        ...(hasSecrets ? [conceal] : []),
       ];
-      return [declareChart(cluster, { ...content, chart }, { ...child, dependsOn, transforms })];
+      return [declareChart(cluster, withChart, { ...child, dependsOn, transforms })];
     });
-    const hooked = charted.then((all) => around?.after(all) ?? all);
-    const both = Promise.all([declareWaves(waves.besideChart, prepared), hooked]);
+    const afterHooks = chartResources.then((all) => around?.after(all) ?? all);
+    const both = Promise.all([declareWaves(waves.besideChart, prepared), afterHooks]);
     const served = both.then((all) => all.flat());
     const last = declareWaves(waves.last, served);
     this.ready = served.then(() => last);

@@ -1,10 +1,11 @@
 import type { ComponentResourceOptions, Resource } from "@pulumi/pulumi";
+import type { DirectAccess } from "../../cluster/api-request.ts";
 import type { RunState } from "../../cluster/run-state.ts";
 import type { Features } from "../../engine/feature.ts";
 import { isUp } from "../../engine/survey/facts.ts";
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
 import { Addon, type ChartKeeper } from "./addon.ts";
-import { ChartHooks, type DirectAccess } from "./hooks/index.ts";
+import { ChartHooks } from "./hooks/index.ts";
 import { orderAddons } from "./order.ts";
 import type { AddonContent } from "./read.ts";
 
@@ -47,7 +48,7 @@ export class Addons {
     return readinessOf(this.#stages.early.map((content) => this.#declare(content, after)));
   }
 
-  /** Returns what stands for them. */
+  /** Declares the other add-ons, and returns the resources to depend on for them. */
   declareRest(after: Resource[]): Promise<Resource[]> {
     const late = this.#stages.late.map((content) => this.#declare(content, after));
     return this.#removals.then(() => readinessOf(late));

@@ -1,16 +1,11 @@
 import { parseAllDocuments, type ScalarTag, type Tags } from "yaml";
-import { isMap, type JsonObject } from "../../spec/index.ts";
-
-export interface KubernetesObject extends JsonObject {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly metadata: JsonObject & { readonly name: string };
-}
+import { isMap } from "../../spec/index.ts";
+import { type ApiObject, namespaceOf, qualifiedName } from "../../workload/api-object.ts";
 
 /** Ends a sentence about a file or an object. It quotes no content, which may be secret. */
 export class ManifestError extends Error {}
 
-/** The package's own would take "." and "e5" for numbers. */
+/** The yaml package's float tag would take "." and "e5" for numbers. */
 const float: ScalarTag = {
   tag: "tag:yaml.org,2002:float",
   default: true,
@@ -25,11 +20,11 @@ function kubectlTags(tags: Tags): Tags {
   return [...tags.filter(agrees), float];
 }
 
-export function parseManifest(text: string): KubernetesObject[] {
+export function parseManifest(text: string): ApiObject[] {
   const documents = parseAllDocuments(text, {
     version: "1.1",
     customTags: kubectlTags,
-    // kubectl takes the last, and published manifests rely on that.
+    // kubectl takes the last of duplicate keys, and published manifests rely on that.
     uniqueKeys: false,
   });
   return documents.flatMap((document, index) => {
@@ -52,7 +47,7 @@ export function parseManifest(text: string): KubernetesObject[] {
 }
 
 /** The object itself, or the items of a List. */
-export function objectsIn(value: unknown): KubernetesObject[] {
+export function objectsIn(value: unknown): ApiObject[] {
   const { apiVersion, kind, metadata, items } = isMap(value) ? value : {};
   if (typeof kind === "string" && kind.endsWith("List") && Array.isArray(items)) {
     return items.flatMap(objectsIn);
@@ -61,7 +56,7 @@ export function objectsIn(value: unknown): KubernetesObject[] {
   if (!matches(kind, /^[A-Za-z][-A-Za-z\d]*$/)) throw lacking("kind");
   if (!isMap(metadata) || !matches(metadata.name, /./)) throw lacking("metadata.name");
   if (typeof (metadata.namespace ?? "") !== "string") throw lacking("metadata.namespace");
-  return [value as KubernetesObject];
+  return [value as ApiObject];
 }
 
 const matches = (value: unknown, pattern: RegExp): boolean =>
@@ -70,12 +65,7 @@ const matches = (value: unknown, pattern: RegExp): boolean =>
 const lacking = (field: string): Error =>
   new ManifestError(`has no valid ${field}. Give it one, as text.`);
 
-export function groupOf({ apiVersion }: KubernetesObject): string {
-  return apiVersion.includes("/") ? apiVersion.replace(/\/.*/, "") : "core";
-}
-
 /** The same whether or not `namespace: default` is written out. */
-export function qualifiedName({ metadata: { namespace, name } }: KubernetesObject): string {
-  const isElsewhere = typeof namespace === "string" && !["", "default"].includes(namespace);
-  return isElsewhere ? `${namespace}/${name}` : name;
+export function shortName(object: ApiObject): string {
+  return namespaceOf(object) === "default" ? object.metadata.name : qualifiedName(object);
 }

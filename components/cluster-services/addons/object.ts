@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMap, type JsonObject, mergeConfig } from "../../spec/index.ts";
+import { type ApiObject, groupOf } from "../../workload/api-object.ts";
 import { withoutAggregatedRules } from "./aggregated-role.ts";
-import { groupOf, type KubernetesObject, qualifiedName } from "./manifest.ts";
+import { shortName } from "./manifest.ts";
 
 export interface AddonObjectArgs {
-  readonly object: KubernetesObject;
+  readonly object: ApiObject;
   readonly isSecret: boolean;
   readonly wait: boolean;
 }
@@ -17,10 +18,10 @@ export class AddonObject extends pulumi.CustomResource {
   constructor(cluster: string, args: AddonObjectArgs, opts: pulumi.CustomResourceOptions) {
     const { object } = args;
     const version = object.apiVersion.replace(/.*\//, "");
-    const type = `kubernetes:${groupOf(object)}/${version}:${object.kind}`;
+    const type = `kubernetes:${groupOf(object) || "core"}/${version}:${object.kind}`;
     // A controller may quote the object in its status.
     const hidden = args.isSecret ? { additionalSecretOutputs: ["status"] } : {};
-    super(type, `${cluster}:${qualifiedName(object)}`, inputsOf(args), { ...opts, ...hidden });
+    super(type, `${cluster}:${shortName(object)}`, inputsOf(args), { ...opts, ...hidden });
   }
 }
 
@@ -43,7 +44,7 @@ function inputsOf({ object, isSecret, wait }: AddonObjectArgs): pulumi.Inputs {
 }
 
 function annotationsFor(kind: string, wait: boolean): JsonObject {
-  // In an exported Secret, this one repeats the data.
+  // In an exported Secret, this annotation repeats the data.
   const dropped = { "kubectl.kubernetes.io/last-applied-configuration": null };
   if (kind === "CustomResourceDefinition") {
     return { ...dropped, "pulumi.com/waitFor": "condition=Established" };

@@ -1,5 +1,5 @@
 import { isMap } from "../../spec/index.ts";
-import type { KubernetesObject } from "./manifest.ts";
+import type { ApiObject } from "../../workload/api-object.ts";
 
 interface Ordered {
   readonly name: string;
@@ -36,27 +36,27 @@ const firstWaves = [
 const lastWave = ["APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
 /** Lists of waves. Each wave is applied after the one before it, and deleted before it. */
-export type Waves = Record<"beforeChart" | "besideChart" | "last", KubernetesObject[][]>;
+export type Waves = Record<"beforeChart" | "besideChart" | "last", ApiObject[][]>;
 
 /**
  * An Ingress may wait for a chart's Service, and a chart's pod for a manifest's claim, so neither
  * can go first. But the chart's objects may need a webhook that the manifests bring with its server.
  */
-export function inWaves(objects: readonly KubernetesObject[], hasChart: boolean): Waves {
+export function inWaves(objects: readonly ApiObject[], hasChart: boolean): Waves {
   const named = [...firstWaves, lastWave].flat();
-  const ofKinds = (kinds: string[]): KubernetesObject[] =>
+  const ofKinds = (kinds: string[]): ApiObject[] =>
     objects.filter(({ kind }) => kinds.includes(kind));
-  const filled = (...waves: KubernetesObject[][]): KubernetesObject[][] =>
+  const filled = (...waves: ApiObject[][]): ApiObject[][] =>
     waves.filter((wave) => wave.length > 0);
   const [first, last] = [firstWaves.map(ofKinds), ofKinds(lastWave)];
   const others = objects.filter(({ kind }) => !named.includes(kind));
 
   const services = ofKinds(["Service"]).map(({ metadata }) => metadata.name);
-  const isServedHere = (object: KubernetesObject): boolean =>
+  const isServedHere = (object: ApiObject): boolean =>
     servicesCalledBy(object).some((name) => services.some((service) => service === name));
   const hasServer = others.some(({ kind }) => /^(Deployment|DaemonSet|StatefulSet)$/.test(kind));
   const early = hasChart && hasServer ? last.filter(isServedHere) : [];
-  const isBefore = ({ kind }: KubernetesObject): boolean => early.length > 0 && kind !== "Ingress";
+  const isBefore = ({ kind }: ApiObject): boolean => early.length > 0 && kind !== "Ingress";
   return {
     beforeChart: filled(...first, others.filter(isBefore), early),
     besideChart: filled(others.filter((object) => !isBefore(object))),
@@ -64,7 +64,7 @@ export function inWaves(objects: readonly KubernetesObject[], hasChart: boolean)
   };
 }
 
-function servicesCalledBy({ spec, webhooks }: KubernetesObject): unknown[] {
+function servicesCalledBy({ spec, webhooks }: ApiObject): unknown[] {
   const at = (value: unknown, key: string): unknown => (isMap(value) ? value[key] : undefined);
   const clients = Array.isArray(webhooks) ? webhooks.map((it) => at(it, "clientConfig")) : [spec];
   return clients.map((client) => at(at(client, "service"), "name"));

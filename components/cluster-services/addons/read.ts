@@ -3,9 +3,9 @@ import { join, resolve } from "node:path";
 import type { Features } from "../../engine/feature.ts";
 import { formatPath, type Path, type Problem, problemAt, quote } from "../../spec/index.ts";
 import { isDeletedWith, type Spec, SpecError } from "../../spec/index.ts";
+import { type ApiObject, groupKindOf } from "../../workload/api-object.ts";
 import { manifestsIn, pathFix, readText } from "./files.ts";
-import { groupOf, type KubernetesObject, ManifestError } from "./manifest.ts";
-import { objectsIn, parseManifest, qualifiedName } from "./manifest.ts";
+import { ManifestError, objectsIn, parseManifest, shortName } from "./manifest.ts";
 import { isReserved, reservedFault } from "./reserved.ts";
 import { placedIn, strayNamespaceRemover } from "./scope.ts";
 
@@ -14,15 +14,15 @@ type AddonSpec = Spec["addons"][string];
 /** An add-on with its files read and its secrets beside it. */
 export interface AddonContent extends Omit<AddonSpec, "files" | "objects"> {
   readonly name: string;
-  readonly objects: readonly KubernetesObject[];
-  readonly secretObjects: readonly KubernetesObject[];
+  readonly objects: readonly ApiObject[];
+  readonly secretObjects: readonly ApiObject[];
   readonly secrets: Omit<Spec["addonSecrets"][string], "objects">;
 }
 
 /** Reads and checks every add-on's files, whose paths start at `folder`. Throws every problem at once. */
 export function readAddons(features: Features, spec: Spec, folder: string): AddonContent[] {
   const problems: Problem[] = [];
-  const found: [Path, KubernetesObject][] = [];
+  const found: [Path, ApiObject][] = [];
 
   const attempt = <T>(path: Path, subject: string, read: () => T): T | undefined => {
     try {
@@ -36,23 +36,23 @@ export function readAddons(features: Features, spec: Spec, folder: string): Addo
   const collect = (
     path: Path,
     namespace: string,
-    read: () => KubernetesObject[],
+    read: () => ApiObject[],
     subject = "",
-  ): KubernetesObject[] => {
+  ): ApiObject[] => {
     const objects = (attempt(path, subject, read) ?? []).map((each) => placedIn(namespace, each));
     for (const object of objects) found.push([path, object]);
     return objects;
   };
-  const inline = (path: Path, namespace: string, objects: readonly unknown[]): KubernetesObject[] =>
+  const inline = (path: Path, namespace: string, objects: readonly unknown[]): ApiObject[] =>
     objects.flatMap((object, index) =>
       collect([...path, index], namespace, () => objectsIn(object)),
     );
-  const fromPath = (path: Path, namespace: string, written: string): KubernetesObject[] => {
+  const fromPath = (path: Path, namespace: string, written: string): ApiObject[] => {
     const problemsBefore = problems.length;
     const names = attempt(path, `${quote(written)} `, () => manifestsIn(resolve(folder, written)));
     if (problems.length > problemsBefore) return [];
     const objects = (names?.map((name) => join(written, name)) ?? [written]).flatMap((file) => {
-      const read = (): KubernetesObject[] => parseManifest(readText(resolve(folder, file)));
+      const read = (): ApiObject[] => parseManifest(readText(resolve(folder, file)));
       return collect(path, namespace, read, `${quote(file)} `);
     });
     if (objects.length === 0 && problems.length === problemsBefore) {
@@ -84,10 +84,10 @@ export function readAddons(features: Features, spec: Spec, folder: string): Addo
   });
 
   // Only now, since one add-on may define the kinds of another.
-  const tidy = strayNamespaceRemover(found.map(([, object]) => object));
+  const removeStrayNamespace = strayNamespaceRemover(found.map(([, object]) => object));
   problems.push(
     ...findClashes(
-      found.map(([path, object]) => [path, tidy(object)]),
+      found.map(([path, object]) => [path, removeStrayNamespace(object)]),
       features,
       spec,
     ),
@@ -95,27 +95,27 @@ export function readAddons(features: Features, spec: Spec, folder: string): Addo
   if (problems.length > 0) throw new SpecError(problems);
   return addons.map((addon) => ({
     ...addon,
-    objects: addon.objects.map(tidy),
-    secretObjects: addon.secretObjects.map(tidy),
+    objects: addon.objects.map(removeStrayNamespace),
+    secretObjects: addon.secretObjects.map(removeStrayNamespace),
   }));
 }
 
 function* findClashes(
-  found: [Path, KubernetesObject][],
+  found: [Path, ApiObject][],
   features: Features,
   spec: Spec,
 ): Generator<Problem> {
   const places = new Map<string, string>();
   for (const [path, object] of found) {
-    const description = `${object.kind} ${quote(qualifiedName(object))}`;
-    const identity = `${groupOf(object)} ${object.kind} ${qualifiedName(object)}`;
+    const description = `${object.kind} ${quote(shortName(object))}`;
+    const identity = `${groupKindOf(object)} ${shortName(object)}`;
     const earlier = places.get(identity);
     if (earlier) yield problemAt(path, `repeats ${description} from ${earlier}. Keep one.`);
     places.set(identity, formatPath(path));
     if (isReserved(object, features, spec)) yield problemAt(path, reservedFault(object));
-    const doom = spec.deleteObjects.find((named) => isDeletedWith(named, object));
-    if (doom) {
-      const message = `${doom.text} would delete ${description}, which ${formatPath(path)} still declares. Remove one of the two.`;
+    const deletion = spec.deleteObjects.find((named) => isDeletedWith(named, object));
+    if (deletion) {
+      const message = `${deletion.text} would delete ${description}, which ${formatPath(path)} still declares. Remove one of the two.`;
       yield problemAt(["deleteObjects"], message);
     }
   }

@@ -1,5 +1,5 @@
 import { isMap } from "../../spec/index.ts";
-import { groupOf, type KubernetesObject } from "./manifest.ts";
+import { type ApiObject, groupKindOf } from "../../workload/api-object.ts";
 
 /** By group, since a custom kind may share its name with one of these. */
 const clusterScoped = {
@@ -28,7 +28,7 @@ const clusterScoped = {
 };
 
 /** As `kubectl apply --namespace` does. The provider puts the rest in `default` by itself. */
-export function placedIn(namespace: string, object: KubernetesObject): KubernetesObject {
+export function placedIn(namespace: string, object: ApiObject): ApiObject {
   if (namespace === "default" || object.metadata.namespace) return object;
   return { ...object, metadata: { ...object.metadata, namespace } };
 }
@@ -37,9 +37,7 @@ export function placedIn(namespace: string, object: KubernetesObject): Kubernete
  * The API ignores the namespace of a cluster-scoped object. In a resource's name it would make two
  * resources of one object, and deleting the old one would delete the object.
  */
-export function strayNamespaceRemover(
-  all: readonly KubernetesObject[],
-): (object: KubernetesObject) => KubernetesObject {
+export function strayNamespaceRemover(all: readonly ApiObject[]): (object: ApiObject) => ApiObject {
   const kinds = new Set([
     ...Object.entries(clusterScoped).flatMap(([group, list]) =>
       list.map((kind) => `${group}/${kind}`),
@@ -47,14 +45,14 @@ export function strayNamespaceRemover(
     ...all.flatMap(clusterKindDefinedBy),
   ]);
   return (object) => {
-    if (!kinds.has(`${groupOf(object)}/${object.kind}`)) return object;
+    if (!kinds.has(groupKindOf(object))) return object;
     const metadata = { ...object.metadata };
     delete metadata.namespace;
     return { ...object, metadata };
   };
 }
 
-function clusterKindDefinedBy({ kind, spec }: KubernetesObject): string[] {
+function clusterKindDefinedBy({ kind, spec }: ApiObject): string[] {
   if (kind !== "CustomResourceDefinition" || !isMap(spec) || spec.scope !== "Cluster") return [];
   const { group, names } = spec;
   const defined = isMap(names) ? names.kind : undefined;

@@ -2,7 +2,9 @@ import { core, rbac } from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { apiUrl, lastingApiUrl } from "../../cluster/api-url.ts";
-import { controlPlaneNodes, localApiUrl, ports, type Spec } from "../../spec/index.ts";
+import { localApiUrl, ports, type Spec } from "../../spec/index.ts";
+import { firstControlPlaneNode } from "../../workload/api-task.ts";
+import { childOptions } from "../../workload/child-options.ts";
 import * as objects from "./render.ts";
 import { type Token, tokenId, tokenSecret } from "./token.ts";
 
@@ -24,8 +26,7 @@ export class Bootstrap extends pulumi.ComponentResource {
   ) {
     super("keelson:index:Bootstrap", name, {}, opts);
     const prefix = `${name}-bootstrap`;
-    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
-    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+    const child = childOptions(this, opts);
 
     for (const [key, binding] of Object.entries(objects.bindings)) {
       new rbac.v1.ClusterRoleBinding(`${prefix}-${key}`, binding, child);
@@ -66,7 +67,7 @@ function declareToken(
 
 /** Not the stack's `endpoint` output, which may be an address that only the operator reaches. */
 function discoveryUrl(spec: Spec): string {
-  const [first] = controlPlaneNodes(spec);
-  if (!first) throw new Error("The cluster has no control-plane node.");
-  return lastingApiUrl(spec) ?? apiUrl({ host: first.address, port: ports.api });
+  return (
+    lastingApiUrl(spec) ?? apiUrl({ host: firstControlPlaneNode(spec).address, port: ports.api })
+  );
 }

@@ -1,9 +1,10 @@
 import type { core, rbac } from "@pulumi/kubernetes";
 import type { Input } from "@pulumi/pulumi";
 import { toYaml } from "../../spec/index.ts";
+import { clusterRoleBinding, rbacGroup, roleRef } from "../../workload/rbac.ts";
+import { allow } from "../../workload/workload.ts";
 import { type Token, tokenId } from "./token.ts";
 
-const apiGroup = "rbac.authorization.k8s.io";
 // Not all of system:bootstrappers, so that other tools' tokens gain nothing here.
 const tokenGroup = "system:bootstrappers:keelson";
 const requestRole = "system:certificates.k8s.io:certificatesigningrequests";
@@ -25,13 +26,8 @@ export function renderTokenSecret(token: Token, secret: Input<string>): core.v1.
   };
 }
 
-function binding(name: string, group: string, role: string): rbac.v1.ClusterRoleBindingArgs {
-  return {
-    metadata: { name: `keelson:${name}` },
-    roleRef: { apiGroup, kind: "ClusterRole", name: role },
-    subjects: [{ apiGroup, kind: "Group", name: group }],
-  };
-}
+const binding = (name: string, group: string, role: string): rbac.v1.ClusterRoleBindingArgs =>
+  clusterRoleBinding(name, role, "Group", group);
 
 /** The controller manager approves a kubelet's request if its sender holds the matching role. */
 export const bindings = {
@@ -45,20 +41,13 @@ const reader = { name: "keelson:cluster-info-reader", namespace: clusterInfo.nam
 
 export const readerRole: rbac.v1.RoleArgs = {
   metadata: reader,
-  rules: [
-    {
-      apiGroups: [""],
-      resources: ["configmaps"],
-      resourceNames: [clusterInfo.name],
-      verbs: ["get"],
-    },
-  ],
+  rules: [{ ...allow("", ["configmaps"], ["get"]), resourceNames: [clusterInfo.name] }],
 };
 
 export const readerBinding: rbac.v1.RoleBindingArgs = {
   metadata: reader,
-  roleRef: { apiGroup, kind: "Role", name: reader.name },
-  subjects: [{ apiGroup, kind: "User", name: "system:anonymous" }],
+  roleRef: roleRef("Role", reader.name),
+  subjects: [{ apiGroup: rbacGroup, kind: "User", name: "system:anonymous" }],
 };
 
 /** One cluster without a name, and no user: the form that discovery clients expect. */

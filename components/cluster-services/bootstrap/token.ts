@@ -13,12 +13,12 @@ function base36(bytes: Buffer, length: number): string {
     .slice(-length);
 }
 
-/** The public half. It follows from the spec, so that a preview can name the token's Secret. */
+/** The public half of a token. It follows from the spec, so that a preview can name the token's Secret. */
 export function tokenId({ name, expiresAt }: Token): string {
   return base36(createHash("sha256").update(`${name} ${expiresAt}`).digest(), 6);
 }
 
-/** It depends on the expiry, so that a later time does not revive a token that may have leaked. */
+/** The secret depends on the expiry, so that a later time does not revive a token that may have leaked. */
 export function tokenSecret({ expiresAt }: Token, privateKeyPem: string): string {
   const { d } = createPrivateKey(privateKeyPem).export({ format: "jwk" });
   if (d === undefined) throw new Error("The bootstrap token's source has no private part.");

@@ -1,8 +1,9 @@
 import { imagesOf, type Spec } from "../../spec/index.ts";
 import { configVolumeName } from "../../workload/config-volume.ts";
+import { restrictedContext } from "../../workload/deployment.ts";
 import { corednsPorts, renderCorefile } from "./corefile.ts";
-import { confinedTo, containerPorts, dnsPorts, metricsPort } from "./server.ts";
-import { type DnsServer, livenessProbe, readinessProbe } from "./server.ts";
+import { containerPorts, dnsPorts, type DnsServer, livenessProbe, metricsPort } from "./server.ts";
+import { readinessProbe } from "./server.ts";
 
 export function coredns(spec: Spec): DnsServer {
   const verbs = ["list", "watch"];
@@ -14,7 +15,7 @@ export function coredns(spec: Spec): DnsServer {
     // No memory limit: use grows with the number of Services, and a killed server helps nobody.
     resources: { requests: { cpu: "100m", memory: "70Mi" } },
     // The binary has this file capability and does not start without it.
-    securityContext: confinedTo("NET_BIND_SERVICE"),
+    securityContext: restrictedContext("NET_BIND_SERVICE"),
     readinessProbe: readinessProbe("/ready", corednsPorts.ready),
     livenessProbe: livenessProbe("/health", corednsPorts.health),
     volumeMounts: [{ name: configVolumeName, mountPath: "/etc/coredns", readOnly: true }],

@@ -1,17 +1,11 @@
-import { createHash } from "node:crypto";
 import type { apps, types } from "@pulumi/kubernetes";
 import { restartLabel, type Spec } from "../../spec/index.ts";
 import { configVolume } from "../../workload/config-volume.ts";
-import { tolerations } from "../../workload/tolerations.ts";
+import { scheduling } from "../../workload/scheduling.ts";
 import { type DnsServer, namespace, serviceLabels } from "./server.ts";
 
 export function labelsOf({ name }: DnsServer): Record<string, string> {
   return { ...serviceLabels, "app.kubernetes.io/name": name };
-}
-
-/** Pods carry it, which tells the old ones from the new. */
-export function configChecksum({ config }: DnsServer): string {
-  return createHash("sha256").update(JSON.stringify(config)).digest("hex");
 }
 
 export function renderDeployment(spec: Spec, server: DnsServer): apps.v1.DeploymentArgs {
@@ -38,7 +32,7 @@ export function podTemplate(
   return {
     metadata: {
       labels: { ...labels, ...(spec.maintenance.restart.dns && restartLabel) },
-      annotations: { ...annotations, "checksum/config": configChecksum(server) },
+      annotations,
     },
     spec: {
       serviceAccountName: name,
@@ -46,18 +40,7 @@ export function podTemplate(
       // The host's resolvers: the cluster's would be this pod itself.
       dnsPolicy: "Default",
       shareProcessNamespace: true,
-      nodeSelector: { "kubernetes.io/os": "linux" },
-      tolerations: tolerations(spec),
-      topologySpreadConstraints: [
-        {
-          topologyKey: "kubernetes.io/hostname",
-          maxSkew: 1,
-          whenUnsatisfiable: "ScheduleAnyway",
-          labelSelector: { matchLabels: labels },
-          // Counting the outgoing pods too could leave all the new ones on one node.
-          matchLabelKeys: ["pod-template-hash"],
-        },
-      ],
+      ...scheduling(spec, labels),
       securityContext: {
         runAsNonRoot: true,
         runAsUser: 65532,

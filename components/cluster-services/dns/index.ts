@@ -3,9 +3,11 @@ import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
 import type { Spec } from "../../spec/index.ts";
+import { declareApiTask } from "../../workload/api-task.ts";
+import { childOptions } from "../../workload/child-options.ts";
+import { configChecksum } from "../../workload/config-volume.ts";
 import { declareTrial } from "../../workload/trial.ts";
-import { declareHandover } from "./handover.ts";
-import { renderDns } from "./render.ts";
+import { renderDns, serverOf } from "./render.ts";
 import { renderTrial } from "./render-trial.ts";
 
 export interface DnsArgs {
@@ -26,9 +28,7 @@ export class Dns extends ComponentResource {
     const dns = `${name}-dns`;
     // Pulumi deletes last, so in a switch the old server goes only when the new one is ready.
     const server = `${dns}-${args.spec.dns.provider}`;
-    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
-    const { dependsOn, deletedWith } = opts;
-    const child: CustomResourceOptions = { parent: this, dependsOn, deletedWith };
+    const child = childOptions(this, opts);
     const request = renderTrial(args.spec);
     const trial = declareTrial(name, { ...args, feature: "dns", request }, child);
     const tried = mergeOptions(child, { dependsOn: trial });
@@ -46,10 +46,15 @@ export class Dns extends ComponentResource {
     const deployment = new apps.v1.Deployment(server, objects.deployment, needs);
     new policy.v1.PodDisruptionBudget(server, objects.disruptionBudget, after());
 
-    declareHandover(`${dns}-handover`, args, {
-      parent: this,
-      dependsOn: [deployment, args.adminAccess],
-    });
+    // The provider calls a rollout done once the last old pod is told to stop, but that pod takes
+    // queries for some seconds more. This command reruns with each edit, and waits for the pod to go.
+    const dnsServer = serverOf(args.spec);
+    const words = [dnsServer.name, configChecksum(dnsServer.config)];
+    declareApiTask(
+      `${dns}-handover`,
+      { ...args, script: "cluster-services/dns/await-old-pods.sh", words },
+      { parent: this, dependsOn: [deployment, args.adminAccess] },
+    );
     this.registerOutputs();
   }
 }

@@ -1,8 +1,9 @@
 import type { types } from "@pulumi/kubernetes";
 import { imagesOf, type Spec } from "../../spec/index.ts";
 import { configVolumeName } from "../../workload/config-volume.ts";
-import { confinedTo, containerPorts, dnsPorts, metricsPort, ports } from "./server.ts";
-import { type DnsServer, drainSeconds, livenessProbe, readinessProbe } from "./server.ts";
+import { restrictedContext } from "../../workload/deployment.ts";
+import { containerPorts, dnsPorts, type DnsServer, drainSeconds, livenessProbe } from "./server.ts";
+import { metricsPort, ports, readinessProbe } from "./server.ts";
 import { renderSettings } from "./settings.ts";
 
 type Container = types.input.core.v1.Container;
@@ -23,7 +24,7 @@ export function kubeDns(spec: Spec): DnsServer {
     config: renderSettings(spec),
     pod: {
       containers: [records(spec), dnsmasq(spec), sidecar(spec)],
-      // kube-dns ignores SIGTERM, so every pod takes all of this.
+      // kube-dns ignores SIGTERM, so every pod takes the whole grace period.
       terminationGracePeriodSeconds: drainSeconds + 2,
     },
   };
@@ -42,7 +43,7 @@ function records(spec: Spec): Container {
       `--config-dir=${configMount.mountPath}`,
     ],
     resources: { requests: { cpu: "100m", memory: "70Mi" } },
-    securityContext: confinedTo(),
+    securityContext: restrictedContext(),
     readinessProbe: readinessProbe("/readiness", syncedPort),
     livenessProbe: livenessProbe("/healthcheck/kubedns", ports.metrics),
     volumeMounts: [configMount],
@@ -79,7 +80,7 @@ function dnsmasq(spec: Spec): Container {
     resources: { requests: { cpu: "100m", memory: "20Mi" } },
     // The program has no file capability, so only root can bind port 53. It then changes group.
     securityContext: {
-      ...confinedTo("NET_BIND_SERVICE", "SETGID"),
+      ...restrictedContext("NET_BIND_SERVICE", "SETGID"),
       runAsNonRoot: false,
       runAsUser: 0,
     },
@@ -89,7 +90,7 @@ function dnsmasq(spec: Spec): Container {
   };
 }
 
-/** Queries the other two, and reports on them over HTTP. */
+/** Queries the other two containers, and reports on them over HTTP. */
 function sidecar(spec: Spec): Container {
   const probe = (label: string, port: number): string =>
     `--probe=${label},127.0.0.1:${port},kubernetes.default.svc.${spec.network.clusterDomain},1,SRV`;
@@ -103,7 +104,7 @@ function sidecar(spec: Spec): Container {
     ],
     ports: containerPorts(metricsPort),
     resources: { requests: { cpu: "10m", memory: "20Mi" } },
-    securityContext: confinedTo(),
+    securityContext: restrictedContext(),
     // The sidecar stops first, which makes the pod unready while dnsmasq still answers.
     readinessProbe: readinessProbe("/healthcheck/dnsmasq", ports.metrics),
     livenessProbe: livenessProbe("/metrics", ports.metrics),

@@ -1,5 +1,6 @@
 import { isIP } from "node:net";
 import { imagesOf, type Spec } from "../../spec/index.ts";
+import { rbacGroup, roleRef } from "../../workload/rbac.ts";
 import { podTemplate } from "./deployment.ts";
 import { serverOf } from "./render.ts";
 import { type DnsServer, namespace } from "./server.ts";
@@ -13,7 +14,7 @@ export function renderTrial(spec: Spec): object {
   const template = podTemplate(spec, server);
   return {
     workloads: { [`deployment/${server.name}`]: { replicas: spec.dns.replicas, template } },
-    trialRights: rights(server),
+    trialRights: rbacObjects(server),
     serviceName: `kubernetes.default.svc.${spec.network.clusterDomain}`,
     outsideName: registryName(imagesOf(spec).coredns),
     stubDomains: spec.dns.stubDomains,
@@ -25,10 +26,9 @@ function registryName(image: string): string {
   return image.includes("/") && host.includes(".") && !isIP(host) ? host : "registry.k8s.io";
 }
 
-/** The script makes and removes these itself, so that a failed switch of providers leaves nothing in the state. */
-function rights({ name, rules }: DnsServer): object[] {
-  const apiGroup = "rbac.authorization.k8s.io";
-  const apiVersion = `${apiGroup}/v1`;
+/** The script makes and removes these objects itself, so that a failed switch of providers leaves nothing in the state. */
+function rbacObjects({ name, rules }: DnsServer): object[] {
+  const apiVersion = `${rbacGroup}/v1`;
   const metadata = { name: "keelson:dns-trial", labels };
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: account, namespace, labels } },
@@ -37,7 +37,7 @@ function rights({ name, rules }: DnsServer): object[] {
       apiVersion,
       kind: "ClusterRoleBinding",
       metadata,
-      roleRef: { apiGroup, kind: "ClusterRole", name: metadata.name },
+      roleRef: roleRef("ClusterRole", metadata.name),
       // The Deployment's pods may need a new right before Pulumi grants it.
       subjects: [account, name].map((name) => ({ kind: "ServiceAccount", name, namespace })),
     },

@@ -1,5 +1,7 @@
 import type { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { dnsServiceAddress, type Spec } from "../../spec/index.ts";
+import { roleRef } from "../../workload/rbac.ts";
+import { disruptionBudget } from "../../workload/scheduling.ts";
 import { coredns } from "./coredns.ts";
 import { labelsOf, renderDeployment } from "./deployment.ts";
 import { kubeDns } from "./kube-dns.ts";
@@ -38,24 +40,12 @@ export function renderDns(spec: Spec): DnsObjects {
     role: { metadata: roleMetadata, rules: server.rules },
     binding: {
       metadata: roleMetadata,
-      roleRef: {
-        apiGroup: "rbac.authorization.k8s.io",
-        kind: "ClusterRole",
-        name: roleMetadata.name,
-      },
+      roleRef: roleRef("ClusterRole", roleMetadata.name),
       subjects: [{ kind: "ServiceAccount", name, namespace }],
     },
     ...(name !== kubeDnsMetadata.name && { configMap: { metadata, data: server.config } }),
     deployment: renderDeployment(spec, server),
-    disruptionBudget: {
-      metadata,
-      spec: {
-        selector: { matchLabels: labels },
-        maxUnavailable: 1,
-        // A broken replica must not hold up a drain.
-        unhealthyPodEvictionPolicy: "AlwaysAllow",
-      },
-    },
+    disruptionBudget: disruptionBudget(metadata, labels),
   };
 }
 

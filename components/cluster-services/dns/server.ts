@@ -51,11 +51,3 @@ export function livenessProbe(path: string, port: number): Container["livenessPr
     failureThreshold: 5,
   };
 }
-
-export function confinedTo(...capabilities: string[]): types.input.core.v1.SecurityContext {
-  return {
-    allowPrivilegeEscalation: false,
-    readOnlyRootFilesystem: true,
-    capabilities: { drop: ["ALL"], ...(capabilities.length > 0 && { add: capabilities }) },
-  };
-}

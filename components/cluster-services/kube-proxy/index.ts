@@ -1,10 +1,11 @@
 import { apps, core, rbac } from "@pulumi/kubernetes";
-import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
-import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
 import { digestOf } from "../../engine/unit/credentials.ts";
 import type { Spec } from "../../spec/index.ts";
 import { declareApiTask } from "../../workload/api-task.ts";
+import { childOptions } from "../../workload/child-options.ts";
 import { declareTrial } from "../../workload/trial.ts";
 import { renderKubeProxy, renderTrial } from "./render.ts";
 
@@ -21,24 +22,19 @@ export class KubeProxy extends ComponentResource {
     super("keelson:index:KubeProxy", name, {}, opts);
     const objects = renderKubeProxy(args.spec);
     const prefix = `${name}-kube-proxy`;
-    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
-    const { dependsOn, deletedWith } = opts;
-    const after = (...siblings: Resource[]): CustomResourceOptions =>
-      mergeOptions({ parent: this, dependsOn, deletedWith }, { dependsOn: siblings });
+    const child = childOptions(this, opts);
 
-    const account = new core.v1.ServiceAccount(prefix, objects.serviceAccount, after());
-    const binding = new rbac.v1.ClusterRoleBinding(prefix, objects.binding, after());
-    const trial = declareTrial(
-      name,
-      { ...args, feature: "kube-proxy", request: renderTrial(args.spec) },
-      after(account, binding),
-    );
-    const tried = mergeOptions(after(account, binding), { dependsOn: trial });
+    const account = new core.v1.ServiceAccount(prefix, objects.serviceAccount, child);
+    const binding = new rbac.v1.ClusterRoleBinding(prefix, objects.binding, child);
+    const authorized = mergeOptions(child, { dependsOn: [account, binding] });
+    const request = renderTrial(args.spec);
+    const trial = declareTrial(name, { ...args, feature: "kube-proxy", request }, authorized);
+    const tried = mergeOptions(authorized, { dependsOn: trial });
     new core.v1.ConfigMap(prefix, objects.configMap, tried);
     const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, tried);
     declareApiTask(
       `${prefix}-rollout`,
-      // The digest makes it run again with each edit.
+      // The digest makes the command run again with each edit.
       {
         ...args,
         script: "cluster-services/kube-proxy/await-rollout.sh",

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { apps, core, rbac } from "@pulumi/kubernetes";
 import { imagesOf, localApiUrl, mergeConfig, podRanges, ports, toYaml } from "../../spec/index.ts";
 import type { JsonObject, Spec } from "../../spec/index.ts";
 import { configVolume, configVolumeName } from "../../workload/config-volume.ts";
+import { roleRef } from "../../workload/rbac.ts";
 
 export interface KubeProxyObjects {
   serviceAccount: core.v1.ServiceAccountArgs;
@@ -27,11 +27,7 @@ export function renderKubeProxy(spec: Spec): KubeProxyObjects {
     serviceAccount: { metadata },
     binding: {
       metadata: { name: "keelson:kube-proxy", labels },
-      roleRef: {
-        apiGroup: "rbac.authorization.k8s.io",
-        kind: "ClusterRole",
-        name: "system:node-proxier",
-      },
+      roleRef: roleRef("ClusterRole", "system:node-proxier"),
       subjects: [{ kind: "ServiceAccount", name, namespace }],
     },
     configMap: { metadata, data },
@@ -97,7 +93,6 @@ function daemonSet(
   config: JsonObject,
   files: Record<string, string>,
 ): apps.v1.DaemonSetArgs {
-  const checksum = createHash("sha256").update(JSON.stringify(files)).digest("hex");
   const { annotations, volume } = configVolume(files);
   const container = {
     name,
@@ -137,7 +132,7 @@ function daemonSet(
       selector: { matchLabels: labels },
       updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 1 } },
       template: {
-        metadata: { labels, annotations: { ...annotations, "checksum/config": checksum } },
+        metadata: { labels, annotations },
         spec: {
           serviceAccountName: name,
           priorityClassName: "system-node-critical",

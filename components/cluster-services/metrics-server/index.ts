@@ -3,8 +3,8 @@ import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "
 import type { Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
 import type { Spec } from "../../spec/index.ts";
+import { childOptions } from "../../workload/child-options.ts";
 import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
-import { trialOn } from "../../workload/trial.ts";
 import { feature, renderMetricsServer } from "./render.ts";
 
 export interface MetricsServerArgs {
@@ -22,15 +22,11 @@ export class MetricsServer extends ComponentResource {
     super("keelson:index:MetricsServer", name, {}, opts);
     const { spec, certificate } = args;
     const { workload, readerRole, apiService } = renderMetricsServer(spec, tlsOf(certificate));
-    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+    const child = childOptions(this, opts);
 
     new rbac.v1.ClusterRole(`${name}-metrics-reader`, readerRole, child);
-    const deployments = declareWorkloads(
-      name,
-      { spec, feature, workloads: [workload], tryFirst: trialOn(name, { ...args, feature }) },
-      child,
-    );
-    // Last to come and first to go: a registered API that does not answer stalls the deletion of
+    const deployments = declareWorkloads(name, { ...args, feature, workloads: [workload] }, child);
+    // Created last and deleted first: a registered API that does not answer stalls the deletion of
     // namespaces.
     const last = mergeOptions(child, { dependsOn: deployments });
     new apiregistration.v1.APIService(`${name}-${feature}`, apiService, last);

@@ -65,7 +65,7 @@ function workload(spec: Spec, tls: Tls): Workload {
     clusterRules: [
       allow("", ["nodes", "pods"], read),
       allow("", ["nodes/metrics"], ["get"]),
-      // It leaves the checking of its callers to the API server.
+      // metrics-server delegates authentication and authorization to the API server.
       allow("authentication.k8s.io", ["tokenreviews"], ["create"]),
       allow("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
     ],

@@ -1,6 +1,7 @@
 import { core, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions } from "@pulumi/pulumi";
 import type { Spec } from "../../spec/index.ts";
+import { childOptions } from "../../workload/child-options.ts";
 import { renderMetrics } from "./render.ts";
 
 /** Lets scrapers find the control plane's and etcd's metrics, and read them. */
@@ -9,8 +10,7 @@ export class Metrics extends ComponentResource {
     super("keelson:index:Metrics", name, {}, opts);
     const objects = renderMetrics(spec);
     const prefix = `${name}-metrics`;
-    // The SDK hands providers down to children, but neither dependsOn nor deletedWith.
-    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+    const child = childOptions(this, opts);
 
     for (const [component, service] of Object.entries(objects.services)) {
       new core.v1.Service(`${prefix}-${component}`, service, child);

@@ -1,5 +1,7 @@
 import type { core, rbac } from "@pulumi/kubernetes";
 import { ports, type Spec } from "../../spec/index.ts";
+import { roleRef } from "../../workload/rbac.ts";
+import { allow } from "../../workload/workload.ts";
 
 export interface MetricsObjects {
   /** By component. */
@@ -11,7 +13,6 @@ export interface MetricsObjects {
 }
 
 const namespace = "kube-system";
-const apiGroup = "rbac.authorization.k8s.io";
 const scraper = { name: "keelson:metrics-scraper" };
 const discovery = { name: "keelson:metrics-discovery", namespace };
 
@@ -33,20 +34,20 @@ export function renderMetrics({ metrics }: Spec): MetricsObjects {
     },
     scraperBinding: {
       metadata: scraper,
-      roleRef: { apiGroup, kind: "ClusterRole", name: scraper.name },
+      roleRef: roleRef("ClusterRole", scraper.name),
       subjects,
     },
-    // Prometheus watches all three, whichever labels it is asked for.
+    // Prometheus watches all three resources, whichever labels it is asked for.
     discoveryRole: {
       metadata: discovery,
       rules: [
-        { apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs },
-        { apiGroups: [""], resources: ["pods", "services"], verbs },
+        allow("discovery.k8s.io", ["endpointslices"], verbs),
+        allow("", ["pods", "services"], verbs),
       ],
     },
     discoveryBinding: {
       metadata: discovery,
-      roleRef: { apiGroup, kind: "Role", name: discovery.name },
+      roleRef: roleRef("Role", discovery.name),
       subjects,
     },
   };
@@ -64,7 +65,7 @@ function service({ component, scheme, port }: (typeof targets)[number]): core.v1
     spec: {
       clusterIP: "None",
       selector: { component, tier: "control-plane" },
-      // A component that is unwell must stay a target, or nothing alerts on it.
+      // An unready component must stay a target, or nothing alerts on it.
       publishNotReadyAddresses: true,
       ports: [{ name: `${scheme}-metrics`, port }],
     },

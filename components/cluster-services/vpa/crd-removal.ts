@@ -4,12 +4,13 @@ import type { Hosts } from "../../engine/hosts.ts";
 import { unitId } from "../../engine/rollout/unit-id.ts";
 import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import { asRoot } from "../../engine/unit/scripts.ts";
-import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
+import type { Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
+import { firstControlPlaneNode } from "../../workload/api-task.ts";
 import { featureLabel } from "../../workload/workload.ts";
 import { feature } from "./names.ts";
 
-export interface VpaCrdRemovalArgs {
+interface VpaCrdRemovalArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
   /** What gives the hosts' admin.conf its rights. */
@@ -25,9 +26,7 @@ export class VpaCrdRemoval extends ComponentResource {
   constructor(name: string, args: VpaCrdRemovalArgs, opts?: ComponentResourceOptions) {
     super("keelson:index:VpaCrdRemoval", name, {}, opts);
     const { spec, hosts, adminAccess } = args;
-    const [node] = controlPlaneNodes(spec);
-    if (!node) throw new Error("The cluster has no control-plane node.");
-
+    const node = firstControlPlaneNode(spec);
     const create = asRoot(
       node,
       ...["/usr/local/bin/kubectl", "delete", "customresourcedefinitions", "--timeout=5m"],

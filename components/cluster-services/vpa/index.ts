@@ -3,8 +3,8 @@ import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "
 import type { Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
 import type { Spec } from "../../spec/index.ts";
+import { childOptions } from "../../workload/child-options.ts";
 import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
-import { trialOn } from "../../workload/trial.ts";
 import { feature } from "./names.ts";
 import { renderVpa } from "./render.ts";
 
@@ -23,7 +23,7 @@ export class Vpa extends ComponentResource {
     super("keelson:index:Vpa", name, {}, opts);
     const { spec, certificate } = args;
     const { crds, workloads, webhook } = renderVpa(spec, tlsOf(certificate));
-    const child = { parent: this, dependsOn: opts.dependsOn, deletedWith: opts.deletedWith };
+    const child = childOptions(this, opts);
 
     // Users' objects would go with their CRD.
     const retained = { ...child, retainOnDelete: true };
@@ -33,7 +33,7 @@ export class Vpa extends ComponentResource {
     );
     const deployments = declareWorkloads(
       name,
-      { spec, feature, workloads, tryFirst: trialOn(name, { ...args, feature }) },
+      { ...args, feature, workloads },
       mergeOptions(child, { dependsOn: definitions }),
     );
     new admissionregistration.v1.MutatingWebhookConfiguration(

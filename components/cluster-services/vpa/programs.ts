@@ -33,7 +33,7 @@ const healthOn = (port: number): Workload["health"] => ({
   readyPath: "/health-check",
 });
 
-/** A leader exits when the API is away for ten seconds, which a lone replica is spared. */
+/** A leader exits when the API is down for ten seconds, so a single replica holds no election. */
 const election = (lease: string, replicas: number): Workload["flags"] => ({
   "leader-elect": replicas > 1,
   "leader-elect-resource-name": lease,
@@ -60,7 +60,7 @@ export function recommender(spec: Spec): Workload {
     health: healthOn(8942),
     clusterRules: [
       ...sharedRules,
-      // Events tell it of pods that were evicted for their use of memory.
+      // Events tell the recommender of pods that were evicted for their use of memory.
       allow("", ["events", "pods"], read),
       allow("", ["namespaces"], ["list"]),
       allow("metrics.k8s.io", ["pods"], ["get", "list"]),
@@ -111,7 +111,7 @@ export function admissionController(spec: Spec, tls: Tls): Workload {
     image: imagesOf(spec).vpaAdmissionController,
     flags: {
       ...sharedFlags,
-      // Its own registration has a 30-second timeout, and outlives it.
+      // The webhook that it would register itself has a 30-second timeout, and outlives the program.
       "register-webhook": false,
       port,
       "tls-cert-file": tlsFiles.certificate,

@@ -1,11 +1,12 @@
 // Waits for a hook's Job or Pod to end.
+import { describe } from "../../../workload/api-object.ts";
 import { type Api, conditionOf, type LiveObject } from "./api.ts";
 import { logsOf, warningsAbout } from "./diagnose.ts";
 import { HookError } from "./error.ts";
-import { describe, wantsLogOnSuccess } from "./hook.ts";
+import { wantsLogOnSuccess } from "./hook.ts";
 
-/** A log is fetched at every so many looks, since a failed Job may take its pod with it at once. */
-const looksPerLog = 4;
+/** Logs are fetched while polling, since a failed Job may delete its pod at once. */
+const pollsPerLog = 4;
 
 const hasSucceeded = (hook: LiveObject): boolean =>
   hook.status?.phase === "Succeeded" || conditionOf(hook, "Complete") !== undefined;
@@ -19,24 +20,24 @@ function failureOf(hook: LiveObject): string | undefined {
 /** Returns the log, if the hook asks to have it shown. */
 export async function untilComplete(
   api: Api,
-  made: LiveObject,
+  created: LiveObject,
   seconds: number,
 ): Promise<string[]> {
-  const seen = { hook: made, logs: [] as string[], looks: 0, isGone: false };
+  const seen = { hook: created, logs: [] as string[], polls: 0, isGone: false };
   const keepLogs = async (): Promise<void> => {
     const logs = await logsOf(api, seen.hook);
     if (logs.length > 0) seen.logs = logs;
   };
   await api.until(seconds, async () => {
-    const live = await api.get(made);
-    // With ttlSecondsAfterFinished, a Job may end and go between two looks.
-    seen.isGone = live?.metadata.uid !== made.metadata.uid;
+    const live = await api.get(created);
+    // With ttlSecondsAfterFinished, a Job may finish and be deleted between two polls.
+    seen.isGone = live?.metadata.uid !== created.metadata.uid;
     seen.hook = live && !seen.isGone ? live : await api.lastStateOf(seen.hook);
     if (seen.isGone || hasSucceeded(seen.hook) || failureOf(seen.hook)) return true;
-    if (++seen.looks % looksPerLog === 0) await keepLogs();
+    if (++seen.polls % pollsPerLog === 0) await keepLogs();
     return false;
   });
-  if (hasSucceeded(seen.hook) && !wantsLogOnSuccess(made)) return [];
+  if (hasSucceeded(seen.hook) && !wantsLogOnSuccess(created)) return [];
   await keepLogs();
   if (hasSucceeded(seen.hook)) return seen.logs;
 
@@ -46,5 +47,5 @@ export async function untilComplete(
       ? "was deleted before it had succeeded"
       : `did not end within the add-on's timeout of ${seconds} seconds`);
   const evidence = [...(await warningsAbout(api, seen.hook)), ...seen.logs];
-  throw new HookError([`${describe(made)} ${fault}.`, ...evidence].join("\n"));
+  throw new HookError([`${describe(created)} ${fault}.`, ...evidence].join("\n"));
 }

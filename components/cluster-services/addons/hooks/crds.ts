@@ -1,6 +1,7 @@
+import { describe } from "../../../workload/api-object.ts";
 import { type Api, conditionOf, fieldManager } from "./api.ts";
 import { HookError } from "./error.ts";
-import { describe, type Hook } from "./hook.ts";
+import type { Hook } from "./hook.ts";
 
 const mark = "keelson.io/made-before-hooks";
 
@@ -11,7 +12,7 @@ export async function untilEstablished(api: Api, crd: Hook, seconds: number): Pr
   throw new HookError(`${describe(crd)} is not established. kubectl describe gives the reason.`);
 }
 
-/** Makes those of a chart's crds/ folder that are missing, and says whether there were any. */
+/** Creates the missing CRDs of a chart's crds/ folder. Returns whether any was missing. */
 export async function createMissingCrds(
   api: Api,
   crds: readonly Hook[],
@@ -20,27 +21,24 @@ export async function createMissingCrds(
   const results = crds.map(async (crd) => {
     const live = await api.get(crd);
     if (!live) await api.create(crd);
-    // The chart takes them over next, and any field left in this manager's name would conflict with
-    // its later versions. A list of managers may not be empty, so it keeps one annotation.
-    if (!live || live.metadata.managedFields?.some(({ manager }) => manager === fieldManager)) {
-      const others = live?.metadata.managedFields?.filter(
-        ({ manager }) => manager !== fieldManager,
-      );
-      const fieldsV1 = { "f:metadata": { "f:annotations": { [`f:${mark}`]: {} } } };
-      const { apiVersion, kind } = crd;
-      const own = {
-        manager: fieldManager,
-        operation: "Update",
-        apiVersion,
-        fieldsType: "FieldsV1",
-        fieldsV1,
-      };
-      const managedFields = [own, ...(others ?? [])];
-      const metadata = { name: crd.metadata.name, annotations: { [mark]: "true" }, managedFields };
-      await api.patch({ apiVersion, kind, metadata }, "merge-patch+json");
-    }
+    const owners = live?.metadata.managedFields ?? [];
+    const others = owners.filter(({ manager }) => manager !== fieldManager);
+    if (!live || others.length < owners.length) await releaseFields(api, crd, others);
     await untilEstablished(api, crd, seconds);
     return !live;
   });
   return (await Promise.all(results)).includes(true);
+}
+
+/**
+ * The chart takes the CRD over next, and a field left to the hooks' manager would conflict with the
+ * chart's later versions. managedFields may not be empty, so that manager keeps one annotation.
+ */
+async function releaseFields(api: Api, crd: Hook, others: readonly object[]): Promise<void> {
+  const { apiVersion, kind } = crd;
+  const fieldsV1 = { "f:metadata": { "f:annotations": { [`f:${mark}`]: {} } } };
+  const own = { manager: fieldManager, operation: "Update", apiVersion, fieldsType: "FieldsV1" };
+  const managedFields = [{ ...own, fieldsV1 }, ...others];
+  const metadata = { name: crd.metadata.name, annotations: { [mark]: "true" }, managedFields };
+  await api.patch({ apiVersion, kind, metadata }, "merge-patch+json");
 }

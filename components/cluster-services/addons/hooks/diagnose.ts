@@ -1,4 +1,4 @@
-// What a hook's Job or Pod has to say for itself: its log, and the warnings about it.
+// Fetches the logs and the warning events of a hook's Job or Pod.
 import { compareText } from "../../../spec/index.ts";
 import type { Api, LiveObject } from "./api.ts";
 
@@ -8,7 +8,7 @@ interface Pod extends LiveObject {
 
 const linesShown = 30;
 
-async function listed<Item>(
+async function listObjects<Item>(
   api: Api,
   kind: string,
   { metadata: { namespace } }: LiveObject,
@@ -22,15 +22,15 @@ async function listed<Item>(
 async function newestPodOf(api: Api, hook: LiveObject): Promise<Pod | undefined> {
   if (hook.kind === "Pod") return hook as Pod;
   const labelSelector = `batch.kubernetes.io/controller-uid=${hook.metadata.uid}`;
-  const pods = await listed<Pod>(api, "Pod", hook, { labelSelector });
+  const pods = await listObjects<Pod>(api, "Pod", hook, { labelSelector });
   const pod = pods
     .sort((a, b) => compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp))
     .at(-1);
-  // The items of a list do not say what they are.
+  // The items of a list have no apiVersion or kind.
   return pod && { ...pod, apiVersion: "v1", kind: "Pod" };
 }
 
-/** By pod and container. A Job deletes its pod at the end of some failures, so callers keep the last. */
+/** By pod and container. A Job deletes its pod at the end of some failures, so callers keep the last logs. */
 export async function logsOf(api: Api, hook: LiveObject): Promise<string[]> {
   const pod = await newestPodOf(api, hook);
   if (!pod) return [];
@@ -44,14 +44,14 @@ export async function logsOf(api: Api, hook: LiveObject): Promise<string[]> {
   return (await Promise.all(logs)).flat();
 }
 
-/** These tell why no pod was made, scheduled or started. */
+/** Warning events tell why no pod was made, scheduled or started. */
 export async function warningsAbout(api: Api, hook: LiveObject): Promise<string[]> {
   const uids = new Set(
     [hook, await newestPodOf(api, hook)].flatMap((it) => it?.metadata.uid ?? []),
   );
   const events = [...uids].map((uid) => {
     const fieldSelector = `involvedObject.uid=${uid},type=Warning`;
-    return listed<{ reason: string; message: string }>(api, "Event", hook, { fieldSelector });
+    return listObjects<{ reason: string; message: string }>(api, "Event", hook, { fieldSelector });
   });
   const lines = (await Promise.all(events)).flat().map((it) => `${it.reason}: ${it.message}`);
   return [...new Set(lines)].slice(-5);

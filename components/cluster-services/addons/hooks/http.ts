@@ -4,7 +4,7 @@ import { EnvHttpProxyAgent, fetch, type Response } from "undici";
 import { largestChart } from "./chart-files.ts";
 import { HookError } from "./error.ts";
 
-/** It follows redirects, and leaves the login behind when one leads to another server. */
+/** Follows redirects, and drops the credentials on a redirect to another server. */
 export type Get = (url: URL, headers: Record<string, string | undefined>) => Promise<Response>;
 
 /** As Helm does: with the system's CAs, and by the proxy variables except to this machine. */

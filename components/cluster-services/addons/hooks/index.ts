@@ -1,6 +1,6 @@
 // Runs charts' hooks, which the provider's Chart drops. docs/helm-hooks.md says when.
 import * as pulumi from "@pulumi/pulumi";
-import type { Send } from "../../../cluster/api-request.ts";
+import type { DirectAccess } from "../../../cluster/api-request.ts";
 import type { RunState } from "../../../cluster/run-state.ts";
 import { isMap } from "../../../spec/index.ts";
 import type { ChartContent } from "../chart.ts";
@@ -14,14 +14,6 @@ import { Reporter } from "./reporter.ts";
 import { declareStep } from "./step.ts";
 import { templateFor } from "./template.ts";
 
-export interface DirectAccess {
-  /** Once it exists, the API is up. */
-  readonly provider: pulumi.ProviderResource;
-  /** Undefined in a preview that does not know the credentials. */
-  readonly connect: () => Promise<Send | undefined>;
-  readonly readState: () => Promise<readonly { urn: string; outputs?: unknown }[]>;
-}
-
 export interface ChartHooksArgs {
   readonly contents: readonly AddonContent[];
   readonly access: DirectAccess;
@@ -34,11 +26,11 @@ export interface ChartHooksArgs {
 export interface AroundChart {
   /** What the chart depends on. */
   readonly before: Promise<pulumi.Resource[]>;
-  /** Takes the chart, and returns what stands for it from then on. */
+  /** Takes the chart, and returns what later resources depend on in its place. */
   readonly after: (chart: pulumi.Resource[]) => Promise<pulumi.Resource[]>;
 }
 
-interface Reach {
+interface Connection {
   /** The releases that the state has. */
   readonly known: readonly HookSettings[];
   readonly api: Api;
@@ -50,19 +42,19 @@ export class ChartHooks extends pulumi.ComponentResource {
   /** Nothing of a chart that has left the stack file may be deleted before this. */
   readonly removals: Promise<pulumi.Resource>;
   readonly #cluster: string;
-  /** Set by the removals' step, which every other follows. Undefined while the API is away. */
-  #reach: Reach | undefined;
+  /** Set by the removals' step, which every other follows. Undefined while the API is down. */
+  #connection: Connection | undefined;
 
   constructor(cluster: string, args: ChartHooksArgs, { parent }: pulumi.ComponentResourceOptions) {
     const { contents, access } = args;
     super("keelson:index:ChartHooks", cluster, {}, { parent, providers: [access.provider] });
     this.#cluster = cluster;
-    const staying = contents.flatMap(({ chart, ...rest }) =>
+    const declared = contents.flatMap(({ chart, ...rest }) =>
       chart ? [idOf(settingsOf({ ...rest, chart }))] : [],
     );
     const plan = async (): Promise<Step | undefined> => {
-      this.#reach = await reachOf(cluster, args);
-      return this.#reach && this.#planRemovals(this.#reach, staying);
+      this.#connection = await connectionOf(cluster, args);
+      return this.#connection && this.#planRemovals(this.#connection, declared);
     };
     const opts = { parent: this, dependsOn: access.provider };
     this.removals = declareStep(`${cluster}/pre-delete-hooks`, { settings: {}, plan }, opts);
@@ -78,8 +70,8 @@ export class ChartHooks extends pulumi.ComponentResource {
     let planned: Plan = {};
 
     const plan = async (): Promise<Step | undefined> => {
-      if (!this.#reach) return undefined;
-      const { api, known } = this.#reach;
+      if (!this.#connection) return undefined;
+      const { api, known } = this.#connection;
       const isKnown = known.some((each) => idOf(each) === idOf(release));
       const template = templateFor(release, { api, secrets: reporter.secrets, parent: this });
       const args = { api, say: reporter.say, template, isKnown };
@@ -104,9 +96,9 @@ export class ChartHooks extends pulumi.ComponentResource {
     return { before: Promise.all([dependsOn, before]).then((all) => all.flat()), after };
   }
 
-  async #planRemovals({ api, known }: Reach, staying: string[]): Promise<Step | undefined> {
+  async #planRemovals({ api, known }: Connection, declared: string[]): Promise<Step | undefined> {
     const steps: Step[] = [];
-    for (const settings of known.filter((release) => !staying.includes(idOf(release)))) {
+    for (const settings of known.filter((release) => !declared.includes(idOf(release)))) {
       const reporter = new Reporter(settings.addon, [], this);
       const args = { api, say: reporter.say, secrets: reporter.secrets };
       const step = await reporter.announce(await reporter.guard(() => planRemoval(settings, args)));
@@ -120,10 +112,10 @@ export class ChartHooks extends pulumi.ComponentResource {
   }
 }
 
-async function reachOf(
+async function connectionOf(
   cluster: string,
   { access, plan, apiIsUp }: ChartHooksArgs,
-): Promise<Reach | undefined> {
+): Promise<Connection | undefined> {
   const { isAsleep, isFounded, restoration } = await plan;
   if (isAsleep || (pulumi.runtime.isDryRun() && !(await apiIsUp))) return undefined;
   const send = await access.connect();

@@ -1,9 +1,10 @@
+import { holdsData } from "../../../workload/api-object.ts";
 import { type Api, isAppliedByPulumi } from "./api.ts";
-import { annotationOf, holdsData, type Hook, isHook } from "./hook.ts";
+import { annotationText, type Hook, isHook } from "./hook.ts";
 
 /**
- * Whether Pulumi or Helm has made the chart's objects, or undefined if it has none to tell by.
- * What outlasts an add-on proves nothing, and its workloads are the least likely to be another's.
+ * Whether Pulumi or Helm has made the chart's objects, or undefined if it has none to check. Objects
+ * that outlast an add-on prove nothing. Workloads are preferred, as the least likely to be shared.
  */
 export async function isInstalled(
   api: Api,
@@ -15,7 +16,7 @@ export async function isInstalled(
       object.metadata.name !== undefined &&
       !isHook(object) &&
       !holdsData(object) &&
-      annotationOf(object, "helm.sh/resource-policy") !== "keep",
+      annotationText(object, "helm.sh/resource-policy") !== "keep",
   );
   if (own.length === 0) return undefined;
   const workloads = own.filter(({ apiVersion }) => apiVersion.startsWith("apps/"));
@@ -25,6 +26,6 @@ export async function isInstalled(
   return found.some(
     (live) =>
       live !== undefined &&
-      (isAppliedByPulumi(live) || annotationOf(live, "meta.helm.sh/release-name") === release),
+      (isAppliedByPulumi(live) || annotationText(live, "meta.helm.sh/release-name") === release),
   );
 }

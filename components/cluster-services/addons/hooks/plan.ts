@@ -1,8 +1,8 @@
 // Decides which of a chart's hooks are due, and says how to run them.
+import { describe, isCrd } from "../../../workload/api-object.ts";
 import type { ChartFiles } from "./chart-files.ts";
 import { createMissingCrds } from "./crds.ts";
-import { type Action, describe, describeAll, type Hook, type HookEvent } from "./hook.ts";
-import { hooksFor, isCrd } from "./hook.ts";
+import { type Action, describeAll, type Hook, type HookEvent, hooksFor } from "./hook.ts";
 import { isInstalled } from "./installed.ts";
 import { deleteRecord, readRecord, type ReleaseRecord, writeRecord } from "./record.ts";
 import { valuesOfSecrets, wordsFromSecrets } from "./redact.ts";
@@ -21,7 +21,7 @@ export interface Step {
 
 export interface Plan {
   readonly before?: Step | undefined;
-  /** To be asked once `before` has run. */
+  /** Call once `before` has run. */
   readonly after?: () => Step | undefined;
 }
 
@@ -33,7 +33,7 @@ export interface PlanArgs extends Omit<RunArgs, "timeout"> {
 
 type Render = (action: Action, revision: number, withCrds?: boolean) => Promise<Hook[]>;
 
-export const listed = (event: HookEvent, hooks: readonly Hook[]): string[] =>
+export const describeEach = (event: HookEvent, hooks: readonly Hook[]): string[] =>
   hooks.map((hook) => `${event} ${describe(hook)}`);
 
 export async function planHooks(release: Release, args: PlanArgs): Promise<Plan> {
@@ -46,10 +46,8 @@ export async function planHooks(release: Release, args: PlanArgs): Promise<Plan>
   const render: Render = async (action, revision, withCrds) =>
     mayHaveHooks(files, release) ? template({ files, action, revision, withCrds }) : [];
   if (mayHaveHooks(files, release) && !release.skipHooks.includes("unknown")) {
-    const [action, revision] = [
-      record && isKnown ? "upgrade" : "install",
-      (record?.revision ?? 0) + 1,
-    ] as const;
+    const action = record && isKnown ? "upgrade" : "install";
+    const revision = (record?.revision ?? 0) + 1;
     await refuseUnknownKinds(template, { files, action, revision, values: release.values });
   }
   const change = { ...args, release, files, digest, render };
@@ -61,7 +59,7 @@ export async function planHooks(release: Release, args: PlanArgs): Promise<Plan>
   if (!exists) return planFrom(undefined, change, asNew);
   if (record) return isDone ? {} : planFrom(record, change);
 
-  // Install hooks take it that there is no data yet. Upgrade hooks are made for a chart in use.
+  // Install hooks assume that there is no data yet. Upgrade hooks are made for a chart in use.
   const unrecorded = { digest: "", revision: 1, deleteHooks: [], secrets: [] };
   const plan = await planFrom(unrecorded, change);
   const missed = (["pre", "post"] as const).flatMap((when) => {
@@ -73,7 +71,7 @@ export async function planHooks(release: Release, args: PlanArgs): Promise<Plan>
   return { ...plan, before: { ...plan.before, notes: [...plan.before.notes, note] } };
 }
 
-/** Most charts have none, and need no second rendering. */
+/** Most charts have no hooks, and need no second rendering. */
 const mayHaveHooks = (files: ChartFiles, { values }: Release): boolean =>
   [JSON.stringify(values), ...files.values()].some((text) => text.includes("helm.sh/hook"));
 
@@ -95,31 +93,31 @@ async function planFrom(
   const first: Action = previous ? "upgrade" : "install";
   // An install has not ended until its last hooks have succeeded, whatever was edited since.
   const last = previous?.pending ?? first;
-  const renderBoth = async (known?: Hook[]): Promise<Record<"pre" | "post", Hook[]>> => {
+  const renderPreAndPost = async (known?: Hook[]): Promise<Record<"pre" | "post", Hook[]>> => {
     const post = known ?? (await render(last, revision));
     return { pre: isResumed || first === last ? post : await render(first, revision), post };
   };
-  let rendered = await renderBoth(asNew);
+  let rendered = await renderPreAndPost(asNew);
 
   const events = { pre: `pre-${first}`, post: `post-${last}` } as const;
   const due = (when: "pre" | "post"): Hook[] =>
     skipHooks.includes(events[when]) ? [] : hooksFor(events[when], rendered[when]);
-  const note = (pending?: Action): Promise<void> => {
-    const all = (["pre-delete", "post-delete"] as const).flatMap((it) =>
-      hooksFor(it, rendered.pre),
-    );
-    const secretsOf = (objects: Hook[]): string[] => [
-      ...release.secrets,
-      ...valuesOfSecrets(objects),
-      ...wordsFromSecrets(objects, files, release),
-    ];
-    const secrets = all.length > 0 ? secretsOf(rendered.pre) : [];
-    const deleteHooks = [...new Set(all)];
+  const saveRecord = (pending?: Action): Promise<void> => {
+    const objects = rendered.pre;
+    const deleteHooks = hooksAround("delete", objects);
+    const secrets =
+      deleteHooks.length > 0
+        ? [
+            ...release.secrets,
+            ...valuesOfSecrets(objects),
+            ...wordsFromSecrets(objects, files, release),
+          ]
+        : [];
     return writeRecord(api, release, { digest, revision, pending, deleteHooks, secrets });
   };
 
   const before: Step = {
-    hooks: listed(events.pre, due("pre")),
+    hooks: describeEach(events.pre, due("pre")),
     notes: first === "install" ? notesOnOtherHooks(rendered.pre) : [],
     run: async () => {
       if (!previous) await deleteRecord(api, release);
@@ -128,11 +126,11 @@ async function planFrom(
         const crds = (await render(first, revision, true))
           .filter(isCrd)
           .filter((crd) => !templated.includes(describe(crd)));
-        // .Capabilities has their kinds from now on.
-        if (await createMissingCrds(api, crds, timeout)) rendered = await renderBoth();
+        // .Capabilities now lists the CRDs' kinds, which may change the rendering.
+        if (await createMissingCrds(api, crds, timeout)) rendered = await renderPreAndPost();
       }
       await runHooks(events.pre, due("pre"), { api, timeout, say });
-      await note(due("post").length > 0 ? last : undefined);
+      await saveRecord(due("post").length > 0 ? last : undefined);
     },
   };
   const after = (): Step | undefined => {
@@ -141,20 +139,22 @@ async function planFrom(
       // --target may have left out the step before.
       if ((await readRecord(api, release))?.digest !== digest) return;
       await runHooks(events.post, due("post"), { api, timeout, say });
-      await note();
+      await saveRecord();
     };
-    return { hooks: listed(events.post, due("post")), notes: [], run };
+    return { hooks: describeEach(events.post, due("post")), notes: [], run };
   };
   return { before: isResumed ? undefined : before, after };
 }
 
+function hooksAround(action: "delete" | "rollback", rendered: readonly Hook[]): Hook[] {
+  const events = [`pre-${action}`, `post-${action}`] as const;
+  return [...new Set(events.flatMap((event) => hooksFor(event, rendered)))];
+}
+
 function notesOnOtherHooks(rendered: readonly Hook[]): string[] {
   const noteOn = (kind: "delete" | "rollback", text: string): string[] => {
-    const hooks = new Set([
-      ...hooksFor(`pre-${kind}`, rendered),
-      ...hooksFor(`post-${kind}`, rendered),
-    ]);
-    return hooks.size > 0 ? [`${text}: ${describeAll([...hooks])}.`] : [];
+    const hooks = hooksAround(kind, rendered);
+    return hooks.length > 0 ? [`${text}: ${describeAll(hooks)}.`] : [];
   };
   return [
     ...noteOn("delete", "Removing it will take a setting for its delete hooks"),

@@ -10,14 +10,14 @@ export interface ReleaseName {
 
 /** Written once the hooks before the chart have succeeded. */
 export interface ReleaseRecord {
-  /** Of the chart and its values. */
+  /** A digest of the chart and its values. */
   readonly digest: string;
   readonly revision: number;
   /** The action whose hooks after the chart have yet to succeed. */
   readonly pending?: Action | undefined;
-  /** The stack file no longer has the chart by the time that these are needed. */
+  /** The stack file no longer has the chart by the time that its delete hooks run. */
   readonly deleteHooks: readonly Hook[];
-  /** What their logs may not show. */
+  /** The values to redact from the delete hooks' logs. */
   readonly secrets: readonly string[];
 }
 

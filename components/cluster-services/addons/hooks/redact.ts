@@ -34,7 +34,7 @@ export function wordsFromSecrets(
 }
 
 /** The forms that a program may give a secret. */
-function tracesOf(secret: string): string[] {
+function encodingsOf(secret: string): string[] {
   // Line by line, since a template may indent them.
   const lines = secret.split("\n").map((line) => line.trim());
   const quoted = lines.flatMap((line) => [
@@ -63,12 +63,12 @@ function tracesOf(secret: string): string[] {
 
 export function redact(text: string, secrets: readonly string[]): string {
   const plain = stripVTControlCharacters(text);
-  const traces = secrets.filter((secret) => secret.trim()).flatMap(tracesOf);
+  const encodings = secrets.filter((secret) => secret.trim()).flatMap(encodingsOf);
   // By place, since secrets may overlap each other or the word that replaces them.
   const isHidden = new Uint8Array(plain.length);
-  for (const trace of new Set(traces.filter(Boolean))) {
-    for (let at = plain.indexOf(trace); at >= 0; at = plain.indexOf(trace, at + 1)) {
-      isHidden.fill(1, at, at + trace.length);
+  for (const encoding of new Set(encodings.filter(Boolean))) {
+    for (let at = plain.indexOf(encoding); at >= 0; at = plain.indexOf(encoding, at + 1)) {
+      isHidden.fill(1, at, at + encoding.length);
     }
   }
   return plain.replace(/[^]/g, (character, at: number) => {

@@ -9,7 +9,7 @@ import { type ChartAddress, downloadChart } from "./download.ts";
 import type { ReleaseName } from "./record.ts";
 import { valuesOfSecrets } from "./redact.ts";
 
-/** The state keeps these, for the run that removes the add-on. */
+/** The state keeps these settings for the run that removes the add-on. */
 export interface HookSettings extends ReleaseName {
   readonly addon: string;
   readonly timeout: number;
@@ -21,7 +21,7 @@ export interface Release extends HookSettings {
   readonly source: ChartAddress | { readonly folder: string };
   readonly values: JsonObject;
   readonly secrets: readonly string[];
-  /** What its templates get that is no secret. */
+  /** The non-secret inputs of the chart's templates. */
   readonly openSettings: JsonObject;
 }
 

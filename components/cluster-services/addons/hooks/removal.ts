@@ -2,7 +2,7 @@
 // so they neither run nor are dropped unless a setting said so.
 import { HookError } from "./error.ts";
 import { describeAll, hooksFor } from "./hook.ts";
-import { listed, type Step } from "./plan.ts";
+import { describeEach, type Step } from "./plan.ts";
 import { deleteRecord, readRecord } from "./record.ts";
 import type { HookSettings } from "./release.ts";
 import { type RunArgs, runHooks } from "./run.ts";
@@ -19,25 +19,25 @@ export async function planRemoval(
     skipHooks.includes(event) ? [] : hooksFor(event, record.deleteHooks),
   );
 
-  const open: string[] = [];
+  const problems: string[] = [];
   if (pre.length > 0 && !runPreDeleteHooks) {
-    open.push(
+    problems.push(
       `It has pre-delete hooks, which may delete data: ${describeAll(pre)}. Set chart.runPreDeleteHooks to true, or list pre-delete in chart.skipHooks.`,
     );
   }
   if (post.length > 0) {
-    open.push(
+    problems.push(
       `It has post-delete hooks, which cannot run: ${describeAll(post)}. List post-delete in chart.skipHooks.`,
     );
   }
-  if (open.length > 0) {
+  if (problems.length > 0) {
     throw new HookError(
-      `the release ${namespace}/${release} cannot be removed yet. ${open.join(" ")} Put the chart back with that, run pulumi up, and then remove it.`,
+      `the release ${namespace}/${release} cannot be removed yet. ${problems.join(" ")} Put the chart back with that, run pulumi up, and then remove it.`,
     );
   }
   const run = async (): Promise<void> => {
     await runHooks("pre-delete", pre, { api, timeout, say });
     await deleteRecord(api, settings);
   };
-  return { hooks: listed("pre-delete", pre), notes: [], run };
+  return { hooks: describeEach("pre-delete", pre), notes: [], run };
 }

@@ -4,7 +4,7 @@ import { HookError } from "./error.ts";
 import type { Step } from "./plan.ts";
 import { redact } from "./redact.ts";
 
-/** All that is said of one add-on's hooks passes here, to get its path and lose its secrets. */
+/** Prefixes every message about one add-on's hooks with the add-on's path, and redacts secrets. */
 export class Reporter {
   readonly secrets: Set<string>;
   readonly #path: string;
@@ -27,14 +27,14 @@ export class Reporter {
     }
   }
 
-  /** Tells of the step, and returns it with its failure guarded. */
+  /** Logs the step's notes and hooks, and returns the step with `run` wrapped in `guard`. */
   async announce(step: Step | undefined): Promise<Step | undefined> {
     if (!step) return undefined;
     for (const note of step.notes) await pulumi.log.warn(this.#line(note), this.#resource);
     if (pulumi.runtime.isDryRun() && step.hooks.length > 0) {
       await this.say(["pulumi up runs these hooks, in order:", ...step.hooks].join("\n  "));
     }
-    // The state keeps their names.
+    // The state keeps the hooks' names.
     const hooks = step.hooks.map((hook) => redact(hook, [...this.secrets]));
     return { ...step, hooks, run: () => this.guard(step.run) };
   }

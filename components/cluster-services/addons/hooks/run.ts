@@ -1,10 +1,10 @@
 // Runs the hooks of one event, one at a time, with Helm's deletion policies.
+import { describe, holdsData, isCrd } from "../../../workload/api-object.ts";
 import { type Api, isAppliedByPulumi, type LiveObject } from "./api.ts";
 import { untilComplete } from "./completion.ts";
 import { untilEstablished } from "./crds.ts";
 import { HookError } from "./error.ts";
-import { describe, hasPolicy, holdsData, type Hook, type HookEvent } from "./hook.ts";
-import { isCrd, isHook, runsToCompletion } from "./hook.ts";
+import { hasPolicy, type Hook, type HookEvent, isHook, runsToCompletion } from "./hook.ts";
 
 export interface RunArgs {
   readonly api: Api;
@@ -20,30 +20,30 @@ export async function runHooks(
   args: RunArgs,
 ): Promise<void> {
   const succeeded: LiveObject[] = [];
-  const tidyUp = async (): Promise<void> => {
+  const deleteSucceeded = async (): Promise<void> => {
     for (const hook of succeeded.toReversed()) {
       if (hasPolicy(hook, "hook-succeeded")) await remove(hook, args);
     }
   };
   try {
     for (const hook of hooks) {
-      const made = await start(hook, args);
-      if (!made) continue;
-      await finish(made, args);
-      succeeded.push(made);
+      const created = await start(hook, args);
+      if (!created) continue;
+      await finish(created, args);
+      succeeded.push(created);
     }
   } catch (error) {
     if (!(error instanceof HookError)) throw error;
-    // The first fault is the one to tell of, and the next run removes what is left.
-    await tidyUp().catch(() => undefined);
+    // Only the first error is reported, and the next run removes what is left.
+    await deleteSucceeded().catch(() => undefined);
     throw new HookError(
       `its ${event} hooks stopped: ${error.message}\nCorrect that. The next pulumi up runs them again.`,
     );
   }
-  await tidyUp();
+  await deleteSucceeded();
 }
 
-/** Undefined if an object that exists stands for the hook. */
+/** Undefined if an existing object is kept in place of the hook. */
 async function start(hook: Hook, args: RunArgs): Promise<LiveObject | undefined> {
   const { api, say } = args;
   const live = hook.metadata.name ? await api.get(hook) : undefined;
@@ -74,15 +74,15 @@ const isReplaceable = (hook: Hook): boolean =>
     hasPolicy(hook, "before-hook-creation") ||
     hasPolicy(hook, "hook-succeeded"));
 
-async function finish(made: LiveObject, args: RunArgs): Promise<void> {
+async function finish(created: LiveObject, args: RunArgs): Promise<void> {
   const { api, timeout, say } = args;
-  if (isCrd(made)) await untilEstablished(api, made, timeout);
-  if (!runsToCompletion(made)) return;
-  const log = await untilComplete(api, made, timeout).catch(async (error: unknown) => {
-    if (hasPolicy(made, "hook-failed")) await remove(made, args).catch(() => undefined);
+  if (isCrd(created)) await untilEstablished(api, created, timeout);
+  if (!runsToCompletion(created)) return;
+  const log = await untilComplete(api, created, timeout).catch(async (error: unknown) => {
+    if (hasPolicy(created, "hook-failed")) await remove(created, args).catch(() => undefined);
     throw error;
   });
-  await say([`${describe(made)} has succeeded.`, ...log].join("\n"));
+  await say([`${describe(created)} has succeeded.`, ...log].join("\n"));
 }
 
 async function remove(hook: LiveObject, { api, timeout }: RunArgs): Promise<void> {

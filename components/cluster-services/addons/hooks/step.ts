@@ -20,25 +20,19 @@ export async function declareStep(
   opts: pulumi.CustomResourceOptions,
 ): Promise<pulumi.Resource> {
   let planned: Promise<Step | undefined> | undefined;
-  // The time makes it differ from an earlier run of the same hooks.
+  // The time makes the input differ from an earlier run of the same hooks.
   const plannedAt = new Date().toISOString();
   const planning: pulumi.ResourceTransform = async ({ opts }) => {
-    const writing = (
-      input: object,
-      ignoreChanges: string[] = [],
-    ): pulumi.ResourceTransformResult => ({
-      props: { input },
-      opts: { ...opts, ignoreChanges },
-    });
     planned = plan();
-    try {
-      const step = await planned;
-      if (step) return writing({ ...settings, due: { hooks: step.hooks, plannedAt } });
-      return writing({ ...settings, due: { hooks: [] } }, ["input.due"]);
-    } catch {
-      // It is thrown below, since the engine would bury a transform's error in words of its own.
-      return writing({}, ["input"]);
-    }
+    const { input, ignoreChanges } = await planned.then(
+      (step) =>
+        step
+          ? { input: { ...settings, due: { hooks: step.hooks, plannedAt } }, ignoreChanges: [] }
+          : { input: { ...settings, due: { hooks: [] } }, ignoreChanges: ["input.due"] },
+      // The error is thrown below, since the engine would wrap a transform's error in its own text.
+      () => ({ input: {}, ignoreChanges: ["input"] }),
+    );
+    return { props: { input }, opts: { ...opts, ignoreChanges } };
   };
   const stash = new pulumi.Stash(
     name,

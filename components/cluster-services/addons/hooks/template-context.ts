@@ -51,7 +51,7 @@ function contextTemplate({ action, revision, lookups }: TemplateContext): string
 
 export function withContext(files: ChartFiles, context: TemplateContext): ChartFiles {
   const copy = new Map(files);
-  // It was heeded when the files were read, and might name the new template.
+  // .helmignore was applied when the files were read, and might match the new template.
   copy.delete(".helmignore");
   for (const [path, content] of files) {
     if (!/^(charts\/[^/]+\/)*templates\//.test(path) || !content.includes("lookup")) continue;
@@ -63,7 +63,7 @@ export function withContext(files: ChartFiles, context: TemplateContext): ChartF
   return copy.set(path, Buffer.from(contextTemplate(context)));
 }
 
-/** The `lookup` for want of which a rendering failed: its API version, kind, namespace and name. */
+/** The `lookup` whose missing answer made a rendering fail: its API version, kind, namespace and name. */
 export function missingLookup(message: string): { key: string; words: string[] } | undefined {
   const key = /keelson\.lookup<([\w+/=]+)>/.exec(message)?.[1];
   if (key === undefined) return undefined;

@@ -18,16 +18,16 @@ export interface TemplateArgs {
   readonly revision: number;
   /** Whether to add the chart's crds/ folder. */
   readonly withCrds?: boolean;
-  /** In place of the release's. */
+  /** Replaces the release's values. */
   readonly values?: JsonObject;
 }
 
 export type Template = (args: TemplateArgs) => Promise<Hook[]>;
 
-/** Each takes a rendering, and a template that looks up random names would never end. */
+/** Each lookup costs a rendering, and a template that looks up random names would never end. */
 const mostLookups = 200;
 
-/** The values of the Secrets that it meets, and what it makes of secrets, are added to `secrets`. */
+/** Adds to `secrets` the values of rendered or looked-up Secrets, and words derived from secrets. */
 export function templateFor(
   release: Release,
   { api, secrets, parent }: { api: Api; secrets: Set<string>; parent: pulumi.Resource },
@@ -35,14 +35,10 @@ export function templateFor(
   const remember = (objects: unknown[]): void => {
     for (const value of valuesOfSecrets(objects)) secrets.add(value);
   };
-  // By key. Later renderings get their answers at once, but fresh, since hooks may have run.
+  // The lookups seen so far, by key. Each rendering repeats them, since hooks may have run.
   const asked = new Map<string, string[]>();
-  const lookUp = async ([
-    apiVersion = "",
-    kind = "",
-    namespace,
-    name,
-  ]: string[]): Promise<object> => {
+  const lookUp = async (words: string[]): Promise<object> => {
+    const [apiVersion = "", kind = "", namespace, name] = words;
     const found = (await api.get({ apiVersion, kind, metadata: { namespace, name } })) ?? {};
     remember([found]);
     return withItemKinds(found, apiVersion, kind);
@@ -77,7 +73,7 @@ export function templateFor(
   };
 }
 
-/** The API leaves them out of a list, and Helm's client puts them in. */
+/** The API omits apiVersion and kind from a list's items, and Helm's client adds them. */
 function withItemKinds(found: object, apiVersion: string, kind: string): object {
   if (!("items" in found) || !Array.isArray(found.items)) return found;
   return { ...found, items: found.items.map((item: object) => ({ apiVersion, kind, ...item })) };

@@ -1,8 +1,9 @@
 // Helm drops a hook whose kind it does not know, such as crd-install or a misspelt one. Under
 // another annotation it is an ordinary object, which Helm hands over.
 import type { JsonObject } from "../../../spec/index.ts";
+import { describe } from "../../../workload/api-object.ts";
 import { HookError } from "./error.ts";
-import { annotationOf, describe } from "./hook.ts";
+import { annotationText } from "./hook.ts";
 import type { Template, TemplateArgs } from "./template.ts";
 
 const standIn = "keelson.io/hook";
@@ -22,7 +23,7 @@ export async function refuseUnknownKinds(
   );
   const values = JSON.parse(renamed(JSON.stringify(args.values))) as JsonObject;
   const unknown = (await template({ ...args, files, values })).flatMap((object) => {
-    const kinds = annotationOf(object, standIn)?.split(",") ?? [];
+    const kinds = annotationText(object, standIn)?.split(",") ?? [];
     const odd = kinds.map((kind) => kind.trim()).filter((kind) => !known.test(kind.toLowerCase()));
     return odd.length > 0 ? [`${describe(object)} ("${odd.join(", ")}")`] : [];
   });

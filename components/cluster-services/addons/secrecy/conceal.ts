@@ -5,34 +5,34 @@ import { isWrappedSecret, serialize, unwrapSecrets } from "../../../engine/pulum
 import { refusal } from "../../../engine/pulumi/refusal.ts";
 import { reportingRefusals } from "../../../engine/pulumi/transform-refusal.ts";
 import { isMap } from "../../../spec/index.ts";
+import { type ApiObject, groupKindOf, isCrd } from "../../../workload/api-object.ts";
 import { HookError } from "../hooks/error.ts";
-import { type Hook, isCrd, isHook } from "../hooks/hook.ts";
-import { groupOf, type KubernetesObject } from "../manifest.ts";
+import { type Hook, isHook } from "../hooks/hook.ts";
 import { childOf, differencesOfObject, type Path } from "./differences.ts";
 import { exposureIn, type Renderings } from "./exposed.ts";
 
-export interface ConcealingArgs {
+interface ConcealingArgs {
   readonly addon: string;
-  /** Asked once, when the chart's first object is. Undefined if there is nothing to hide. */
+  /** Called once, for the chart's first object. Gives undefined if there is nothing to hide. */
   readonly render: () => Promise<Renderings | undefined>;
   /** The object's outputs in the state, with Pulumi's marks on the secret ones. */
-  readonly storedOutputs: (object: KubernetesObject) => Promise<unknown>;
+  readonly storedOutputs: (object: ApiObject) => Promise<unknown>;
 }
 
 export function concealing(args: ConcealingArgs): pulumi.ResourceTransform {
   const { addon, render, storedOutputs } = args;
-  const prepare = async (): Promise<Prepared | undefined> => {
-    const renderings = await render().catch((error: unknown) => {
-      throw error instanceof HookError ? refusal(`addons.${addon}.chart: ${error.message}`) : error;
-    });
-    return renderings && { renderings, exposureOf: exposureIn(renderings) };
-  };
-  let prepared: Promise<Prepared | undefined> | undefined;
+  let rendering: Promise<Renderings | undefined> | undefined;
+  let exposureOf: ReturnType<typeof exposureIn> | undefined;
 
   return reportingRefusals(async ({ custom, props, opts }) => {
-    const { renderings, exposureOf } = (custom && (await (prepared ??= prepare()))) || {};
-    if (!renderings || !exposureOf) return undefined;
-    const object = unwrapSecrets(await serialize(props)) as KubernetesObject;
+    if (!custom) return undefined;
+    rendering ??= render().catch((error: unknown) => {
+      throw error instanceof HookError ? refusal(`addons.${addon}.chart: ${error.message}`) : error;
+    });
+    const renderings = await rendering;
+    if (!renderings) return undefined;
+    exposureOf ??= exposureIn(renderings);
+    const object = unwrapSecrets(await serialize(props)) as ApiObject;
     const place = await exposureOf(object);
     if (place !== undefined) {
       throw refusal(
@@ -48,25 +48,19 @@ export function concealing(args: ConcealingArgs): pulumi.ResourceTransform {
   });
 }
 
-/** The provider misreads a CRD whose whole outputs are hidden. This makes it write them afresh. */
-function marked({ metadata, ...crd }: KubernetesObject): object {
+/** The provider misreads a CRD whose whole outputs are hidden. A new annotation makes it write the outputs again. */
+function marked({ metadata, ...crd }: ApiObject): object {
   const written = isMap(metadata.annotations) ? metadata.annotations : {};
   const annotations = { ...written, "keelson.io/has-secrets": "true" };
   return { ...crd, metadata: { ...metadata, annotations } };
 }
 
-interface Prepared {
-  readonly renderings: Renderings;
-  readonly exposureOf: ReturnType<typeof exposureIn>;
-}
-
-function counterpartsOf(object: KubernetesObject, renderings: Renderings): unknown[] {
+function counterpartsOf(object: ApiObject, renderings: Renderings): unknown[] {
   const { name, namespace } = object.metadata;
   const isSame = (other: Hook): boolean =>
     !isHook(other) &&
-    other.kind === object.kind &&
     other.metadata.name === name &&
-    groupOf(other as KubernetesObject) === groupOf(object) &&
+    groupKindOf(other) === groupKindOf(object) &&
     (!namespace || namespace === [other.metadata.namespace, renderings.namespace].find(Boolean));
   const found = renderings.withStandIns.map((objects) => objects.findLast(isSame));
   if (!isCrd(object) || (found.length > 0 && !found.includes(undefined))) return found;
@@ -86,7 +80,7 @@ function hiddenAt(value: unknown, [key, ...rest]: Path): unknown {
  * The provider hides in the outputs what is hidden in the inputs, but only when it writes the
  * object, and not the server's copies. Hiding whole outputs costs the old values in the next diff.
  */
-function outputsToHide(object: KubernetesObject, paths: Path[], stored: unknown): string[] {
+function outputsToHide(object: ApiObject, paths: Path[], stored: unknown): string[] {
   const fields = paths.flatMap((path) => path.slice(0, 1));
   const isNeverCopied = (path: Path): boolean =>
     typeof path.reduce(childOf, object) !== "object" &&

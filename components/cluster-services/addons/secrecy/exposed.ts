@@ -4,10 +4,10 @@ import type { Hook } from "../hooks/hook.ts";
 import { addedByProvider, childOf } from "./differences.ts";
 
 export interface Renderings {
-  /** The release's. */
+  /** The release's namespace. */
   readonly namespace: string;
   readonly withStandIns: readonly (readonly Hook[])[];
-  /** With the secret values, but otherwise rendered like those. */
+  /** Rendered like `withStandIns`, but with the real secret values. */
   readonly real: () => Promise<readonly Hook[]>;
   readonly madeUpWords: (text: string) => string[];
 }
@@ -18,9 +18,9 @@ interface Exposed {
 }
 
 /** The name is in the resource's URN, and of a Secret the provider hides nothing but the data. */
-function exposedOf(object: Hook, releases: string): Exposed[] {
+function exposedOf(object: Hook, releaseNamespace: string): Exposed[] {
   const { kind, metadata } = object;
-  const notes = ["labels", "annotations"].flatMap((field) => {
+  const entries = ["labels", "annotations"].flatMap((field) => {
     const map = childOf(metadata, field);
     return Object.entries(kind === "Secret" && isMap(map) ? map : {})
       .filter(([key]) => key !== addedByProvider)
@@ -28,9 +28,9 @@ function exposedOf(object: Hook, releases: string): Exposed[] {
   });
   return [
     ["name", metadata.name],
-    ["namespace", metadata.namespace === releases ? "" : metadata.namespace],
+    ["namespace", metadata.namespace === releaseNamespace ? "" : metadata.namespace],
     ["type", kind === "Secret" && childOf(object, "type")],
-    ...notes,
+    ...entries,
   ].flatMap(([field, text]) =>
     typeof text === "string" && text ? [{ place: `the ${String(field)} of a ${kind}`, text }] : [],
   );
@@ -46,14 +46,14 @@ export function exposureIn(renderings: Renderings): (object: Hook) => Promise<st
   const open = allOf(withStandIns.flat());
 
   return async (object) => {
-    const suspects = allOf([object]).filter((each) => !isIn(open, each));
-    if (suspects.length === 0) return undefined;
-    // What is random or looked up comes out otherwise there.
+    const candidates = allOf([object]).filter((each) => !isIn(open, each));
+    if (candidates.length === 0) return undefined;
+    // Random and looked-up values differ in this second rendering, which rules them out.
     const repeated = allOf(await real());
-    const hasRival = ({ place }: Exposed): boolean =>
+    const variesWithSecrets = ({ place }: Exposed): boolean =>
       open.some((each) => each.place === place && !isIn(repeated, each));
-    return suspects
+    return candidates
       .filter((each) => isIn(repeated, each))
-      .find((each) => madeUpWords(each.text).length > 0 || hasRival(each))?.place;
+      .find((each) => madeUpWords(each.text).length > 0 || variesWithSecrets(each))?.place;
   };
 }

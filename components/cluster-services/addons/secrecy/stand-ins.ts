@@ -5,7 +5,7 @@ import type { Hook } from "../hooks/hook.ts";
 
 export type Render = (values: JsonObject) => Promise<Hook[]>;
 
-/** They share no character and no length, so hardly any function takes both to one result. */
+/** The two share no character and no length, so hardly any template function maps both to one result. */
 const standIns = [
   { text: "aqzwsxedcrfvtgby", number: 4321, flag: true },
   { text: "MJ7KU4LP9HN2", number: 56789, flag: false },

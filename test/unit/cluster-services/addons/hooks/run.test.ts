@@ -1,16 +1,14 @@
 import { hash } from "node:crypto";
 import { beforeEach, expect, test } from "vitest";
 import { Api } from "../../../../../components/cluster-services/addons/hooks/api.ts";
-import {
-  describe,
-  hooksFor,
-} from "../../../../../components/cluster-services/addons/hooks/hook.ts";
+import { hooksFor } from "../../../../../components/cluster-services/addons/hooks/hook.ts";
 import {
   redact,
   valuesOfSecrets,
   wordsFromSecrets,
 } from "../../../../../components/cluster-services/addons/hooks/redact.ts";
 import { runHooks } from "../../../../../components/cluster-services/addons/hooks/run.ts";
+import { describe } from "../../../../../components/workload/api-object.ts";
 import { hookApi, hookOf, objectOf } from "../../../../fixtures/hook-api.ts";
 
 let cluster;
