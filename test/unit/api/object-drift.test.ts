@@ -4,15 +4,9 @@ import { NoAnswer } from "../../../components/api/drift/client.ts";
 import { describeDrift, describeUnknown } from "../../../components/api/drift/describe.ts";
 import { repairObject } from "../../../components/api/drift/repair.ts";
 import { surveyObjects } from "../../../components/api/drift/survey.ts";
-import {
-  adminBinding,
-  apiWith,
-  appliedOf,
-  clusterState,
-  manager,
-} from "../../fixtures/api-objects.ts";
-import { ownedBy, owner, refusing, secret, stateOf } from "../../fixtures/api-objects.ts";
-import { urnOf } from "../../fixtures/previews.ts";
+import { adminBinding, apiWith, appliedOf, clusterState } from "../../fixtures/api-objects.ts";
+import { manager, ownedBy, owner, refusing } from "../../fixtures/api-objects.ts";
+import { secret, stateOf, urnOf } from "../../fixtures/api-objects.ts";
 
 function deployment({ replicas = 2, image = "a", cpu = "500m", pod = {}, labels = {} } = {}) {
   const containers = [{ name: "main", image, resources: { requests: { cpu } } }];

@@ -1,8 +1,17 @@
 import { expect, test } from "vitest";
 import { chooseApiUrl, type PortState } from "../../../components/api/route.ts";
 import { apiUrl } from "../../../components/cluster/api-url.ts";
-import { blankHost, livingHost } from "../../fixtures/facts.ts";
 import { editNode, nodeMap, specOf } from "../../fixtures/specs.ts";
+
+// Only the facts that the choice reads, since fixtures/facts.ts loads Pulumi's SDK.
+const blankHost = (node, changes = {}) => ({
+  arrival: node.address,
+  has: new Set(),
+  units: new Map(),
+  ...changes,
+});
+const livingHost = (_, node) =>
+  blankHost(node, { units: new Map(["runtime", "kube-apiserver"].map((unit) => [unit, {}])) });
 
 /** Every address that `answers` leaves out is silent. */
 async function choose(stack: object, answers: Record<string, PortState>, factsOf = livingHost) {

@@ -31,7 +31,7 @@ function run(answers, { elapsed = 0 } = {}) {
   const kubectl = `#!/bin/sh\nanswer=$(head -n 1 "$2"); sed -i 1d "$2"; [ "$answer" ] && echo "$answer"`;
   writeFileSync(join(folder, "kubectl"), kubectl, { mode: 0o755 });
   const { status, stderr } = spawnSync("bash", ["-s", queue, "coredns", "new"], {
-    input: `SECONDS=${elapsed}\n${script}`,
+    input: `sleep() { :; }\nSECONDS=${elapsed}\n${script}`,
     env: { PATH: `${folder}:${process.env.PATH}` },
     encoding: "utf8",
     timeout: 20_000,
