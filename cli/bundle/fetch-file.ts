@@ -1,29 +1,24 @@
 import { posix } from "node:path";
-import type { Dispatcher, Response } from "undici";
+import type { Http } from "../../components/download/http.ts";
 import { Failure } from "../failure.ts";
 import type { Blobs } from "./blobs.ts";
-import { bodyOf, get, requireOk, smallBodyOf } from "./http.ts";
 import type { Download } from "./needs.ts";
 
 /** Returns the name of the file's blob. */
 export async function fetchFile(
-  client: Dispatcher,
+  http: Http,
   { url, checksumUrl }: Download,
   blobs: Blobs,
 ): Promise<string> {
-  const checksums = await smallBodyOf(await getFile(client, checksumUrl), checksumUrl);
+  const checksums = await http.read(await http.get(checksumUrl), checksumUrl);
   const name = posix.basename(url);
   const sha256 = listedChecksum(checksums.toString(), name);
   if (sha256 === undefined) {
     throw new Failure(`${checksumUrl} has no checksum for ${name}. Check the mirror or proxy.`);
   }
   if (!(await blobs.has(sha256)))
-    await blobs.add(sha256, bodyOf(await getFile(client, url), url), url);
+    await blobs.add(sha256, http.stream(await http.get(url), url), url);
   return sha256;
-}
-
-async function getFile(client: Dispatcher, url: string): Promise<Response> {
-  return requireOk(await get(client, url), url, "Check the version, and mirrors.files.");
 }
 
 /** Projects publish a bare digest, or lines of digest and name. download.sh reads the same. */

@@ -1,11 +1,10 @@
 import { hash } from "node:crypto";
+import type { Repository } from "../../components/download/registry.ts";
 import { Failure } from "../failure.ts";
 import type { Architecture } from "./architectures.ts";
 import type { Blobs } from "./blobs.ts";
-import { bodyOf, smallBodyOf } from "./http.ts";
 import type { ImageName } from "./image-name.ts";
 import * as oci from "./oci.ts";
-import type { Repository } from "./registry.ts";
 
 interface Pull {
   readonly name: ImageName;
@@ -41,7 +40,7 @@ export async function fetchImage(
 async function resolveTag({ name, source, blobs }: Pull): Promise<string> {
   const path = `manifests/${name.reference}`;
   const response = await source.get(path, oci.manifestTypes);
-  const content = await smallBodyOf(response, source.url(path));
+  const content = await source.http.read(response, source.url(path));
   const stated = /^sha256:([a-f\d]{64})$/.exec(response.headers.get("docker-content-digest") ?? "");
   const root = stated?.[1] ?? hash("sha256", content);
   await blobs.add(root, [content], source.url(path));
@@ -81,6 +80,6 @@ async function fetchBlob(
   const url = source.url(path);
   if (await blobs.has(sha256)) return url;
   const response = await source.get(path, kind === "manifests" ? oci.manifestTypes : undefined);
-  await blobs.add(sha256, bodyOf(response, url), url);
+  await blobs.add(sha256, source.http.stream(response, url), url);
   return url;
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Usage: bash -s CLAIM host LINES. Reads no file that holds a credential.
 
 journal() { journalctl --quiet --no-pager --utc --output short-iso "$@"; }

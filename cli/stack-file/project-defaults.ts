@@ -5,6 +5,7 @@ import {
   type Path,
   type Problem,
   problemAt,
+  valueAt,
 } from "../../components/spec/index.ts";
 import {
   combineOverrides,
@@ -50,13 +51,6 @@ export function applyDefaults(
     }
   }
   return result;
-}
-
-function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce(
-    (value, key) => (isMap(value) && Object.hasOwn(value, key) ? value[String(key)] : undefined),
-    root,
-  );
 }
 
 /** The outermost keys of the default that the stack's own map lacks. */

@@ -2,7 +2,6 @@
 import { parse } from "yaml";
 import type { Files } from "../engine/unit/file-set.ts";
 import { type JsonObject, mergeConfig, type NodeSpec } from "../spec/index.ts";
-import { isMap } from "../spec/json.ts";
 import { paths } from "../spec/paths.ts";
 
 /** The values of a flag that is repeated are joined by commas. */
@@ -12,9 +11,6 @@ export interface KubeletSettings {
   readonly config: JsonObject;
   readonly flags: FlagValues;
 }
-
-export const valueAt = (document: unknown, ...steps: string[]): unknown =>
-  steps.reduce((value, step) => (isMap(value) ? value[step] : undefined), document);
 
 function flagsIn(words: readonly string[]): FlagValues {
   const flags = new Map<string, string>();

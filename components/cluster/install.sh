@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sent after pull-ahead-service.sh.
 
 before_install_images() { earlier_images=$(cat "$KEELSON/images" 2>/dev/null) || true; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sent after strays.sh.
 
 on_node_static_pods() {

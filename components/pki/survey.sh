@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Tells the survey which keys a Unit trusts, so that a preview knows a state that has other ones.
 
 # survey_public_keys UNIT KEY FILE

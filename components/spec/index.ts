@@ -23,10 +23,11 @@ export {
   mergeConfig,
   type Path,
   sortKeys,
+  valueAt,
 } from "./json.ts";
 export { limits, tooLarge } from "./limits.ts";
 export { parseSpec } from "./parse.ts";
-export { formatPath, type Problem, problemAt, quote, SpecError } from "./problems.ts";
+export { firstOf, formatPath, type Problem, problemAt, quote, SpecError } from "./problems.ts";
 export { findExposedSecrets, namespace, parsePulumiConfig } from "./pulumi-config.ts";
 export { isSecretKey, toRedactedJson } from "./redact.ts";
 export type { Bastion, NodeSpec, Spec, StaticPodSpec, Taint } from "./resolve.ts";

@@ -67,3 +67,10 @@ export function* walk(value: unknown, path: Path = []): Generator<[Path, unknown
     for (const [key, item] of Object.entries(value)) yield* walk(item, [...path, key]);
   }
 }
+
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce(
+    (value, key) => (isMap(value) && Object.hasOwn(value, key) ? value[String(key)] : undefined),
+    root,
+  );
+}

@@ -59,3 +59,11 @@ export function oneOf(choices: readonly unknown[]): string {
 export function firstAtEachPath(problems: Problem[]): Problem[] {
   return [...Map.groupBy(problems, ({ path }) => path).values()].flatMap((all) => all.slice(0, 1));
 }
+
+/** As in "a, b, c and 2 more". */
+export function firstOf(items: readonly string[], most = 3): string {
+  return (
+    items.slice(0, most).join(", ") +
+    (items.length > most ? ` and ${items.length - most} more` : "")
+  );
+}

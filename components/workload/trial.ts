@@ -8,11 +8,14 @@ import { declareSurveyedCommand, type RunCondition } from "../engine/unit/survey
 import type { Spec } from "../spec/index.ts";
 import { firstControlPlaneNode } from "./api-task.ts";
 
-interface Trial {
+export interface WorkloadArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
   /** What gives the hosts' admin.conf its rights. */
   readonly adminAccess: Resource;
+}
+
+interface Trial extends WorkloadArgs {
   /** The folder below the hosts' `bin` that has the script `trial.sh`. */
   readonly feature: string;
   /** Public, plain values for the script. It runs again whenever they change. */

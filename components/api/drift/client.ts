@@ -23,6 +23,12 @@ export class Rejection extends ApiError {
   }
 }
 
+/** Whether the API refused an edit because the field cannot change in place. */
+export const isImmutable = (error: unknown): boolean =>
+  error instanceof Rejection &&
+  error.status === 422 &&
+  /immutable|cannot change|may not change|updates to .* forbidden/i.test(error.explanation);
+
 /** Rethrows any error but an `ApiError`. */
 export function reasonOf(error: unknown): string {
   if (error instanceof ApiError) return error.message;

@@ -1,12 +1,10 @@
+import { firstOf } from "../../spec/index.ts";
 import { describe } from "../../workload/api-object.ts";
 import type { Drift, Finding } from "./survey.ts";
 
-const listFirstThree = (all: readonly string[]): string =>
-  all.slice(0, 3).join(", ") + (all.length > 3 ? ` and ${all.length - 3} more` : "");
-
 /** Ends a sentence about the object. */
 export function describeChange({ change, fields }: Pick<Drift, "change" | "fields">): string {
-  return change === "deleted" ? "was deleted" : `was edited (${listFirstThree(fields)})`;
+  return change === "deleted" ? "was deleted" : `was edited (${firstOf(fields)})`;
 }
 
 export const describeDrift = (drift: Drift): string =>
@@ -17,7 +15,7 @@ export function describeUnknown(findings: readonly Finding[]): string[] {
   return [...Map.groupBy(findings, ({ unknown }) => unknown)].flatMap(([reason, same]) => {
     if (reason === undefined) return [];
     const names = same.map(({ applied }) => describe(applied.accepted));
-    const subject = same.length === findings.length ? "the API objects" : listFirstThree(names);
+    const subject = same.length === findings.length ? "the API objects" : firstOf(names);
     return [`drift of ${subject} was not checked, since ${reason}`];
   });
 }

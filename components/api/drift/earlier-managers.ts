@@ -2,7 +2,7 @@
 // a manager that the state no longer has, whose fields would conflict with the stack's or stay behind.
 import type { ApiObject } from "../../workload/api-object.ts";
 import { isKept } from "../keeping/policy.ts";
-import { type Client, Rejection } from "./client.ts";
+import { type Client, isImmutable } from "./client.ts";
 import { applyOwner, fieldsOf, isReleased, type Owner, ownersOf, placeholder } from "./fields.ts";
 import { treeOf, valueAt } from "./fields.ts";
 import { untilGone } from "./retries.ts";
@@ -76,9 +76,6 @@ export async function dropPlaceholder(live: ApiObject, client: Client): Promise<
     await client.setOwners(live, placeholder, others.length > 0 ? others : [{}]);
 }
 
-const immutableMessage =
-  /immutable|cannot change roleRef|may not change once set|updates to .* forbidden/i;
-
 /** Deletes an object that cannot become the manifest in place, as Pulumi did after the snapshot. Returns whether it did. */
 export async function deleteIfImmutable(
   live: ApiObject,
@@ -90,8 +87,7 @@ export async function deleteIfImmutable(
     await client.apply(manifest, manager ?? placeholder, true);
     return false;
   } catch (error) {
-    const isImmutable = error instanceof Rejection && immutableMessage.test(error.explanation);
-    if (!isImmutable || isKept(live)) throw error;
+    if (!isImmutable(error) || isKept(live)) throw error;
   }
   await client.delete(live);
   await untilGone(live, client);

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
 import { annotationOf, type ApiObject, isTerminating } from "../../workload/api-object.ts";
 import type { Applied } from "./applied.ts";
-import { Client, NoAnswer, Rejection } from "./client.ts";
+import { Client, isImmutable, NoAnswer } from "./client.ts";
 import { applyOwner, except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
 import { fieldsSetByHand, isByHand, isProvider, providerFields } from "./ownership.ts";
 import { withoutControllerFields } from "./ownership.ts";
@@ -43,11 +43,9 @@ async function reapply(
       await client.apply(withoutControllerFields(wanted, live, applied), applied.manager);
       return;
     } catch (error) {
-      const isImmutable =
-        error instanceof Rejection && /immutable|cannot change roleRef/.test(error.explanation);
       const isReplaceable = replaceable.test(`${live.apiVersion} ${live.kind}`);
       const hasEdit = !isDeepStrictEqual(wanted, applied.declared);
-      if (!isImmutable || !isReplaceable || hasEdit) throw error;
+      if (!isImmutable(error) || !isReplaceable || hasEdit) throw error;
       await client.delete(live);
     }
   }

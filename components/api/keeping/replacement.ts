@@ -5,7 +5,7 @@ import { refusal } from "../../engine/pulumi/refusal.ts";
 import { annotationOf, type ApiObject, describe, isCrd } from "../../workload/api-object.ts";
 import { isNamespace, isVolume } from "../../workload/api-object.ts";
 import { type Applied, sendable } from "../drift/applied.ts";
-import { ApiError, Client, Rejection } from "../drift/client.ts";
+import { ApiError, Client, isImmutable } from "../drift/client.ts";
 import { entryFor, isRetained } from "./stored.ts";
 
 const propagation = "pulumi.com/deletionPropagationPolicy";
@@ -36,7 +36,7 @@ export async function refuseReplacement(
   send: Send | undefined,
 ): Promise<void> {
   const { accepted, manager } = earlier;
-  if (send && (await isImmutable(wanted, manager, send))) {
+  if (send && (await refusesEdit(wanted, manager, send))) {
     throw refusal(
       `${describe(accepted)} cannot take this edit in place, and Keelson deletes it only by name. Set the edit back, or give the object another name. To start it afresh, remove it and put ${entryFor(accepted)} into deleteObjects; then undo both in a second run.`,
     );
@@ -49,17 +49,13 @@ export async function refuseReplacement(
   }
 }
 
-async function isImmutable(wanted: ApiObject, manager: string, send: Send): Promise<boolean> {
+async function refusesEdit(wanted: ApiObject, manager: string, send: Send): Promise<boolean> {
   try {
     await new Client(send).apply(sendable(wanted), manager, true);
     return false;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // The provider reports any other fault, and deletes nothing for it.
-    return (
-      error instanceof Rejection &&
-      error.status === 422 &&
-      /immutable|cannot change|may not change|updates to .* are forbidden/i.test(error.explanation)
-    );
+    return isImmutable(error);
   }
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # kubectl with an admin's rights, on a control-plane host.
 
 admin() { kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir "$KEELSON/kubectl-cache" "$@"; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Calls the API through this node's balancer.
 
 # The path of a certificate and its key, without .crt and .key.

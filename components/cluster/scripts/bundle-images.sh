@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Loads the bundle's images into containerd. Needs bundle-store.sh. Callers may have `set -e` off.
 # The first label holds the blob that an image came from; the second keeps the kubelet from deleting it.
 bundle_label=keelson.io/bundle

@@ -1,5 +1,3 @@
-# shellcheck shell=bash
-
 # What would stop with a containerd that is not Keelson's: its running containers, and Docker.
 containerd_users() {
   local task namespace

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Stops a host's pods while its kubelet is off.
 
 # stop_static_pods UNIT...: in this order.

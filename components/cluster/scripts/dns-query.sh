@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Asks a DNS server one question. A blank host has no dig, and getent would ask the host's resolver.
 
 # dns_question NAME TYPE_NUMBER: the packet, as escapes for printf.

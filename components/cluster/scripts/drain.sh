@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Moves pods off a node. A kubelet's own credential is enough to do that for its own node.
 source "$KEELSON/bin/host/api.sh"
 # LOCAL_API_URL, DRAIN_SECONDS, IGNORE_DISRUPTION_BUDGETS, IS_ONLY_NODE

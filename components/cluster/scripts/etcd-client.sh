@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Talks to etcd. Member IDs are read as hexadecimal text, since they do not fit a JSON number.
 source "$KEELSON/bin/host/download.sh"
 source "$KEELSON/bin/host/move.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Keeps etcd on its own disk. Settings: REQUIRE_OWN_DISK.
 source "$KEELSON/bin/host/etcd-client.sh"
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # An etcd of one member, on sockets in the current folder, that nothing else can reach.
 source "$KEELSON/bin/host/etcd-client.sh"
 scratch_peer=unix://peer:0

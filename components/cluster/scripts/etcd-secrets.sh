@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which keys the stored Secrets need.
 
 ask_own_member() { bash "$KEELSON/bin/etcd/ctl.sh" etcdctl "$@"; }

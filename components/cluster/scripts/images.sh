@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 source "$KEELSON/bin/host/bundle-store.sh"
 source "$KEELSON/bin/host/bundle-images.sh"
 REGISTRY_LOGINS=/etc/containerd/registry-logins.json

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 source "$KEELSON/bin/host/packages.sh"
 source "$KEELSON/bin/host/proxy.sh"
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A kubelet tries to start a changed static pod while the old one still stops, and then not again for
 # 10 to 15 seconds, unless the mirror pod changes. That takes an admin, whom only the control plane has.
 source "$KEELSON/bin/host/admin.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The cached node list: a line "NAME ADDRESS POD_RANGE MTU" each, and then, in dual stack,
 # "IPV6_ADDRESS IPV6_POD_RANGE".
 nodes=$KEELSON/pod-network.nodes

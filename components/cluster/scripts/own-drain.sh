@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Takes this node out of service for a change, and puts it back.
 source "$KEELSON/bin/host/drain.sh"
 # It outlives a power cut, so that the next survey finds the cordon.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The distribution's tools that minimal images lack. It sources nothing, since `keelson bundle` sends it.
 
 missing_packages() {

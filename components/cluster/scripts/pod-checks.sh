@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Whether a new pod works on this node (host/checks.sh). It is a static pod, which takes no right in
 # the API, and the host's own tools try its network from inside.
 source "$KEELSON/bin/host/probe-pod.sh"

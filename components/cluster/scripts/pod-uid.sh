@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The kubelet knows a static pod by a hash of its manifest, which differs between kubelet versions,
 # unless the manifest names a UID. A pinned UID lasts until the pod's next change.
 # shellcheck disable=SC2154 # static-pod.sh sets manifest.

@@ -1,5 +1,3 @@
-# shellcheck shell=bash
-
 # probe_pod NAME: the pod that checks use. Every node has its image, and Pod Security admits it at any level.
 probe_pod() {
   local image

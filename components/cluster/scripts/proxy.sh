@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The stack's proxy, as the set that use_egress took has it.
 # shellcheck disable=SC2154 # egress.sh sets egress.
 

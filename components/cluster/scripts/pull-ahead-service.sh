@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs pull-ahead.sh in the background.
 
 stop_pulling_ahead() { systemctl stop keelson-pull-ahead 2>/dev/null || true; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finds the resolver file that pods should inherit.
 
 nameservers() { awk '$1 == "nameserver" { print $2 }' "$1" 2>/dev/null || true; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Decides which snapshots go, on a host and in the bucket. A list has a line "NAME BYTES" for each.
 snapshots=$BACKUPS/snapshots
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # AWS Signature Version 4. curl's own cannot sign an upload in the versions that RHEL 9 and
 # Ubuntu 22.04 have, and openssl would show the key in the process list.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # This cluster's folder in the bucket. It needs no Unit, since a restore may run on a blank host.
 # Settings: S3_ORIGIN, S3_ROOT, S3_PREFIX, S3_REGION, S3_KEY_ID. The login's files are below S3_CREDENTIALS.
 source "$KEELSON/bin/host/s3-signature.sh"

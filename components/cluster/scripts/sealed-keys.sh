@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Puts the cluster's sealed keys into etcd, so that a plain snapshot carries them. Only the
 # operator's recovery key opens them.
 sealed_keys=$KEELSON/sealed-keys.age

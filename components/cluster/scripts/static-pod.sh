@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of a static pod. Settings: IMAGE, HEALTH_URL, GRACE_SECONDS, and VERSION if skew matters.
 source "$KEELSON/bin/host/images.sh"
 source "$KEELSON/bin/host/strays.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The kubelet loads every file in its manifests folder, so a backup there competes with the original.
 manifests=${MANIFESTS:-/etc/kubernetes/manifests}
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What every host script starts from. It sources nothing, as it also runs before anything is installed.
 # A function answers by printing, by its status, or in a VARIABLE that its caller names.
 set -euo pipefail

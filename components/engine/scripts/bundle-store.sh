@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What `keelson bundle` has left on the host: blobs named by their SHA-256, and a list with the lines
 #   file URL BLOB
 #   image NAME INDEX_BLOB LAYOUT_BLOB BLOB...

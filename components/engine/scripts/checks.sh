@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Runs a driver's checks before a change and after it, and fails on what got worse. A check is a line
 # with a function and its arguments. The function fails with a sentence that says what does not work.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Verified downloads. The settings name each one by NAME_URL and NAME_CHECKSUM_URL.
 source "${BASH_SOURCE[0]%/*}/bundle-store.sh"
 

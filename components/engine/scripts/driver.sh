@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The hooks through which converge.sh drives a Unit, with their defaults. Every driver also has:
 #   healthy   succeeds when a process with exactly these files is doing its job
 #   restart   replaces the process

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # How scripts reach what is outside the cluster: through the stack's proxy, and trusting its mirrors'
 # CA. Both are files of one Unit. Only curl and the package manager learn of them, and each
 # curl that stays in the cluster says --noproxy.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # When a Unit's certificates end.
 
 # holds_certificate PATH: a file of the PKI, or a kubeconfig of Keelson's.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A file set is a folder: `index` has a line "PATH MODE EFFECT" for each file below `files`.
 # A Unit's folder holds two, `next` and `good`, and while a swap is unfinished the list `swapping`.
 # A set may have a hundred files, so these functions start few processes for each.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reads and replaces the leaves of a file set. A FILE is a certificate, a chain or a kubeconfig.
 # A set's list `renewed` has the paths whose leaves a host has issued.
 

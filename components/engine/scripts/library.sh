@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What installed scripts source: the basics, this node's description, and the Units' drivers.
 source "${BASH_SOURCE[0]%/*}/base.sh"
 source "$KEELSON/bin/host/file-set.sh"

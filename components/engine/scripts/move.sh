@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Moves data that has no other copy. Between mounts, `mv` deletes the source while the copy may be in memory only.
 
 # Two mounts of one file system have the same device number, but no rename crosses them.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 source "$KEELSON/bin/host/rollback.sh"
 
 # remove_unit NAME: undoes a Unit. The caller holds the locks.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Makes ready, before a swap, all that a rollback would otherwise have to write: the disk may be full by then.
 
 # name_copy VARIABLE UNIT_FOLDER PATH: where a Unit keeps the last good content of a path. Readers skip such names.

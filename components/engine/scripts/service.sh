@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The part that drivers of systemd services share. They set SERVICE.
 
 is_running() { systemctl --quiet is-active "$SERVICE" && systemctl --quiet is-enabled "$SERVICE"; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finds and repairs a Unit's timers and helper services that were stopped or disabled.
 
 # systemd_drift NAME...: a line "NAME was stopped" or "NAME was disabled" for each fault, among the

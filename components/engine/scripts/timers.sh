@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Jobs on systemd timers. Their files belong to a Unit while the feature is on.
 systemd_units=/etc/systemd/system
 

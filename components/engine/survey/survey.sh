@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Usage: bash -s SSH_CONNECTION
 # Describes the host and changes nothing. Sent after base.sh, file-set.sh, expiry.sh and features' hooks:
 #   on_any_host, on_blank_host   by whether a stack has claimed the host

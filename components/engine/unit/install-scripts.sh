@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # shellcheck disable=SC2154,SC2329 # base.sh sets the variables, and its `attempt` calls the functions.
 # Usage: bash INSTALLER CLAIM <SETTINGS. Installs Keelson's scripts and claims the host.
 # The installer is base.sh, file-set.sh, rollback.sh, features' hooks, this file, and then a bundle of the

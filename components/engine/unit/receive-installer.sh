@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Usage: bash -s DIGEST. Keeps the installer for the host's `scripts` command, and runs nothing.
 # Sent after base.sh, and followed by the installer, which bash leaves unread on standard input.
 receive_installer() {

@@ -5,12 +5,10 @@ import type { Feature } from "../../engine/feature.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { factsOf, isSound, type Review } from "../../engine/rollout/plan.ts";
 import { type FactsByNode, isUp } from "../../engine/survey/facts.ts";
-import type { NodeSpec, Problem, Spec } from "../../spec/index.ts";
+import { firstOf, type NodeSpec, type Problem, type Spec } from "../../spec/index.ts";
 import { type BlockedFlow, findBlocked } from "./find.ts";
 import { flowsToTry } from "./flows.ts";
 import { probe } from "./probe.ts";
-
-const mostNamedSources = 3;
 
 /** Finds the ports on which hosts cannot reach each other. Only new hosts cost visits. */
 export const blockedPorts: Feature = { name: "blocked-ports", review };
@@ -47,17 +45,11 @@ function describe(flows: readonly BlockedFlow[]): Problem[] {
   return [...Map.groupBy(flows, ({ port }) => port)].flatMap(([port, all]) =>
     all.slice(0, 1).map(({ target }) => {
       const symptoms = [...new Set(all.map(({ symptom }) => symptom))].join(" or ");
-      const sources = listOf(all.map(({ source }) => source));
+      const sources = firstOf(all.map(({ source: { name, address } }) => `${name} (${address})`));
       return {
         path: `nodes.${target.name}`,
         message: `port ${port.number}/${port.protocol} of ${target.address} is blocked for ${sources}: packets are ${symptoms}. It carries ${port.purpose}. Allow it in the firewalls, security groups and routes between them; docs/firewalls.md lists all that nodes need.`,
       };
     }),
   );
-}
-
-function listOf(nodes: readonly NodeSpec[]): string {
-  const named = nodes.slice(0, mostNamedSources).map(({ name, address }) => `${name} (${address})`);
-  const more = nodes.length - named.length;
-  return named.join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

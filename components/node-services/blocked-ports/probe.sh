@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Usage: bash -s. Tries ports of other hosts, and changes nothing. Sent after base.sh, and followed
 # by a call of `probe`.
 simultaneous_dials=128

@@ -1,5 +1,3 @@
-# shellcheck shell=bash
-
 on_any_host_etcd_disk() { if mountpoint -q /var/lib/etcd; then fact has etcd-disk; fi; }
 
 # What the host remembers of the other members, which needs no quorum.

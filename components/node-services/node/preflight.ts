@@ -1,5 +1,5 @@
 import type { SurveyedHost } from "../../engine/survey/preflight.ts";
-import { releaseOf } from "../../spec/index.ts";
+import { firstOf, releaseOf } from "../../spec/index.ts";
 
 export function* nodeConflicts({ facts }: SurveyedHost): Iterable<string> {
   if (facts.foreignServices.includes("kubelet")) {
@@ -28,8 +28,7 @@ function* checkContainerd({ spec, facts }: SurveyedHost): Iterable<string> {
   }
   const containers = facts.containerdUsers.filter((user) => user !== "Docker");
   if (containers.length > 0) {
-    const rest = containers.length > 3 ? ` and ${containers.length - 3} more` : "";
-    yield `the host's containerd runs containers (${containers.slice(0, 3).join(", ")}${rest}), and Keelson stops none of them. Stop them first.`;
+    yield `the host's containerd runs containers (${firstOf(containers)}), and Keelson stops none of them. Stop them first.`;
   }
   if (facts.containerdUsers.includes("Docker")) {
     yield `Docker is running or enabled, and needs the host's containerd. Turn it off first: systemctl disable --now docker.socket docker.service.`;

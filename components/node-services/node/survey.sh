@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sent after resolver.sh and containerd-users.sh.
 
 on_any_host_resolver() { facts nameserver < <(nameservers "$(resolver_file)"); }

@@ -6,11 +6,10 @@ import {
   type KubeletSettings,
   kubeletSettingsIn,
   kubeletSettingsOf,
-  valueAt,
 } from "../../cluster/applied-settings.ts";
 import type { Edit } from "../../cluster/unsafe-edits.ts";
 import type { Files } from "../../engine/unit/file-set.ts";
-import { formatPath, isMap, type NodeSpec, type Spec } from "../../spec/index.ts";
+import { formatPath, isMap, type NodeSpec, type Spec, valueAt } from "../../spec/index.ts";
 
 const images = ["plugins", "io.containerd.cri.v1.images"];
 const runtime = ["plugins", "io.containerd.cri.v1.runtime"];
@@ -36,11 +35,9 @@ function containerdEdits(spec: Spec, node: NodeSpec, files: Files): Edit[] {
   const applied = parseToml(text);
   const edit = (steps: string[], fallback: string, harm: string, unset?: unknown): Edit => ({
     path: formatPath(["containerd", "config", ...steps]),
-    from: textOf(valueAt(applied, ...steps), fallback),
+    from: textOf(valueAt(applied, steps), fallback),
     to: textOf(
-      valueAt(node.containerd.config, ...steps) ??
-        valueAt(spec.containerd.config, ...steps) ??
-        unset,
+      valueAt(node.containerd.config, steps) ?? valueAt(spec.containerd.config, steps) ?? unset,
       fallback,
     ),
     advice: `${harm}. ${byReplacing("containerd.config")}`,
@@ -51,7 +48,7 @@ function containerdEdits(spec: Spec, node: NodeSpec, files: Files): Edit[] {
   const snapshotter = edit([...images, "snapshotter"], "overlayfs", layers);
   const store = ["plugins", `io.containerd.snapshotter.v1.${snapshotter.from}`];
   const socket = "/run/containerd/containerd.sock.ttrpc";
-  const appliedRuntimes = valueAt(applied, ...runtimes);
+  const appliedRuntimes = valueAt(applied, runtimes);
   const staying = Object.keys(isMap(appliedRuntimes) ? appliedRuntimes : {}).filter(
     (name) => name === "runc" || name in spec.containerd.runtimes,
   );

@@ -5,6 +5,7 @@ import { unitId } from "../../engine/rollout/unit-id.ts";
 import { sameOnAllNodes, type UnitType } from "../../engine/unit/command-types.ts";
 import { digestOf } from "../../engine/unit/credentials.ts";
 import { addressesOf, controlPlaneNodes, type Spec } from "../../spec/index.ts";
+import { rbacGroup as apiGroup, roleRef } from "../../workload/rbac.ts";
 import { renderPodNetwork } from "./render.ts";
 
 /** nodes.sh reads it. */
@@ -33,7 +34,6 @@ export class PodNetwork extends pulumi.ComponentResource {
     super("keelson:index:PodNetwork", name, {}, opts);
     const { spec, hosts, user } = args;
     const metadata = { name: user };
-    const apiGroup = "rbac.authorization.k8s.io";
     const objectOptions = { parent: this, deletedWith: opts.deletedWith };
 
     const role = new rbac.v1.ClusterRole(
@@ -56,7 +56,7 @@ export class PodNetwork extends pulumi.ComponentResource {
       `${name}-pod-network`,
       {
         metadata,
-        roleRef: { apiGroup, kind: "ClusterRole", name: metadata.name },
+        roleRef: roleRef("ClusterRole", user),
         subjects: [
           { apiGroup, kind: "User", name: user },
           // Hosts use their kubelet's certificate, which can be revoked for one of them.

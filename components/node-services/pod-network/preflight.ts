@@ -1,5 +1,5 @@
 import type { SurveyedHost } from "../../engine/survey/preflight.ts";
-import { addressesOf, isWithin } from "../../spec/index.ts";
+import { addressesOf, firstOf, isWithin } from "../../spec/index.ts";
 
 export function* otherPodNetwork({ spec, facts }: SurveyedHost): Iterable<string> {
   if (spec.network.cni === "builtin" && facts.has.has("cni-config")) {
@@ -17,6 +17,5 @@ export function* checkSegment({ spec, node, facts }: SurveyedHost): Iterable<str
     .flatMap(addressesOf)
     .filter((address) => !isNear(address));
   if (far.length === 0) return;
-  const named = far.slice(0, 3).join(", ") + (far.length > 3 ? ` and ${far.length - 3} more` : "");
-  yield `network.routing is direct, but the host shares no segment with ${named}. Put all nodes on one segment, or build the cluster with vxlan.`;
+  yield `network.routing is direct, but the host shares no segment with ${firstOf(far)}. Put all nodes on one segment, or build the cluster with vxlan.`;
 }

@@ -1,5 +1,3 @@
-# shellcheck shell=bash
-
 on_node_pod_network() {
   local mtu name address
   read_setting mtu "$KEELSON/settings/pod-network.env" POD_MTU

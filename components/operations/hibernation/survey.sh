@@ -1,2 +1,1 @@
-# shellcheck shell=bash
 on_node_hibernation() { facts_in "$KEELSON/asleep" sleep; }

@@ -1,11 +1,11 @@
 // Which removals of nodes wait for `confirmNodeRemoval`.
 import { votersOf } from "../../cluster/etcd-members.ts";
 import type { FactsByNode } from "../../engine/survey/facts.ts";
-import { compareText, type Problem, problemAt, type Spec } from "../../spec/index.ts";
+import { compareText, firstOf, type Problem, problemAt, type Spec } from "../../spec/index.ts";
 import type { ApiNode, Inventory } from "./inventory.ts";
 import { localVolumesOf } from "./local-volumes.ts";
 
-const mostNamed = 10;
+const listOf = (names: readonly string[]): string => firstOf(names, 10);
 
 const rosteredIn = (facts: FactsByNode): Set<string> =>
   new Set([...facts.values()].flatMap(({ rostered }) => rostered));
@@ -88,9 +88,4 @@ function holdingsOf(node: ApiNode, staying: readonly ApiNode[], inventory: Inven
   })
     .flatMap(([kind, names]) => (names.length > 0 ? [`${kind} (${listOf(names)})`] : []))
     .join(" and ");
-}
-
-function listOf(names: readonly string[]): string {
-  const more = names.length - mostNamed;
-  return names.slice(0, mostNamed).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Lists what the removal of some nodes depends on, and changes nothing. Sent after base.sh and admin.sh.
 
 # list KEY PATH FILTER: one fact, with what the filter makes of each item.

@@ -1,2 +1,1 @@
-# shellcheck shell=bash
 on_node_reboot() { facts_in "$KEELSON/units/reboot/done" reboot; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Tells the survey how the host's own renewals go. Until the survey ends, none begins.
 before_survey_renewal() {
   local file units service=keelson-renewal.service

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 on_node_restore() {
   facts_in "$KEELSON/units/restore/done" restored
   facts_in "$KEELSON/units/restore/seeded" seeded

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 on_unit_rotation() {
   local stages
   read_setting stages "$KEELSON/units/$1/good/files$KEELSON/settings/$1.env" ROTATION

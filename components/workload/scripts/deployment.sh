@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # The trial of a Deployment. Its strategy stops no old pod before a new one is ready.
 source "${BASH_SOURCE[0]%/*}/../workload/trial.sh"
 

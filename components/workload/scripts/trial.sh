@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # Tries a change to a DaemonSet or Deployment before Pulumi makes it, and puts the object back if the
 # script fails. A script that sources this takes the trial's folder as its argument, and defines
 # `go_back OBJECT`. An OBJECT is written as in daemonset/kube-proxy.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What an operator does around kubeadm on one host. Sent after its variables, and followed by a call.
 set -euo pipefail
 

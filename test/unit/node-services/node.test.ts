@@ -1,6 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { endpointsOf, Repository } from "../../../cli/bundle/registry.ts";
+import { endpointsOf } from "../../../cli/bundle/endpoints.ts";
+import { Repository } from "../../../components/download/registry.ts";
 import { renderKubelet } from "../../../components/node-services/node/kubelet/render-kubelet.ts";
 import { renderBalancer } from "../../../components/node-services/node/render-balancer.ts";
 import { renderRoster } from "../../../components/node-services/node/render-roster.ts";

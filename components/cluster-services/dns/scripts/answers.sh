@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # Asks DNS pods what their users would. A subject is "cluster", "." for the upstream servers, or a stub domain.
 source "$KEELSON/bin/host/dns-query.sh"
 

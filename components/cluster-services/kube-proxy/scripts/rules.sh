@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Asks what a kube-proxy has done. Its probes pass before it has written any rule, and while it cannot.
 # The caller sets metrics_host, metrics_port and families.
 # shellcheck disable=SC2154

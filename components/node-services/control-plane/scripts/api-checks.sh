@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What users and pods ask of this host's API server (host/checks.sh).
 source "$KEELSON/bin/host/probe-pod.sh"
 source "$KEELSON/bin/control-plane/identity-checks.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of an API server. Settings: OTHER_HEALTH_URLS.
 source "$KEELSON/bin/host/static-pod.sh"
 source "$KEELSON/bin/host/etcd-secrets.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of a controller manager. A leader that stops keeps its lease, and no controller would
 # run until that ends, 15 seconds later. So the lease is given up for it.
 source "$KEELSON/bin/host/static-pod.sh"

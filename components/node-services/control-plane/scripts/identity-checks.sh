@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Whether the servers that log users in still answer (host/checks.sh). An API server is ready without them.
 # Settings: OIDC_ISSUERS and WEBHOOKS, with a word "CA_IN_BASE64,URL" for each.
 

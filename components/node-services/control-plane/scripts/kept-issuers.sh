@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Keeps the tokens that pods hold valid when an edit takes their issuer or audience away.
 # shellcheck disable=SC2154 # static-pod.sh sets manifest and digest_label.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of kubectl and root's kubeconfig, which no process keeps open.
 source "$KEELSON/bin/host/download.sh"
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The check that the controller manager and the scheduler share. One that stands by is healthy with any credential.
 
 can_take_lease() {

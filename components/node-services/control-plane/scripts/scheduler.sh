@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of a scheduler.
 source "$KEELSON/bin/host/static-pod.sh"
 source "$KEELSON/bin/host/probe-pod.sh"

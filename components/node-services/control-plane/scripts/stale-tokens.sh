@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finds the pods that the retirement of a service account key would lock out: those that read their token
 # only once. An API server notes each use of a token that is over an hour old in its audit log.
 source "$KEELSON/bin/host/admin.sh"

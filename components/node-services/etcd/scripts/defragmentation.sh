@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Decides whether this member defragments now. The functions run as conditions, where bash does not
 # stop at an error, and one that fails means "not yet".
 source "$KEELSON/bin/etcd/maintenance-lock.sh"

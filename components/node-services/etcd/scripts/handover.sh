@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Moves leadership. For the few milliseconds that this takes, Raft drops every write, and API servers
 # do not send one again. So a key first has all members hold their clients back (hold.sh).
 source "$KEELSON/bin/host/etcd-client.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Brings a blank member into the living cluster. A learner has no vote, so a join that fails
 # halfway costs no quorum.
 source "$KEELSON/bin/etcd/unlisted-members.sh"

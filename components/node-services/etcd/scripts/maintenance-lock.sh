@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A key in etcd that keeps a defragmentation apart from other ones and from restarts. Its value is
 # "PURPOSE:NODE". It hangs on a lease, so a holder that dies frees it.
 source "$KEELSON/bin/host/etcd-client.sh"

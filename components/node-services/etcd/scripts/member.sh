@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of an etcd member. Settings: OTHER_ENDPOINTS, LIVENESS_URL, VERSION.
 source "$KEELSON/bin/host/static-pod.sh"
 source "$KEELSON/bin/host/etcd-disk.sh"

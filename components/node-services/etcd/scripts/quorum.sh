@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Lets the other members carry on without this one.
 source "$KEELSON/bin/etcd/handover.sh"
 

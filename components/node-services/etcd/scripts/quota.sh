@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # One member over its quota stops the writes of all, and still counts as healthy. Settings: QUOTA_BYTES.
 source "$KEELSON/bin/host/etcd-client.sh"
 

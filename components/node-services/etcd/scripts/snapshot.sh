@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Verified snapshots on this host, named STAMP-LABEL.db.
 source "$KEELSON/bin/host/etcd-client.sh"
 source "$KEELSON/bin/host/retention.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Members that have left the stack file. A dead one is removed here. A living one removes itself at
 # its teardown (withdraw.sh), since only it can stop its API server first. Whatever removes a member is run `strictly`.
 source "$KEELSON/bin/etcd/snapshot.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of the floating address. render.ts gives its settings; the runtime Unit lets VRRP in.
 source "$KEELSON/bin/host/service.sh"
 source "$KEELSON/bin/host/install-packages.sh"

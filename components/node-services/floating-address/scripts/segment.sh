@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Checks that the network can carry the address. Settings: FLOATING_ADDRESS, ADDRESS_LABEL, PEERS.
 
 number_of() {

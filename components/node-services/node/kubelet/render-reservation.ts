@@ -1,6 +1,6 @@
-import { kubeletSetting, kubeletSettingsOf, valueAt } from "../../../cluster/applied-settings.ts";
+import { kubeletSetting, kubeletSettingsOf } from "../../../cluster/applied-settings.ts";
 import { sizedOnTheHost } from "../../../cluster/static-pod.ts";
-import type { JsonObject, NodeSpec } from "../../../spec/index.ts";
+import { type JsonObject, type NodeSpec, valueAt } from "../../../spec/index.ts";
 
 /** The part of KubeletConfiguration that reservation.sh fills in: all that the stack file leaves open. */
 export function renderReservation(node: NodeSpec): JsonObject {
@@ -10,7 +10,7 @@ export function renderReservation(node: NodeSpec): JsonObject {
     pattern.test(JSON.stringify(setting(field, flag) ?? ""));
   const isReserved = (resource: string): boolean =>
     ["kubeReserved", "systemReserved"].some(
-      (field) => valueAt(settings.config, field, resource) != null,
+      (field) => valueAt(settings.config, [field, resource]) != null,
     ) || (settings.flags.get("system-reserved") ?? "").includes(`${resource}=`);
 
   // The flag replaces the whole map, and an enforced reservation is a limit for the kubelet itself.

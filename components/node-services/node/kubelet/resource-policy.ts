@@ -5,10 +5,9 @@ import {
   type KubeletSettings,
   kubeletSettingsIn,
   kubeletSettingsOf,
-  valueAt,
 } from "../../../cluster/applied-settings.ts";
 import type { Files } from "../../../engine/unit/file-set.ts";
-import type { NodeSpec } from "../../../spec/index.ts";
+import { type NodeSpec, valueAt } from "../../../spec/index.ts";
 
 const topologyPolicies = ["best-effort", "restricted", "single-numa-node"];
 
@@ -23,7 +22,7 @@ function policyOf(settings: KubeletSettings): unknown[] {
   const cores = (field: string, flag: string): string => {
     const value = kubeletSetting(settings, field, flag);
     return textOf(
-      typeof value === "string" ? /.*(?:^|,)cpu=([^,]*)/.exec(value)?.[1] : valueAt(value, "cpu"),
+      typeof value === "string" ? /.*(?:^|,)cpu=([^,]*)/.exec(value)?.[1] : valueAt(value, ["cpu"]),
     );
   };
   const topology = last("topologyManagerPolicy", "topology-manager-policy");

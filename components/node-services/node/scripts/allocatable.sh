@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A kubelet that starts admits its pods anew, and ends for good those that no longer fit, whatever
 # their disruption budgets say.
 source "$KEELSON/bin/node/resource-policy.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of the local API balancer. Its health URL answers with the backends in use.
 source "$KEELSON/bin/host/static-pod.sh"
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Removes what pods leave on a host.
 
 mounts_below() {

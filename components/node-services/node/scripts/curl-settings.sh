@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Adds to the runtime's staged set what egress.sh hands to curl. Settings: PROXY_PROBE_URL, with a proxy.
 # shellcheck disable=SC2154 # egress.sh sets curl_folder.
 source "$KEELSON/bin/host/proxy.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # firewalld as a store for firewall-ledger.sh. A rule reads "ZONE KIND VALUE". A zone, set or policy
 # of Keelson's own would need a reload, and that drops the operator's unsaved rules.
 pod_bridge=keelson.pods

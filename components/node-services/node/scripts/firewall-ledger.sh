@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Changes a store of rules: ufw's, or firewalld's running or permanent one. A ledger for each lists
 # the rules that Keelson added, so that it never removes the operator's, even one that it would add.
 # A store's file defines these, which pass rules as lines in the store's own words:

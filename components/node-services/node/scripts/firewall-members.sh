@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Who may reach etcd. A member that joins needs that before this host's settings list it, and one
 # that leaves needs it after, until its teardown. So each has an admission: a file whose time is its end.
 admissions=$KEELSON/firewall/members

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What a firewall must let through, whichever it is. Settings: PORTS_FOR_ALL, PORTS_FOR_NODES; on
 # the control plane PORTS_FOR_MEMBERS and CONTROL_PLANE; with a user's CNI, NODE_RANGES and perhaps
 # HAS_UNLISTED_NODES. A rule is one of these lines, where PORTS is like "2379,2380/tcp", or "vrrp":

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # ufw as a store for firewall-ledger.sh. A rule reads as `ufw show added` prints it.
 
 read_store() { present=$(ufw show added | sed -n "s/ comment 'keelson'\$//; s/^ufw //p"); }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The runtime driver's hooks for firewalld and ufw.
 
 # In a process of its own, so that no setting of another file set lingers.

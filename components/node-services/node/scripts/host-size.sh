@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The amounts that follow from the host's size: CPU in thousandths of a core, and memory in MiB.
 # Sizes are rounded, since they differ a little from one kernel to the next.
 

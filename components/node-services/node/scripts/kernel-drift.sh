@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finds and repairs the modules and sysctls of kernel.sh, which other software may undo.
 source "$KEELSON/bin/host/systemd-drift.sh"
 proc=/proc

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Whether the kubelet does its job (host/checks.sh).
 source "$KEELSON/bin/host/pod-checks.sh"
 source "$KEELSON/bin/host/resolver.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reads settings back from a kubelet's files, as Keelson renders them.
 kubelet_config=/var/lib/kubelet/config.yaml
 kubelet_reservation=/etc/kubernetes/kubelet.conf.d/05-reserved.conf

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of the kubelet. Settings: VERSION, API_URL, HEALTH_URL, and LOCK_FILE if it has one.
 source "$KEELSON/bin/node/service-gate.sh"
 source "$KEELSON/bin/host/download.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Fills in what the kubelet keeps from pods (render-reservation.ts). A reservation that Keelson chose
 # ends no pod: it grows only as far as the node's pods leave room.
 # shellcheck disable=SC2154 # kubelet-settings.sh names the paths.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The kubelet's settings that hold only for pods that start under them: above all the policies of its
 # CPU, memory and topology managers. kubelet/resource-policy.ts foretells what this file finds.
 source "$KEELSON/bin/node/kubelet-settings.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver that makes the Node objects match the stack file's nodes. It runs on the control plane,
 # as kubelets may not set every label, nor change their taints.
 # Settings: MEMBERS.

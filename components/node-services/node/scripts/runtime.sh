@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of a host's preparation and of containerd.
 source "$KEELSON/bin/node/service-gate.sh"
 source "$KEELSON/bin/host/download.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # containerd can neither restart nor stop the containers of a pod whose runtime it no longer has.
 
 # runtime_names ROOT

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 source "$KEELSON/bin/host/service.sh"
 
 # A control-plane node's kubelet or containerd should leave its static pods running, but may not.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sets aside a containerd that the host had before it became a node, and puts it back. Each step is a
 # rename within a folder, so nothing is copied or lost, and any run can be repeated.
 # Settings: TAKE_OVER, if the stack allows it.

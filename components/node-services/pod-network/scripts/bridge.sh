@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The pods' bridge. The CNI plugin sets it up only when a pod starts, so the pods that run would stay
 # cut off if other software changed it. What the plugin did for each is in its cached results.
 bridge=keelson.pods

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Compares the kernel with what sync.sh sets up from the cached node list. Each fault is a line.
 # shellcheck disable=SC2154 # overlay.sh and its parts name the devices and files.
 source "$KEELSON/bin/host/systemd-drift.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The nftables table: NAT for what leaves the pod ranges, and guards for VXLAN.
 # shellcheck disable=SC2154 # tunnel.sh and bridge.sh name the devices.
 

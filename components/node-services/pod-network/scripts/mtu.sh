@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Packet sizes. Without network.mtu, each node's MTU limits its own pods and the routes to them.
 vxlan_overhead=50
 smallest_ipv4_mtu=576

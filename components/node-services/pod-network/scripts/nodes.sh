@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Keeps the cached node list up to date.
 source "$KEELSON/bin/host/node-list.sh"
 

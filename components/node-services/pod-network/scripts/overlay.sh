@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # This node's share of the pod network: its filter, tunnel, routes, bridge and CNI configuration.
 source "$KEELSON/bin/network/nodes.sh"
 source "$KEELSON/bin/network/mtu.sh"

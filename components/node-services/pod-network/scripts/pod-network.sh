@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of the pod network.
 source "$KEELSON/bin/network/overlay.sh"
 source "$KEELSON/bin/host/pod-checks.sh"

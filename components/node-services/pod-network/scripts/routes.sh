@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The routes to other nodes' pods.
 
 # Marks the routes as Keelson's. No routing daemon in iproute2's table has this number.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The VXLAN device. It carries both families over the nodes' IPv4 addresses.
 tunnel=keelson.vxlan
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver of the timer that takes snapshots. Settings: KEEP, KEEP_DAILY, KEEP_WEEKLY and MAX_BYTES;
 # with a bucket, the same four after S3_, and those of s3.sh.
 source "$KEELSON/bin/host/s3.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What a host remembers of the values of maintenance.rebootedAt.
 # shellcheck disable=SC2034 # The scripts that source this read them.
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Takes a Unit to newer leaves, through converge.sh. The script that sources this defines
 # `successor_of FILE`, which prints the name of a file with the leaf that replaces FILE's.
 source "${BASH_SOURCE[0]%/*}/schedule.sh"

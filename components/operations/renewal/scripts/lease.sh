@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # The Lease that keeps renewals to one node at a time. A control-plane host holds it for workers too.
 source "$KEELSON/bin/host/admin.sh"
 leases=/apis/coordination.k8s.io/v1/namespaces/kube-system/leases

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # The scripts that source this read them.
+# shellcheck disable=SC2034 # The scripts that source this read them.
 # What workers and control-plane hosts agree on. A kubelet needs no role for any of it.
 requests=/apis/certificates.k8s.io/v1/certificatesigningrequests
 signer=keelson.io/renewal

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # Answers the CertificateSigningRequests of worker.sh. An answer is also the worker's turn to restart.
 # shellcheck disable=SC2154 # activate.sh sets scratch, and sign.sh sets authorities.
 source "$KEELSON/bin/renewal/protocol.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # When a host renews. Every span follows from a leaf's window: the last part of its life.
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/leaves.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016 # The filters name variables of jq.
+# shellcheck disable=SC2016 # The filters name variables of jq.
 # Renews the serving certificates of Keelson's workloads. Each Secret has its Deployment's name.
 # shellcheck disable=SC2154 # activate.sh sets scratch.
 # On a Secret until its pods have restarted, so that the next check ends what was interrupted.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Issues a leaf again on a control-plane host: the same in all but its serial number and its dates.
 # shellcheck disable=SC2154 # activate.sh sets scratch.
 authorities=$KEELSON/units/kubectl/good/files$KEELSON/authorities

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # The callers set them.
+# shellcheck disable=SC2154 # The callers set them.
 # Makes a member's data from a snapshot, in $work. It reads $snapshot and $identity.
 source "$KEELSON/bin/host/etcd-scratch.sh"
 source "$KEELSON/bin/host/etcd-secrets.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Builds what this host's API server and etcd read from the list of revocations. Both read it anew by themselves.
 revocation=$KEELSON/revocation
 # A timer builds the files again and again, which must not need the disk.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Asks this host's API server whether it has read the present rules.
 source "$KEELSON/bin/revocation/files.sh"
 source "$KEELSON/bin/host/admin.sh"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The driver that brings the cluster's objects in line with the keys of its API servers. Each piece
 # of work first looks whether it is needed, so only the first control-plane host finds any.
 # Settings: ROTATION, once a key has been rotated.

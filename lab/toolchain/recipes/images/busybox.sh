@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 add_base
 add_user nobody 65534 /home
 install -D "$PARTS/usr/bin/busybox" bin/busybox

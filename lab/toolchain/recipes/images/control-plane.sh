@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 program=$(basename "${repository:?}")
 add_base
 add_kubernetes_program "$program"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 add_base
 install "$PROGRAMS/coredns" coredns
 setcap cap_net_bind_service=+ep coredns

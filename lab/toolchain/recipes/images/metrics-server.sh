@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 add_base
 install "$PROGRAMS/metrics-server" metrics-server
 chroot . /metrics-server --version

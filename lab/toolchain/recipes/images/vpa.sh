@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 program=$(basename "${repository:?}")
 program=${program#vpa-}
 add_base

@@ -65,6 +65,19 @@ test.each(["a link", "a redirect"])(
   },
 );
 
+test("no message quotes a login in a link, or in a proxy variable that is no URL", async () => {
+  const { host } = await serve(() => [200, index(`http://me:hunter2@${host}/a.tgz`)]);
+  const messageOf = () => from(`http://${host}`).catch(({ message }) => message);
+  expect(await messageOf()).toBe(
+    `http://${host}/a.tgz has a login in it. Give its username and password in addonSecrets.`,
+  );
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("https_proxy", "me:hunter2@[proxy");
+  expect(await messageOf()).toBe(
+    "HTTPS_PROXY or HTTP_PROXY is not a URL. Write it as in http://proxy.example:3128.",
+  );
+});
+
 test("the proxy variables are heeded", async () => {
   const proxy = await serve((url) => [200, url.endsWith(".yaml") ? index("a.tgz") : "chart"]);
   const origin = await serve(() => [404, ""]);
