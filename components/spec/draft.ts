@@ -3,6 +3,7 @@ import { fromJsonText, isMap, type Path, walk } from "./json.ts";
 import type { Problem } from "./problems.ts";
 import { nameserver } from "./schema/dns.ts";
 import { isBlank } from "./schema/fields.ts";
+import { type ExtraArgs, flags } from "./schema/flags.ts";
 import { normaliseDomain } from "./schema/names.ts";
 import { defaultRanges, networkFields } from "./schema/network.ts";
 import { nodeFields } from "./schema/nodes.ts";
@@ -12,7 +13,7 @@ import { nodeSshFields, sshFields } from "./schema/ssh.ts";
 import { vpaFields } from "./schema/vpa.ts";
 import { releases } from "./versions.ts";
 
-type Sound<Shape> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
+type Valid<Shape> = { [Key in keyof Shape]?: z.output<Shape[Key]> };
 
 export interface DraftNode {
   name: string;
@@ -25,18 +26,18 @@ export interface DraftNode {
 }
 
 /**
- * The values that must agree with each other, each read by itself. One that is wrong is left out,
+ * The values that must agree with each other, each parsed by itself. An invalid value is left out,
  * so that it hides no conflict among the rest.
  */
 export interface Draft {
-  /** The stack as written, for `soundFields` and `asMap`. */
+  /** The stack as written, for `validFields` and `asMap`. */
   written: Record<string, unknown>;
   nodes?: DraftNode[];
-  network: Sound<typeof networkFields>;
-  /** Also those that the schema refuses, which can still overlap. */
+  network: Valid<typeof networkFields>;
+  /** Includes ranges that the schema refuses, since they can still overlap. */
   writtenRanges: Record<keyof typeof defaultRanges, unknown>;
-  pki: Sound<typeof pkiFields>;
-  vpa: Sound<typeof vpaFields>;
+  pki: Valid<typeof pkiFields>;
+  vpa: Valid<typeof vpaFields>;
   stubDomains: { path: Path; domain?: string }[];
   nameservers: { path: Path; server?: string }[];
 }
@@ -47,19 +48,19 @@ export function draftOf(input: unknown): Draft {
   const { nodes, ssh, network, pki, dns, vpa } = asMap(input);
   const stubs = asMap(fromJsonText(asMap(dns).stubDomains));
   const upstreams = fromJsonText(asMap(dns).upstreamNameservers);
-  const { port } = soundFields({ port: sshFields.port }, ssh);
+  const { port } = validFields({ port: sshFields.port }, ssh);
   return {
     written: asMap(input),
     nodes: isMap(nodes)
       ? Object.entries(nodes).map(([name, node]) => draftNode(name, node, port))
       : undefined,
-    network: soundFields(networkFields, network),
+    network: validFields(networkFields, network),
     writtenRanges: {
       podCidr: asMap(network).podCidr || defaultRanges.podCidr,
       serviceCidr: asMap(network).serviceCidr || defaultRanges.serviceCidr,
     },
-    pki: soundFields(pkiFields, pki),
-    vpa: soundFields(vpaFields, vpa),
+    pki: validFields(pkiFields, pki),
+    vpa: validFields(vpaFields, vpa),
     stubDomains: Object.keys(stubs).map((written) => ({
       path: ["dns", "stubDomains", written],
       domain: normaliseDomain(written),
@@ -72,18 +73,18 @@ export function draftOf(input: unknown): Draft {
 
 function draftNode(name: string, node: unknown, clusterPort?: number): DraftNode {
   const { address, role, lost, kubernetesVersion } = nodeFields;
-  const sound = soundFields({ address, role, lost, kubernetesVersion }, node);
+  const valid = validFields({ address, role, lost, kubernetesVersion }, node);
   const { ssh } = asMap(node);
-  const own = soundFields({ host: nodeSshFields.host, port: nodeSshFields.port }, ssh);
+  const own = validFields({ host: nodeSshFields.host, port: nodeSshFields.port }, ssh);
   return {
     name,
-    ...sound,
-    sshHost: isBlank(asMap(ssh).host) ? sound.address : own.host,
+    ...valid,
+    sshHost: isBlank(asMap(ssh).host) ? valid.address : own.host,
     sshPort: isBlank(asMap(ssh).port) ? clusterPort : own.port,
   };
 }
 
-/** Leaves out a node whose `lost` is misspelt too, which would else clash with its replacement. */
+/** Leaves out a node whose `lost` is misspelt too, which would otherwise clash with its replacement. */
 export function livingNodes({ nodes = [] }: Draft): DraftNode[] {
   return nodes.filter(({ lost }) => lost === false);
 }
@@ -97,15 +98,31 @@ export function asMap(value: unknown): Record<string, unknown> {
   return isMap(value) ? value : {};
 }
 
-/** The fields of a section that are fine by themselves, with their defaults. */
-export function soundFields<Shape extends Record<string, z.ZodType>>(
+/** Undefined if the path leads through something that is not a map. */
+export function valueAt(value: unknown, ...path: Path): unknown {
+  return path.reduce((outer, key) => asMap(outer)[String(key)], value);
+}
+
+export function mapAt(value: unknown, ...path: Path): Record<string, unknown> {
+  return asMap(valueAt(value, ...path));
+}
+
+const extraArgs = flags({});
+
+/** A section's `extraArgs`. Empty if any of them is invalid. */
+export function flagsIn(section: unknown): ExtraArgs {
+  return validFields({ extraArgs }, section).extraArgs ?? {};
+}
+
+/** The fields of a section that are valid by themselves, with their defaults. */
+export function validFields<Shape extends Record<string, z.ZodType>>(
   shape: Shape,
   section: unknown,
-): Sound<Shape> {
+): Valid<Shape> {
   if (!isMap(section) && !isBlank(section)) return {};
   const entries = Object.entries(shape).map(([key, field]) => {
     const value = asMap(section)[key];
     return [key, field.safeParse(isBlank(value) ? undefined : value).data];
   });
-  return Object.fromEntries(entries) as Sound<Shape>;
+  return Object.fromEntries(entries) as Valid<Shape>;
 }

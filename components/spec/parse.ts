@@ -24,7 +24,7 @@ export function parseSpec(input: unknown): Spec {
   return resolve(result.data);
 }
 
-/** In the users' own maps, zod drops these without a word. */
+/** In maps with the user's own keys, zod drops `__proto__` silently. */
 function* findPrototypeKeys(input: unknown): Generator<Problem> {
   for (const [path] of walk(input)) {
     if (path.at(-1) === "__proto__") yield problemAt(path, "is not allowed as a key. Remove it.");

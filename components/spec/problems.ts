@@ -19,14 +19,14 @@ export class SpecError extends Error {
 const longestQuote = 80;
 
 /** A private key, or one line of its base64 text. */
-export function looksLikeKey(text: string): boolean {
+function looksLikeKey(text: string): boolean {
   const runs = text.match(/[A-Za-z\d+/]{64,}/g) ?? [];
   const isRandom = (run: string): boolean =>
     /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
   return /PRIVATE KEY|PuTTY-User-Key/.test(text) || runs.some(isRandom);
 }
 
-/** Users' text, fit for a message: one short line, with the invisible shown and secrets not. */
+/** Users' text for a message: one short line, with invisible characters escaped and secrets hidden. */
 export function quote(text: string): string {
   if (looksLikeKey(text)) return "(key material, hidden)";
   const visible = text.replace(/^(\w+:\/\/)?[^:]*:.*@/s, "$1…@");
@@ -50,9 +50,11 @@ export function problemAt(path: Path, message: string): Problem {
   return { path: formatPath(path), message };
 }
 
+const disjunction = new Intl.ListFormat("en-GB", { type: "disjunction" });
+
 /** "a, b or c" */
 export function oneOf(choices: readonly unknown[]): string {
-  return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(choices.map(String));
+  return disjunction.format(choices.map(String));
 }
 
 /** Each node sees the cluster's section, whose problems are named only once. */

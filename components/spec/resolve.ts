@@ -57,10 +57,8 @@ export function resolve(stack: Stack): Spec {
   const metricsServer = { enabled: stack.metricsServer.enabled ?? stack.vpa.enabled };
   // The floating address comes and goes, so API servers cannot bind it by name.
   const listen = stack.api.floatingAddress === undefined ? stack.api.listen : "all";
-  const [api, dns] = [
-    { ...stack.api, listen },
-    { ...stack.dns, replicas },
-  ];
+  const api = { ...stack.api, listen };
+  const dns = { ...stack.dns, replicas };
   return { kubernetesVersion, nodes, lostNodes, ...sections, api, dns, metricsServer };
 }
 

@@ -1,2 +1,2 @@
-/** Pods that carry it restart when `maintenance.restartedAt` changes. */
+/** Pods with this label restart when `maintenance.restartedAt` changes. */
 export const restartLabel = { "maintenance.keelson.io/restart": "true" } as const;

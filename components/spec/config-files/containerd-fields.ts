@@ -5,7 +5,7 @@ import { managed, mapOf, since, text, textThat } from "./field-types.ts";
 /** The latest release whose fields are listed here. */
 export const latestContainerd = "2.3";
 
-export const imagesPlugin = "io.containerd.cri.v1.images";
+const imagesPlugin = "io.containerd.cri.v1.images";
 export const runtimePlugin = "io.containerd.cri.v1.runtime";
 
 /** containerd keeps its durations as text, so an empty one is allowed. */
@@ -43,7 +43,7 @@ const runtime = group({
   cgroup_writable: since("2.1", boolean),
   cni_max_conf_num: integer(),
   io_type: choice("fifo", "streaming"),
-  // They depend on the shim.
+  // The options depend on the shim.
   options: mapOf(anything),
 });
 

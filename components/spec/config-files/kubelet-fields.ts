@@ -18,11 +18,11 @@ const reclaim = textThat(
   "is not an amount. Write it as in 500Mi or 5%.",
 );
 
-function bySignal(field: Field): Field {
-  const signals = `memory.available allocatableMemory.available pid.available nodefs.available
-    nodefs.inodesFree imagefs.available imagefs.inodesFree containerfs.available containerfs.inodesFree`;
-  return group(each(field, signals));
-}
+export const evictionSignals = `memory.available allocatableMemory.available pid.available
+  nodefs.available nodefs.inodesFree imagefs.available imagefs.inodesFree containerfs.available
+  containerfs.inodesFree`;
+
+const bySignal = (field: Field): Field => group(each(field, evictionSignals));
 
 const reservation = group({
   ...each(textThat(isQuantity, 'is not an amount. Write it as in 250m or "1000".'), "cpu pid"),

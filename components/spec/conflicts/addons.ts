@@ -1,4 +1,4 @@
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, validFields, valueAt } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { addonFields } from "../schema/addons.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -8,20 +8,20 @@ export const addonChecks: Check[] = [
   chartSources,
   releases,
   secrets,
-  logins,
+  repositoryLogins,
   order,
   roles,
 ];
 
-type Addon = ReturnType<typeof soundFields<typeof addonFields>>;
+type Addon = ReturnType<typeof validFields<typeof addonFields>>;
 
 function addonsOf({ written }: Draft): Map<string, Addon> {
   const entries = Object.entries(asMap(written.addons));
-  return new Map(entries.map(([name, addon]) => [name, soundFields(addonFields, addon)]));
+  return new Map(entries.map(([name, addon]) => [name, validFields(addonFields, addon)]));
 }
 
 const hasChart = ({ written }: Draft, name: string): boolean =>
-  !isBlank(asMap(asMap(written.addons)[name]).chart);
+  !isBlank(valueAt(written.addons, name, "chart"));
 
 function* contents(draft: Draft): Generator<Problem> {
   for (const [name, { files, objects }] of addonsOf(draft)) {
@@ -80,8 +80,8 @@ function* secrets(draft: Draft): Generator<Problem> {
   }
 }
 
-/** Helm sends a login only if it has both halves. */
-function* logins(draft: Draft): Generator<Problem> {
+/** Helm sends a login only if it has both a username and a password. */
+function* repositoryLogins(draft: Draft): Generator<Problem> {
   for (const [name, written] of Object.entries(asMap(draft.written.addonSecrets))) {
     const [missing, ...others] = ["username", "password"].filter((key) =>
       isBlank(asMap(written)[key]),

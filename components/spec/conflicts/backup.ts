@@ -1,5 +1,5 @@
 import { parseAddress } from "../addresses.ts";
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, validFields } from "../draft.ts";
 import { isMap } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { howToSetSecret, s3Fields } from "../schema/backup-s3.ts";
@@ -27,7 +27,7 @@ function* recoveryKey({ written }: Draft): Generator<Problem> {
 
 function* server({ written }: Draft): Generator<Problem> {
   const { s3 } = asMap(written.backup);
-  const { endpoint, pathStyle, certificateAuthority } = soundFields(s3Fields, s3);
+  const { endpoint, pathStyle, certificateAuthority } = validFields(s3Fields, s3);
   if (endpoint === undefined) return;
   const { protocol, hostname } = new URL(endpoint);
   if (protocol === "http:" && certificateAuthority !== undefined) {

@@ -1,4 +1,4 @@
-import { type Check, type Draft, soundFields } from "../draft.ts";
+import { type Check, type Draft, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { cloudFields } from "../schema/cloud.ts";
 import { nodeValues, sharedValues } from "./node-values.ts";
@@ -6,7 +6,7 @@ import { nodeValues, sharedValues } from "./node-values.ts";
 export const cloudChecks: Check[] = [cloudRoutes, providerIds];
 
 const hasNoCloud = ({ written }: Draft): boolean =>
-  soundFields(cloudFields, written.cloud).provider === "none";
+  validFields(cloudFields, written.cloud).provider === "none";
 
 function* cloudRoutes(draft: Draft): Generator<Problem> {
   if (draft.network.routing !== "cloud" || !hasNoCloud(draft)) return;

@@ -1,7 +1,7 @@
 import { checkFields, type Program } from "../config-files/check-fields.ts";
 import { containerdConfig, latestContainerd } from "../config-files/containerd-fields.ts";
 import { runcOptions, runtimePlugin } from "../config-files/containerd-fields.ts";
-import { asMap, type Check, type Draft, livingNodes, soundFields } from "../draft.ts";
+import { type Check, type Draft, livingNodes, mapAt, validFields, valueAt } from "../draft.ts";
 import { firstAtEachPath, formatPath, type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { runcShim, runtimeFields } from "../schema/runtimes.ts";
@@ -14,16 +14,11 @@ const clusterBlock = ["containerd", "config"];
 const blockOf = (node: string): string[] => ["nodes", node, ...clusterBlock];
 const pluginPath = ["plugins", runtimePlugin];
 const runtimesPath = [...pluginPath, "containerd", "runtimes"];
-
-function mapAt({ written }: Draft, ...path: string[]): Record<string, unknown> {
-  return path.reduce((map, key) => asMap(map[key]), written);
-}
+const defaultRuntimePath = [...pluginPath, "containerd", "default_runtime_name"];
 
 function programOf({ written }: Draft): Program {
-  const { containerd: version = defaultVersions.containerd } = soundFields(
-    { containerd: versionFields.containerd },
-    written.versions,
-  );
+  const given = versionFields.containerd.safeParse(valueAt(written, "versions", "containerd"));
+  const version = given.data ?? defaultVersions.containerd;
   const isUnknown = minorsBetween(latestContainerd, version) > 0;
   return { name: "containerd", version, versionKey: "versions.containerd", isUnknown };
 }
@@ -31,7 +26,7 @@ function programOf({ written }: Draft): Program {
 function* eachBlock(draft: Draft): Generator<Problem> {
   const program = programOf(draft);
   for (const block of [clusterBlock, ...livingNodes(draft).map(({ name }) => blockOf(name))]) {
-    yield* checkFields(containerdConfig, mapAt(draft, ...block), block, program);
+    yield* checkFields(containerdConfig, mapAt(draft.written, ...block), block, program);
     yield* runtimeEntries(draft, block, program);
     yield* cniFolders(draft, block);
   }
@@ -39,29 +34,29 @@ function* eachBlock(draft: Draft): Generator<Problem> {
 
 /** The type that Keelson writes for a runtime, if it writes that runtime. */
 function ownTypeOf(draft: Draft, name: string): string | undefined {
-  const declared = mapAt(draft, "containerd", "runtimes");
+  const declared = mapAt(draft.written, "containerd", "runtimes");
   if (name === "runc") return runcShim;
   return Object.hasOwn(declared, name)
-    ? soundFields(runtimeFields, declared[name]).type
+    ? validFields(runtimeFields, declared[name]).type
     : undefined;
 }
 
 function writtenTypeOf(draft: Draft, block: string[], name: string): unknown {
   const typeIn = (each: string[]): unknown =>
-    mapAt(draft, ...each, ...runtimesPath, name).runtime_type;
+    mapAt(draft.written, ...each, ...runtimesPath, name).runtime_type;
   return typeIn(block) ?? typeIn(clusterBlock);
 }
 
 function* declaredOptions(draft: Draft): Generator<Problem> {
-  for (const name of Object.keys(mapAt(draft, "containerd", "runtimes"))) {
+  for (const name of Object.keys(mapAt(draft.written, "containerd", "runtimes"))) {
     if (ownTypeOf(draft, name) !== runcShim) continue;
     const path = ["containerd", "runtimes", name, "options"];
-    yield* checkFields(runcOptions, mapAt(draft, ...path), path, programOf(draft));
+    yield* checkFields(runcOptions, mapAt(draft.written, ...path), path, programOf(draft));
   }
 }
 
 function* runtimeEntries(draft: Draft, block: string[], program: Program): Generator<Problem> {
-  for (const name of Object.keys(mapAt(draft, ...block, ...runtimesPath))) {
+  for (const name of Object.keys(mapAt(draft.written, ...block, ...runtimesPath))) {
     const entry = [...block, ...runtimesPath, name];
     const own = ownTypeOf(draft, name);
     const type = writtenTypeOf(draft, block, name) ?? own;
@@ -77,7 +72,7 @@ function* runtimeEntries(draft: Draft, block: string[], program: Program): Gener
       );
     } else if (type === runcShim) {
       const path = [...entry, "options"];
-      yield* checkFields(runcOptions, mapAt(draft, ...path), path, program);
+      yield* checkFields(runcOptions, mapAt(draft.written, ...path), path, program);
     }
   }
 }
@@ -88,25 +83,21 @@ function defaultRuntime(draft: Draft): Problem[] {
 }
 
 function* defaultRuntimeOn(draft: Draft, node: string): Generator<Problem> {
-  const [path, name] = [blockOf(node), clusterBlock]
-    .map((block) => [...block, ...pluginPath, "containerd"])
-    .map(
-      (section) =>
-        [
-          [...section, "default_runtime_name"],
-          mapAt(draft, ...section).default_runtime_name,
-        ] as const,
-    )
-    .find(([, value]) => value !== undefined) ?? [[], undefined];
+  const [own = [], shared = []] = [blockOf(node), clusterBlock].map((block) => [
+    ...block,
+    ...defaultRuntimePath,
+  ]);
+  const path = valueAt(draft.written, ...own) === undefined ? shared : own;
+  const name = valueAt(draft.written, ...path);
   if (typeof name !== "string" || name === "runc") return;
   if (!isBlank(writtenTypeOf(draft, blockOf(node), name))) return;
-  const declared = mapAt(draft, "containerd", "runtimes");
+  const declared = mapAt(draft.written, "containerd", "runtimes");
   if (!Object.hasOwn(declared, name)) {
     yield problemAt(
       path,
       `${quote(name)} is no runtime. Use runc, or add it to containerd.runtimes.`,
     );
-  } else if (soundFields(runtimeFields, declared[name]).nodes?.includes(node) === false) {
+  } else if (validFields(runtimeFields, declared[name]).nodes?.includes(node) === false) {
     yield problemAt(
       path,
       `names a runtime that ${formatPath([node])} lacks. Add the node to ${formatPath(["containerd", "runtimes", name, "nodes"])}, or remove this and give pods a runtimeClassName.`,
@@ -118,7 +109,7 @@ const cniPlugins = "/opt/cni/bin";
 
 function* cniFolders(draft: Draft, block: string[]): Generator<Problem> {
   if (draft.network.cni !== "builtin") return;
-  const cni = mapAt(draft, ...block, ...pluginPath, "cni");
+  const cni = mapAt(draft.written, ...block, ...pluginPath, "cni");
   const names = (key: string, folder: string): boolean =>
     [cni[key]].flat().some((each) => each === folder || each === `${folder}/`);
   const works = {

@@ -1,5 +1,5 @@
 import { splitHostPort } from "../addresses.ts";
-import { type Check, type Draft, soundFields } from "../draft.ts";
+import { type Check, type Draft, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { dnsFields } from "../schema/dns.ts";
 import { dnsServiceAddress } from "../topology.ts";
@@ -28,7 +28,7 @@ function* dnsLoops({ network, stubDomains, nameservers }: Draft): Generator<Prob
 }
 
 function* providerLimits({ written, nameservers }: Draft): Generator<Problem> {
-  const { provider, federations = {} } = soundFields(dnsFields, written.dns);
+  const { provider, federations = {} } = validFields(dnsFields, written.dns);
   if (provider === "coredns" && Object.keys(federations).length > 0) {
     yield problemAt(
       ["dns", "federations"],

@@ -1,16 +1,15 @@
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, flagsIn, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { etcdFields } from "../schema/etcd.ts";
-import { flags, writtenFlags } from "../schema/flags.ts";
+import { writtenFlags } from "../schema/flags.ts";
 import { versionFields } from "../schema/sources.ts";
 import { minorsBetween } from "../versions.ts";
 
 export const etcdChecks: Check[] = [oneQuota, removedFlags];
 
 function* oneQuota({ written }: Draft): Generator<Problem> {
-  const fields = { quota: etcdFields.quota, extraArgs: flags({}) };
-  const { quota, extraArgs } = soundFields(fields, written.etcd);
-  if (quota !== undefined && "quota-backend-bytes" in asMap(extraArgs)) {
+  const { quota } = validFields({ quota: etcdFields.quota }, written.etcd);
+  if (quota !== undefined && "quota-backend-bytes" in flagsIn(written.etcd)) {
     yield problemAt(
       ["etcd", "quota"],
       "would be overridden by quota-backend-bytes in etcd.extraArgs. Keep one of them.",
@@ -19,7 +18,7 @@ function* oneQuota({ written }: Draft): Generator<Problem> {
 }
 
 function* removedFlags({ written }: Draft): Generator<Problem> {
-  const { etcd } = soundFields({ etcd: versionFields.etcd }, written.versions);
+  const { etcd } = validFields({ etcd: versionFields.etcd }, written.versions);
   // By minor, since semver puts 3.7.0-rc.0 before 3.7.0.
   if (etcd === undefined || minorsBetween("3.7", etcd) < 0) return;
   for (const { key, name } of writtenFlags(asMap(written.etcd).extraArgs)) {

@@ -1,4 +1,4 @@
-import { asMap, type Check, type Draft } from "../draft.ts";
+import { asMap, type Check, type Draft, mapAt, valueAt } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -6,29 +6,32 @@ import { writtenFlags } from "../schema/flags.ts";
 import { podSecurity } from "../schema/identity.ts";
 import { httpsUrl } from "../schema/identity-servers.ts";
 
-export const identityChecks: Check[] = [sharedIssuers, emptyPrefixes, serviceNames, displacedFlags];
+export const identityChecks: Check[] = [
+  sharedIssuers,
+  emptyPrefixes,
+  serviceNames,
+  conflictingFlags,
+];
+
+const oidc = ["authentication", "oidc"];
 
 interface Server {
   readonly path: Path;
   readonly url: string;
 }
 
-function valueAt({ written }: Draft, path: Path): unknown {
-  return path.reduce<unknown>((value, key) => asMap(value)[String(key)], written);
-}
-
-function serversAt(draft: Draft, paths: Path[]): Server[] {
+function serversAt({ written }: Draft, paths: Path[]): Server[] {
   return paths.flatMap((path) => {
-    const url = httpsUrl.safeParse(valueAt(draft, path)).data;
+    const url = httpsUrl.safeParse(valueAt(written, ...path)).data;
     return url ? [{ path, url }] : [];
   });
 }
 
 function issuersOf(draft: Draft): Server[] {
-  const names = Object.keys(asMap(valueAt(draft, ["authentication", "oidc"])));
+  const names = Object.keys(mapAt(draft.written, ...oidc));
   return serversAt(
     draft,
-    names.map((name) => ["authentication", "oidc", name, "issuerUrl"]),
+    names.map((name) => [...oidc, name, "issuerUrl"]),
   );
 }
 
@@ -45,12 +48,11 @@ function* sharedIssuers(draft: Draft): Generator<Problem> {
 
 /** Kubernetes reads an empty prefix as none. Here it would count as left out, and so add one. */
 function* emptyPrefixes(draft: Draft): Generator<Problem> {
-  const section = ["authentication", "oidc"];
-  for (const [name, issuer] of Object.entries(asMap(valueAt(draft, section)))) {
+  for (const [name, issuer] of Object.entries(mapAt(draft.written, ...oidc))) {
     for (const key of ["usernamePrefix", "groupsPrefix"]) {
       if (asMap(issuer)[key] !== "") continue;
       yield problemAt(
-        [...section, name, key],
+        [...oidc, name, key],
         `is empty, which could mean two things. Write "-" for no prefix, or remove it for ${quote(`${name}:`)}.`,
       );
     }
@@ -71,9 +73,9 @@ function* serviceNames(draft: Draft): Generator<Problem> {
   }
 }
 
-/** These flags are the user's own until a key needs them. */
-function* displacedFlags(draft: Draft): Generator<Problem> {
-  const isSet = (key: string): boolean => !isBlank(valueAt(draft, key.split(".")));
+/** The user may set these flags, unless a key makes Keelson set them. */
+function* conflictingFlags(draft: Draft): Generator<Problem> {
+  const isSet = (key: string): boolean => !isBlank(valueAt(draft.written, ...key.split(".")));
   const { enforce, warn, audit } = podSecurity.safeParse(draft.written.podSecurity).data ?? {};
   const checksPods = [enforce, warn, audit].some((level) => level && level !== "privileged");
   const claims = [
@@ -86,16 +88,12 @@ function* displacedFlags(draft: Draft): Generator<Problem> {
       checksPods,
     ],
   ] as const;
-  for (const { key: written, name, value } of writtenFlags(
-    valueAt(draft, ["apiServer", "extraArgs"]),
-  )) {
+  const path = ["apiServer", "extraArgs"];
+  for (const { key: written, name, value } of writtenFlags(valueAt(draft.written, ...path))) {
     const flag = `${name}=${String(value)}`;
     for (const [key, pattern, isUsed] of claims) {
       if (!isUsed || !pattern.test(flag)) continue;
-      yield problemAt(
-        ["apiServer", "extraArgs", written],
-        `clashes with ${key}. Remove one of them.`,
-      );
+      yield problemAt([...path, written], `clashes with ${key}. Remove one of them.`);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { asMap, type Check, type Draft } from "../draft.ts";
+import { asMap, type Check, type Draft, mapAt } from "../draft.ts";
 import { isMap } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -6,7 +6,7 @@ import { isBlank } from "../schema/fields.ts";
 export const imageChecks: Check[] = [passwords, mirrorAuthority, hubAlias];
 
 function* passwords({ written }: Draft): Generator<Problem> {
-  for (const [registry, login] of Object.entries(asMap(asMap(written.images).credentials))) {
+  for (const [registry, login] of Object.entries(mapAt(written.images, "credentials"))) {
     // To `keelson check`, an encrypted value is there but blank.
     if (!isMap(login) || Object.hasOwn(login, "password")) continue;
     const path = ["images", "credentials", registry, "password"];
@@ -29,7 +29,7 @@ function* mirrorAuthority({ written }: Draft): Generator<Problem> {
 }
 
 function* hubAlias({ written }: Draft): Generator<Problem> {
-  for (const name of Object.keys(asMap(asMap(written.mirrors).registries))) {
+  for (const name of Object.keys(mapAt(written.mirrors, "registries"))) {
     if (!/^(index\.docker\.io|hub\.docker\.com)$/i.test(name)) continue;
     yield problemAt(
       ["mirrors", "registries", name],

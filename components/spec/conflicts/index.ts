@@ -2,49 +2,63 @@ import type { Draft } from "../draft.ts";
 import type { Problem } from "../problems.ts";
 import { addonChecks } from "./addons.ts";
 import { backupChecks } from "./backup.ts";
-import { bootstrapChecks } from "./bootstrap.ts";
+import { checkBootstrapTokens } from "./bootstrap.ts";
+import { cloudChecks } from "./cloud.ts";
 import { containerdConfigChecks } from "./containerd-config.ts";
 import { dnsChecks } from "./dns.ts";
+import { dualStackChecks } from "./dual-stack.ts";
 import { etcdChecks } from "./etcd.ts";
 import { flagChecks } from "./flags/index.ts";
 import { identityChecks } from "./identity.ts";
 import { imageChecks } from "./images.ts";
 import { kubeProxyConfigChecks } from "./kube-proxy-config.ts";
-import { kubeletConfigChecks } from "./kubelet-config.ts";
-import { metricsChecks } from "./metrics.ts";
+import { checkKubeletConfig } from "./kubelet-config.ts";
+import { checkKubeletVersions } from "./kubelet-versions.ts";
+import { checkKubelet } from "./kubelet.ts";
+import { checkMetrics } from "./metrics.ts";
+import { networkModeChecks } from "./network-modes.ts";
 import { networkChecks } from "./network.ts";
+import { checkConfirmNodeRemoval } from "./node-removal.ts";
 import { nodeChecks } from "./node.ts";
 import { pkiChecks } from "./pki.ts";
-import { proxyChecks } from "./proxy.ts";
-import { restoreChecks } from "./restore.ts";
-import { rotationChecks } from "./rotation.ts";
+import { checkProxy } from "./proxy.ts";
+import { checkRestore } from "./restore.ts";
+import { checkRotation } from "./rotation.ts";
+import { checkRuntimes } from "./runtimes.ts";
 import { serverChecks } from "./servers.ts";
-import { vpaChecks } from "./vpa.ts";
+import { checkVpa } from "./vpa.ts";
 
 const checks = [
   nodeChecks,
-  kubeletConfigChecks,
+  checkConfirmNodeRemoval,
+  checkKubelet,
+  checkKubeletVersions,
+  checkRuntimes,
+  checkKubeletConfig,
   kubeProxyConfigChecks,
   containerdConfigChecks,
   networkChecks,
+  dualStackChecks,
+  networkModeChecks,
+  cloudChecks,
   serverChecks,
   identityChecks,
   dnsChecks,
   pkiChecks,
-  rotationChecks,
-  bootstrapChecks,
+  checkRotation,
+  checkBootstrapTokens,
   etcdChecks,
   flagChecks,
   backupChecks,
-  restoreChecks,
-  metricsChecks,
+  checkRestore,
+  checkMetrics,
   imageChecks,
-  proxyChecks,
-  vpaChecks,
+  checkProxy,
+  checkVpa,
   addonChecks,
 ].flat();
 
-/** Problems between values that are each fine alone. */
+/** Problems between values that are each valid alone. */
 export function findConflicts(draft: Draft): Problem[] {
   return checks.flatMap((check) => [...check(draft)]);
 }

@@ -2,7 +2,7 @@ import { splitHostPort } from "../addresses.ts";
 import { checkFields } from "../config-files/check-fields.ts";
 import { secondsOf } from "../config-files/field-types.ts";
 import { kubeProxyConfig } from "../config-files/kube-proxy-fields.ts";
-import { asMap, type Check, type Draft, livingNodes, versionOf } from "../draft.ts";
+import { asMap, type Check, type Draft, livingNodes, mapAt, versionOf } from "../draft.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { minorsBetween } from "../versions.ts";
@@ -12,12 +12,11 @@ export const kubeProxyConfigChecks: Check[] = [
   localTraffic,
   syncPeriods,
   nodePorts,
-  oneNodesAddress,
+  bindAddresses,
 ];
 
 const path = ["kubeProxy", "config"];
-const configOf = ({ written }: Draft): Record<string, unknown> =>
-  asMap(asMap(written.kubeProxy).config);
+const configOf = ({ written }: Draft): Record<string, unknown> => mapAt(written, ...path);
 
 /** Every node runs the cluster's version of kube-proxy, a pinned one too. */
 function fieldsAndTypes(draft: Draft): Iterable<Problem> {
@@ -62,8 +61,8 @@ function* nodePorts(draft: Draft): Generator<Problem> {
   );
 }
 
-/** All nodes share the file, so kube-proxy would start on that node and on no other. */
-function* oneNodesAddress(draft: Draft): Generator<Problem> {
+/** All nodes share the file, so with one node's address kube-proxy would start on no other. */
+function* bindAddresses(draft: Draft): Generator<Problem> {
   const nodes = livingNodes(draft);
   for (const key of ["healthzBindAddress", "metricsBindAddress"]) {
     const written = configOf(draft)[key];

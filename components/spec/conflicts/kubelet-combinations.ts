@@ -1,35 +1,36 @@
 import { secondsOf } from "../config-files/field-types.ts";
-import { asMap, type Draft, soundFields } from "../draft.ts";
+import { evictionSignals } from "../config-files/kubelet-fields.ts";
+import { asMap, type Draft, flagsIn, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { defaultShutdownPeriod } from "../resolve-kubelet.ts";
 import { isBlank, onOrOff } from "../schema/fields.ts";
 import { shutdownFields } from "../schema/kubelet.ts";
 import { ipv6Fields } from "../schema/network.ts";
-import { flagsIn, type Kubelet, kubeletsOf } from "./kubelet-layers.ts";
+import { type Kubelet, kubeletsOf } from "./kubelet-layers.ts";
 
 type Rule = (kubelet: Kubelet, draft: Draft) => Iterable<Problem>;
 
 const rules: Rule[] = [
   podsAndAddresses,
-  imageCollection,
+  imageGcThresholds,
   softEviction,
   shutdownPeriods,
   staticPolicies,
   enforcement,
   parallelPulls,
   heartbeat,
-  tokenLogins,
+  webhookAuthentication,
 ];
 
-/** Fields of `kubelet.config` that are each fine alone, but not beside the rest or Keelson's own. */
+/** Fields of `kubelet.config` that are each valid alone, but not beside the rest or Keelson's own. */
 export function kubeletCombinations(draft: Draft): Problem[] {
   return kubeletsOf(draft).flatMap((kubelet) => rules.flatMap((rule) => [...rule(kubelet, draft)]));
 }
 
-const numberOr = (value: unknown, usual: number): number =>
-  typeof value === "number" ? value : usual;
+const numberOr = (value: unknown, fallback: number): number =>
+  typeof value === "number" ? value : fallback;
 
-const usualMaxPods = 110;
+const defaultMaxPods = 110;
 
 /** The scheduler would send pods to a node that has no address for them. */
 function* podsAndAddresses(kubelet: Kubelet, { network, written }: Draft): Generator<Problem> {
@@ -38,10 +39,10 @@ function* podsAndAddresses(kubelet: Kubelet, { network, written }: Draft): Gener
   const { ipv6 } = asMap(written.network);
   const masks = [
     ["network.nodeMaskSize", 32, network.nodeMaskSize],
-    ["network.ipv6.nodeMaskSize", 128, soundFields(ipv6Fields, ipv6).nodeMaskSize],
+    ["network.ipv6.nodeMaskSize", 128, validFields(ipv6Fields, ipv6).nodeMaskSize],
   ] as const;
   const asked = numberOr(kubelet.config("maxPods"), 0);
-  const pods = asked || usualMaxPods;
+  const pods = asked || defaultMaxPods;
   for (const [key, bits, mask] of masks) {
     if (mask === undefined) continue;
     // The range's first address and the gateway's are taken, and in IPv4 the last.
@@ -54,7 +55,7 @@ function* podsAndAddresses(kubelet: Kubelet, { network, written }: Draft): Gener
   }
 }
 
-function* imageCollection(kubelet: Kubelet): Generator<Problem> {
+function* imageGcThresholds(kubelet: Kubelet): Generator<Problem> {
   const [highKey, lowKey] = ["imageGCHighThresholdPercent", "imageGCLowThresholdPercent"];
   const high = numberOr(kubelet.config(highKey), 85);
   const low = numberOr(kubelet.config(lowKey), 80);
@@ -65,18 +66,9 @@ function* imageCollection(kubelet: Kubelet): Generator<Problem> {
   );
 }
 
-const softSignals = [
-  "memory",
-  "allocatableMemory",
-  "pid",
-  "nodefs",
-  "imagefs",
-  "containerfs",
-].flatMap((resource) => [`${resource}.available`, `${resource}.inodesFree`]);
-
 function* softEviction(kubelet: Kubelet): Generator<Problem> {
   if (isBlank(kubelet.config("evictionSoft")) || kubelet.hasFlag("eviction-soft")) return;
-  for (const signal of softSignals) {
+  for (const signal of evictionSignals.split(/\s+/)) {
     const { path, value } = kubelet.find("config", "evictionSoft", signal);
     const isOff = isBlank(value) || value === "0%" || value === "100%";
     if (isOff || !isBlank(kubelet.config("evictionSoftGracePeriod", signal))) continue;
@@ -87,24 +79,20 @@ function* softEviction(kubelet: Kubelet): Generator<Problem> {
   }
 }
 
-/** Keelson sets both periods, so one that is overridden meets Keelson's other. */
+/** Keelson sets both periods, so an overridden period is compared with Keelson's other period. */
 function* shutdownPeriods(kubelet: Kubelet): Generator<Problem> {
   const [wholeKey, criticalKey] = ["shutdownGracePeriod", "shutdownGracePeriodCriticalPods"];
   const byPriority = kubelet.config("shutdownGracePeriodByPodPriority");
-  if (
-    [kubelet.config(wholeKey), kubelet.config(criticalKey), byPriority].every(
-      (value) => value === undefined,
-    )
-  )
-    return;
-  const own = soundFields(shutdownFields, {
+  const overrides = [kubelet.config(wholeKey), kubelet.config(criticalKey), byPriority];
+  if (overrides.every((value) => value === undefined)) return;
+  const own = validFields(shutdownFields, {
     gracePeriod: kubelet.find("shutdown", "gracePeriod").value,
     criticalPodsGracePeriod: kubelet.find("shutdown", "criticalPodsGracePeriod").value,
   });
   const ownWhole = parseInt(own.gracePeriod ?? defaultShutdownPeriod);
   const ownCritical = secondsOf(own.criticalPodsGracePeriod) ?? Math.floor(ownWhole / 3);
-  const read = (key: string, usual: number): number | undefined =>
-    kubelet.config(key) === undefined ? usual : secondsOf(kubelet.config(key) ?? "0");
+  const read = (key: string, fallback: number): number | undefined =>
+    kubelet.config(key) === undefined ? fallback : secondsOf(kubelet.config(key) ?? "0");
   const [whole, critical] = [read(wholeKey, ownWhole), read(criticalKey, ownCritical)];
   if (whole === undefined || critical === undefined) return;
   if (Array.isArray(byPriority) && byPriority.length > 0 && whole + critical > 0) {
@@ -133,12 +121,9 @@ function* staticPolicies(kubelet: Kubelet): Generator<Problem> {
       "is static, which needs some CPU kept from pods. Set kubelet.kubeReserved.cpu, kubelet.systemReserved.cpu or reservedSystemCPUs.",
     );
   }
-  const isStatic = kubelet.config("memoryManagerPolicy") === "Static";
-  if (
-    isStatic &&
-    isBlank(kubelet.config("reservedMemory")) &&
-    !kubelet.hasFlag("reserved-memory")
-  ) {
+  const reservesMemory = (): boolean =>
+    !isBlank(kubelet.config("reservedMemory")) || kubelet.hasFlag("reserved-memory");
+  if (kubelet.config("memoryManagerPolicy") === "Static" && !reservesMemory()) {
     yield kubelet.problem(
       "memoryManagerPolicy",
       "is Static, which needs some memory kept from pods. Add reservedMemory.",
@@ -175,7 +160,7 @@ function* parallelPulls(kubelet: Kubelet): Generator<Problem> {
 /** The controller manager's default from 1.32. */
 const nodeMonitorGraceSeconds = 50;
 
-/** Such a node starts Ready, and is taken for dead only after its gate has passed. */
+/** A node with too long a lease starts Ready, and turns NotReady only after its health check has passed. */
 function* heartbeat(kubelet: Kubelet, { written }: Draft): Generator<Problem> {
   const renewal = numberOr(kubelet.config("nodeLeaseDurationSeconds"), 0) / 4;
   if (renewal < nodeMonitorGraceSeconds) return;
@@ -190,7 +175,7 @@ function* heartbeat(kubelet: Kubelet, { written }: Draft): Generator<Problem> {
   );
 }
 
-function* tokenLogins(kubelet: Kubelet, { written, vpa }: Draft): Generator<Problem> {
+function* webhookAuthentication(kubelet: Kubelet, { written, vpa }: Draft): Generator<Problem> {
   const { path, value } = kubelet.find("config", "authentication", "webhook", "enabled");
   if (value !== false) return;
   if (onOrOff.safeParse(asMap(written.metricsServer).enabled).data ?? vpa.enabled) {

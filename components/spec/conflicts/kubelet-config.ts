@@ -1,36 +1,31 @@
 import { checkFields, type Program } from "../config-files/check-fields.ts";
 import { kubeletConfig } from "../config-files/kubelet-fields.ts";
-import { asMap, type Check, type Draft, livingNodes, versionOf } from "../draft.ts";
-import { isMap } from "../json.ts";
+import { type Draft, livingNodes, mapAt, versionOf } from "../draft.ts";
 import { firstAtEachPath, formatPath, type Problem } from "../problems.ts";
 import { findRelease } from "../versions.ts";
 import { kubeletCombinations } from "./kubelet-combinations.ts";
 
-export const kubeletConfigChecks: Check[] = [
-  (draft) => firstAtEachPath([...fieldsAndTypes(draft), ...kubeletCombinations(draft)]),
-];
+export function checkKubeletConfig(draft: Draft): Problem[] {
+  return firstAtEachPath([...fieldsAndTypes(draft), ...kubeletCombinations(draft)]);
+}
 
 function* fieldsAndTypes(draft: Draft): Generator<Problem> {
   const { written } = draft;
-  const shared = asMap(asMap(written.kubelet).config);
+  const shared = mapAt(written, "kubelet", "config");
   const cluster = { name: "kubelet", version: versionOf(draft), versionKey: "kubernetesVersion" };
   yield* checkFields(kubeletConfig, shared, ["kubelet", "config"], cluster);
 
   for (const { name, kubernetesVersion: pin } of livingNodes(draft)) {
-    const { config } = asMap(asMap(asMap(written.nodes)[name]).kubelet);
+    const path = ["nodes", name, "kubelet", "config"];
+    const config = mapAt(written, ...path);
     const versionKey = formatPath(["nodes", name, "kubernetesVersion"]);
     const program: Program =
       pin && findRelease(pin) ? { ...cluster, version: pin, versionKey } : cluster;
-    if (isMap(config)) {
-      yield* checkFields(kubeletConfig, config, ["nodes", name, "kubelet", "config"], program);
-    }
+    yield* checkFields(kubeletConfig, config, path, program);
     if (program === cluster) continue;
-    const inherited = Object.entries(shared).filter(([key]) => asMap(config)[key] !== null);
-    yield* checkFields(
-      kubeletConfig,
-      Object.fromEntries(inherited),
-      ["kubelet", "config"],
-      program,
+    const inherited = Object.fromEntries(
+      Object.entries(shared).filter(([key]) => config[key] !== null),
     );
+    yield* checkFields(kubeletConfig, inherited, ["kubelet", "config"], program);
   }
 }

@@ -1,55 +1,36 @@
-import { asMap, type Draft, livingNodes, soundFields } from "../draft.ts";
+import { asMap, type Draft, flagsIn, livingNodes, valueAt } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
-import { flags } from "../schema/flags.ts";
 
-interface Layer {
-  readonly path: Path;
-  readonly section: unknown;
-  readonly flags: Record<string, unknown>;
-}
-
-interface Found {
+/** A value as written, and its place in the stack file. */
+interface Setting {
   readonly path: Path;
   readonly value: unknown;
 }
 
-const extraArgs = flags({});
-
-export function flagsIn(section: unknown): Record<string, unknown> {
-  return soundFields({ extraArgs }, section).extraArgs ?? {};
-}
-
-const layerOf = (path: Path, section: unknown): Layer => ({
-  path,
-  section,
-  flags: flagsIn(section),
-});
-
 /** One for each node with a `kubelet` section of its own, and one for all the rest. */
 export function kubeletsOf(draft: Draft): Kubelet[] {
-  const cluster = layerOf(["kubelet"], draft.written.kubelet);
-  const sections = livingNodes(draft).map(
-    ({ name }) => [name, asMap(asMap(draft.written.nodes)[name]).kubelet] as const,
-  );
-  const own = sections
-    .filter(([, section]) => !isBlank(section))
-    .map(([name, section]) => new Kubelet([layerOf(["nodes", name, "kubelet"], section), cluster]));
-  return own.length < sections.length ? [new Kubelet([cluster]), ...own] : own;
+  const nodes = livingNodes(draft);
+  const own = nodes
+    .filter(({ name }) => !isBlank(valueAt(draft.written, "nodes", name, "kubelet")))
+    .map(({ name }) => new Kubelet(draft, name));
+  return own.length < nodes.length ? [new Kubelet(draft), ...own] : own;
 }
 
 /** A node's `kubelet` section over the cluster's, as written, so that a problem can name its place. */
 export class Kubelet {
-  readonly #layers: Layer[];
+  /** The `kubelet` sections, the node's first. */
+  readonly layers: readonly Setting[];
 
-  constructor(layers: Layer[]) {
-    this.#layers = layers;
+  constructor({ written }: Draft, node?: string) {
+    const paths = [...(node === undefined ? [] : [["nodes", node, "kubelet"]]), ["kubelet"]];
+    this.layers = paths.map((path) => ({ path, value: valueAt(written, ...path) }));
   }
 
-  /** The place that wins. A null in `config` wins too. */
-  find(...steps: string[]): Found {
-    for (const { path, section } of this.#layers) {
+  /** The setting from the first layer that has one. In `config`, a null counts as set. */
+  find(...steps: string[]): Setting {
+    for (const { path, value: section } of this.layers) {
       const value = steps.reduce(
         (outer, step, index) => (index > 1 && outer === null ? null : asMap(outer)[step]),
         section,
@@ -64,11 +45,10 @@ export class Kubelet {
     return this.find("config", ...steps).value;
   }
 
-  /** Whether a flag starts so. It outranks the file, so a rule about the file cannot judge. */
-  hasFlag(start: string): boolean {
-    return this.#layers.some((each) =>
-      Object.keys(each.flags).some((name) => name.startsWith(start)),
-    );
+  /** Whether a flag's name has this prefix. Flags override the file, whose checks then do not apply. */
+  hasFlag(prefix: string): boolean {
+    const names = this.layers.flatMap(({ value }) => Object.keys(flagsIn(value)));
+    return names.some((name) => name.startsWith(prefix));
   }
 
   problem(field: string, message: string): Problem {

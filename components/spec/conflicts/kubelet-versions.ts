@@ -1,12 +1,10 @@
 import semver from "semver";
-import { type Check, type Draft, type DraftNode, livingNodes } from "../draft.ts";
+import { type Draft, type DraftNode, livingNodes } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { kubernetesVersion } from "../schema/sources.ts";
 import { findRelease, kubeletSkew, minorsBetween, supportedMinors } from "../versions.ts";
 
-export const kubeletVersionChecks: Check[] = [pinnedKubelets];
-
-function* pinnedKubelets(draft: Draft): Generator<Problem> {
+export function* checkKubeletVersions(draft: Draft): Generator<Problem> {
   const cluster = kubernetesVersion.safeParse(draft.written.kubernetesVersion).data;
   for (const node of livingNodes(draft)) {
     const message = explainPin(node, cluster);

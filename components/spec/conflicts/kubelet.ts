@@ -1,19 +1,14 @@
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Draft, validFields, valueAt } from "../draft.ts";
 import { isMap, type Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { defaultShutdownPeriod } from "../resolve-kubelet.ts";
 import { isBlank } from "../schema/fields.ts";
 import { writtenFlags } from "../schema/flags.ts";
 import { kubeletFields, shutdownFields } from "../schema/kubelet.ts";
-
-/** One `kubelet` section as written. */
-interface Layer {
-  readonly path: Path;
-  readonly written: Record<string, unknown>;
-}
+import { Kubelet } from "./kubelet-layers.ts";
 
 /** A key, its flag, and its places in KubeletConfiguration. Maps are compared entry by entry. */
-const twins = [
+const equivalents = [
   ["systemReserved", "system-reserved", "systemReserved"],
   ["kubeReserved", "kube-reserved", "kubeReserved"],
   ["eviction.hard", "eviction-hard", "evictionHard"],
@@ -37,65 +32,54 @@ const twins = [
   ["controllerAttachDetach", "enable-controller-attach-detach", "enableControllerAttachDetach"],
 ] as const;
 
-export const kubeletChecks: Check[] = [kubeletConflicts];
-
 /** Each node sees the cluster's section, whose problems are named only once. */
-function kubeletConflicts({ written }: Draft): Iterable<Problem> {
-  const cluster = { path: ["kubelet"], written: asMap(written.kubelet) };
-  const isExternal = asMap(written.cloud).provider === "external";
-  const problems = Object.entries(asMap(written.nodes)).flatMap(([name, node]) => {
-    const { kubelet, providerId } = asMap(node);
-    const layers = [{ path: ["nodes", name, "kubelet"], written: asMap(kubelet) }, cluster];
+export function checkKubelet(draft: Draft): Iterable<Problem> {
+  const { nodes, cloud } = draft.written;
+  const isExternal = asMap(cloud).provider === "external";
+  const problems = Object.entries(asMap(nodes)).flatMap(([name, node]) => {
+    const kubelet = new Kubelet(draft, name);
+    const hasId = !isBlank(asMap(node).providerId);
     const idKey = ["nodes", name, "providerId"];
     return [
-      ...setTwice(layers),
-      ...(isExternal ? rivals(layers, ["cloud", "provider"], "cloud-provider", []) : []),
-      ...(isBlank(providerId) ? [] : rivals(layers, idKey, "provider-id", [["providerID"]])),
-      ...lockWithoutFile(layers),
-      ...criticalPeriodTooLong(layers),
+      ...setTwice(kubelet),
+      ...(isExternal ? overridesOf(kubelet, ["cloud", "provider"], "cloud-provider", []) : []),
+      ...(hasId ? overridesOf(kubelet, idKey, "provider-id", [["providerID"]]) : []),
+      ...lockWithoutFile(kubelet),
+      ...criticalPeriodTooLong(kubelet),
     ];
   });
   return new Map(problems.map((problem) => [problem.path + problem.message, problem])).values();
 }
 
-/** The first layer that sets a key, and so wins. */
-function find(layers: Layer[], key: string): { path: Path; value: unknown } | undefined {
-  const steps = key.split(".");
-  return layers
-    .map(({ path, written }) => ({
-      path: [...path, ...steps],
-      value: steps.reduce<unknown>((value, step) => asMap(value)[step], written),
-    }))
-    .find(({ value }) => !isBlank(value));
-}
-
-function* setTwice(layers: Layer[]): Generator<Problem> {
-  for (const layer of layers) {
-    for (const [key, flag, ...fields] of twins) {
-      const { path, value } = find([layer], key) ?? {};
-      if (!path) continue;
+function* setTwice(kubelet: Kubelet): Generator<Problem> {
+  for (const layer of kubelet.layers) {
+    for (const [key, flag, ...fields] of equivalents) {
+      const steps = key.split(".");
+      const value = valueAt(layer.value, ...steps);
+      if (isBlank(value)) continue;
       const entries = Object.entries(asMap(value)).filter(([, item]) => !isBlank(item));
       for (const entry of isMap(value) ? entries.map(([name]) => [name]) : [[]]) {
         const places = fields.map((field) => [field, ...entry]);
-        yield* rivals(layers, [...path, ...entry], flag, places);
+        yield* overridesOf(kubelet, [...layer.path, ...steps, ...entry], flag, places);
       }
     }
   }
 }
 
-function* rivals(
-  layers: Layer[],
+/** Refuses the flag and the places in `config` that would override `key`. */
+function* overridesOf(
+  { layers }: Kubelet,
   key: Path,
   flag: string | undefined,
   places: string[][],
 ): Generator<Problem> {
   const message = `would override ${formatPath(key)}. Keep one of them.`;
-  for (const { path, written } of layers) {
-    for (const rival of writtenFlags(written.extraArgs)) {
-      if (rival.name === flag) yield problemAt([...path, "extraArgs", rival.key], message);
+  for (const { path, value: section } of layers) {
+    for (const written of writtenFlags(asMap(section).extraArgs)) {
+      if (written.name === flag) yield problemAt([...path, "extraArgs", written.key], message);
     }
     for (const [field = "", entry] of places) {
-      const value = asMap(written.config)[field];
+      const value = valueAt(section, "config", field);
       if (entry !== undefined && isMap(value)) {
         if (entry in value) yield problemAt([...path, "config", field, entry], message);
       } else if (value !== undefined) {
@@ -105,24 +89,24 @@ function* rivals(
   }
 }
 
-function* lockWithoutFile(layers: Layer[]): Generator<Problem> {
-  const exit = find(layers, "exitOnLockContention");
-  if (!exit || find(layers, "lockFile")) return;
-  if (kubeletFields.exitOnLockContention.safeParse(exit.value).data) {
-    yield problemAt(exit.path, "needs a lock file. Set lockFile, as in /run/lock/kubelet.lock.");
+function* lockWithoutFile(kubelet: Kubelet): Generator<Problem> {
+  const { path, value } = kubelet.find("exitOnLockContention");
+  if (value === undefined || kubelet.find("lockFile").value !== undefined) return;
+  if (kubeletFields.exitOnLockContention.safeParse(value).data) {
+    yield problemAt(path, "needs a lock file. Set lockFile, as in /run/lock/kubelet.lock.");
   }
 }
 
-function* criticalPeriodTooLong(layers: Layer[]): Generator<Problem> {
-  const critical = find(layers, "shutdown.criticalPodsGracePeriod");
-  const whole = find(layers, "shutdown.gracePeriod");
-  const { gracePeriod, criticalPodsGracePeriod } = soundFields(shutdownFields, {
-    gracePeriod: whole?.value ?? defaultShutdownPeriod,
-    criticalPodsGracePeriod: critical?.value,
+function* criticalPeriodTooLong(kubelet: Kubelet): Generator<Problem> {
+  const critical = kubelet.find("shutdown", "criticalPodsGracePeriod");
+  const whole = kubelet.find("shutdown", "gracePeriod");
+  const { gracePeriod, criticalPodsGracePeriod } = validFields(shutdownFields, {
+    gracePeriod: whole.value ?? defaultShutdownPeriod,
+    criticalPodsGracePeriod: critical.value,
   });
-  if (!critical || !gracePeriod || !criticalPodsGracePeriod) return;
+  if (!gracePeriod || !criticalPodsGracePeriod) return;
   if (parseInt(criticalPodsGracePeriod) <= parseInt(gracePeriod)) return;
-  const name = whole ? formatPath(whole.path) : "the default gracePeriod";
+  const name = whole.value === undefined ? "the default gracePeriod" : formatPath(whole.path);
   yield problemAt(
     critical.path,
     `${criticalPodsGracePeriod} is longer than ${name}, ${gracePeriod}, of which it is a part. Shorten it, or lengthen that.`,

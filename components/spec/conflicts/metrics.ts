@@ -1,11 +1,9 @@
-import { type Check, type Draft, soundFields } from "../draft.ts";
+import { type Draft, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { metricsFields } from "../schema/metrics.ts";
 
-export const metricsChecks: Check[] = [idleScrapers];
-
-function* idleScrapers({ written }: Draft): Generator<Problem> {
-  const { enabled, scrapers = [] } = soundFields(metricsFields, written.metrics);
+export function* checkMetrics({ written }: Draft): Generator<Problem> {
+  const { enabled, scrapers = [] } = validFields(metricsFields, written.metrics);
   if (enabled === false && scrapers.length > 0) {
     yield problemAt(
       ["metrics", "scrapers"],

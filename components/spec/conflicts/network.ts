@@ -1,39 +1,29 @@
 import { isWithin, overlaps, parseRange } from "../addresses.ts";
-import { asMap, type Check, type Draft, livingNodes, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, livingNodes, validFields } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { floatingAddress } from "../schema/ip.ts";
 import { ipv6Fields } from "../schema/network.ts";
-import { cloudChecks } from "./cloud.ts";
-import { dualStackChecks } from "./dual-stack.ts";
-import { networkModeChecks } from "./network-modes.ts";
 import { nodeValues } from "./node-values.ts";
 
-export const networkChecks: Check[] = [
-  rangeOverlaps,
-  nodeRanges,
-  floatingAddressIsSpare,
-  ...dualStackChecks,
-  ...networkModeChecks,
-  ...cloudChecks,
-];
+export const networkChecks: Check[] = [rangeOverlaps, nodeRanges, floatingAddressIsSpare];
 
 /** The ranges and node addresses of IPv4 or IPv6. */
 interface Family {
   readonly section: Path;
   readonly written: Record<string, unknown>;
-  readonly sound: { podCidr?: string; nodeMaskSize?: number };
+  readonly valid: { podCidr?: string; nodeMaskSize?: number };
   readonly addressKey: "address" | "ipv6Address";
 }
 
 function familiesOf({ written, writtenRanges, network }: Draft): Family[] {
   const { ipv6 } = asMap(written.network);
   return [
-    { section: ["network"], written: writtenRanges, sound: network, addressKey: "address" },
+    { section: ["network"], written: writtenRanges, valid: network, addressKey: "address" },
     {
       section: ["network", "ipv6"],
       written: asMap(ipv6),
-      sound: soundFields(ipv6Fields, ipv6),
+      valid: validFields(ipv6Fields, ipv6),
       addressKey: "ipv6Address",
     },
   ];
@@ -68,8 +58,8 @@ function* rangeOverlaps(draft: Draft): Generator<Problem> {
 
 function* nodeRanges(draft: Draft): Generator<Problem> {
   const count = livingNodes(draft).length;
-  for (const { section, sound } of familiesOf(draft)) {
-    const { podCidr = "", nodeMaskSize: mask } = sound;
+  for (const { section, valid } of familiesOf(draft)) {
+    const { podCidr = "", nodeMaskSize: mask } = valid;
     const bits = parseRange(podCidr)?.bits;
     if (bits === undefined || mask === undefined) continue;
     const rangeKey = formatPath([...section, "podCidr"]);
@@ -87,7 +77,7 @@ function* nodeRanges(draft: Draft): Generator<Problem> {
 
 function* floatingAddressIsSpare(draft: Draft): Generator<Problem> {
   const { written, writtenRanges } = draft;
-  const { floatingAddress: address } = soundFields({ floatingAddress }, written.api);
+  const { floatingAddress: address } = validFields({ floatingAddress }, written.api);
   if (address === undefined) return;
   const refuse = (cause: string): Problem =>
     problemAt(

@@ -1,10 +1,10 @@
-import { type Draft, livingNodes, soundFields } from "../draft.ts";
+import { type Draft, livingNodes, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { deletionFields } from "../schema/deletion.ts";
 
-/** A confirmation that could stay beside its node would let a later slip through. */
-export function* confirmedNodesThatStay(draft: Draft): Generator<Problem> {
-  const { confirmNodeRemoval = [] } = soundFields(deletionFields, draft.written);
+/** A confirmation left beside its node would later confirm a removal by mistake. */
+export function* checkConfirmNodeRemoval(draft: Draft): Generator<Problem> {
+  const { confirmNodeRemoval = [] } = validFields(deletionFields, draft.written);
   const staying = livingNodes(draft).filter(({ name }) => confirmNodeRemoval.includes(name));
   if (staying.length === 0) return;
   yield problemAt(

@@ -1,14 +1,14 @@
-import { asMap, type Draft, livingNodes } from "../draft.ts";
+import { type Draft, livingNodes, valueAt } from "../draft.ts";
 import { isMap, type Path } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { nodeFields } from "../schema/nodes.ts";
 
-export interface NodeValue {
+interface NodeValue {
   readonly node: string;
   readonly path: Path;
   readonly isWritten: boolean;
-  /** Absent also if the schema refuses it. */
+  /** Undefined also if the schema refuses the value. */
   readonly value: string | undefined;
 }
 
@@ -17,28 +17,20 @@ export function nodeValues(
   draft: Draft,
   key: "address" | "ipv6Address" | "providerId",
 ): NodeValue[] {
-  const entries = asMap(draft.written.nodes);
-  return livingNodes(draft)
-    .map(({ name }) => [name, entries[name]] as const)
-    .filter(([, entry]) => isMap(entry))
-    .map(([node, entry]) => ({
-      node,
-      path: ["nodes", node, key],
-      isWritten: !isBlank(asMap(entry)[key]),
-      value: nodeFields[key].safeParse(asMap(entry)[key]).data,
-    }));
+  return livingNodes(draft).flatMap(({ name }) => {
+    const entry = valueAt(draft.written.nodes, name);
+    if (!isMap(entry)) return [];
+    const value = nodeFields[key].safeParse(entry[key]).data;
+    return [{ node: name, path: ["nodes", name, key], isWritten: !isBlank(entry[key]), value }];
+  });
 }
 
 export function* sharedValues(values: readonly NodeValue[], what: string): Generator<Problem> {
-  const owners = new Map<string, string>();
+  const byValue = Map.groupBy(values, ({ value }) => value);
   for (const { node, path, value } of values) {
-    if (value === undefined) continue;
-    const owner = owners.get(value);
-    if (owner === undefined) owners.set(value, formatPath([node]));
-    else
-      yield problemAt(
-        path,
-        `${value} already belongs to ${owner}. Give each node its own ${what}.`,
-      );
+    const owner = byValue.get(value)?.[0]?.node ?? node;
+    if (value === undefined || owner === node) continue;
+    const message = `${value} already belongs to ${formatPath([owner])}. Give each node its own ${what}.`;
+    yield problemAt(path, message);
   }
 }

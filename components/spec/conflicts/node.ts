@@ -1,19 +1,8 @@
 import { joinHostPort } from "../addresses.ts";
 import { type Check, type Draft, livingNodes } from "../draft.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
-import { kubeletChecks } from "./kubelet.ts";
-import { kubeletVersionChecks } from "./kubelet-versions.ts";
-import { confirmedNodesThatStay } from "./node-removal.ts";
-import { runtimeChecks } from "./runtimes.ts";
 
-export const nodeChecks: Check[] = [
-  controlPlaneSize,
-  sharedMachines,
-  confirmedNodesThatStay,
-  ...kubeletChecks,
-  ...kubeletVersionChecks,
-  ...runtimeChecks,
-];
+export const nodeChecks: Check[] = [controlPlaneSize, sharedMachines];
 
 function* controlPlaneSize({ nodes }: Draft): Generator<Problem> {
   // A misspelt role or `lost` leaves the count unknown.

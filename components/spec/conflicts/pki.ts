@@ -1,5 +1,5 @@
 import { createPrivateKey, type X509Certificate } from "node:crypto";
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, mapAt, validFields } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt, quote } from "../problems.ts";
 import {
@@ -11,7 +11,7 @@ import {
 import { certificateFields } from "../schema/pki-entries.ts";
 import { formatHours } from "../schema/pki-lifetime.ts";
 
-export const pkiChecks: Check[] = [renewal, ownAuthorities, namelessServers, borrowedIdentities];
+export const pkiChecks: Check[] = [renewal, ownAuthorities, namelessServers, reservedIdentities];
 
 interface OwnAuthority {
   readonly key: string;
@@ -31,8 +31,8 @@ function* renewal({ pki: { leafValidity, renewBefore } }: Draft): Generator<Prob
 function* ownAuthorities({ written }: Draft): Generator<Problem> {
   const earlier: OwnAuthority[] = [];
   for (const key of Object.values(authorityKeys)) {
-    const section = asMap(asMap(written.pki)[key]);
-    const { certificate = "", privateKey } = soundFields(authorityFields, section);
+    const section = mapAt(written.pki, key);
+    const { certificate = "", privateKey } = validFields(authorityFields, section);
     const chain = certificatesIn(certificate);
     const [signer] = chain;
     if (!signer) continue;
@@ -47,24 +47,24 @@ function* ownAuthorities({ written }: Draft): Generator<Problem> {
       );
     }
     const own = { key, signer, chain };
-    const relative = earlier.find((other) => vouchesFor(own, other) || vouchesFor(other, own));
-    if (relative) {
+    const related = earlier.find((other) => isInChainOf(own, other) || isInChainOf(other, own));
+    if (related) {
       yield problemAt(
         ["pki", key, "certificate"],
-        `shares a key with pki.${relative.key}, or one signed the other, so the clients of one would pass as the other's. Use separate CAs; they may have one root.`,
+        `shares a key with pki.${related.key}, or one signed the other, so the clients of one would pass as the other's. Use separate CAs; they may have one root.`,
       );
     }
     earlier.push(own);
   }
 }
 
-function vouchesFor({ signer: { publicKey } }: OwnAuthority, { chain }: OwnAuthority): boolean {
+function isInChainOf({ signer: { publicKey } }: OwnAuthority, { chain }: OwnAuthority): boolean {
   return chain.some((link) => link.publicKey.equals(publicKey) || link.verify(publicKey));
 }
 
 function* namelessServers({ written }: Draft): Generator<Problem> {
-  for (const [name, entry] of Object.entries(asMap(asMap(written.pki).certificates))) {
-    const { usages, hosts, services } = soundFields(certificateFields, entry);
+  for (const [name, entry] of Object.entries(mapAt(written.pki, "certificates"))) {
+    const { usages, hosts, services } = validFields(certificateFields, entry);
     if (usages?.includes("server") && hosts?.length === 0 && services?.length === 0) {
       yield problemAt(
         ["pki", "certificates", name],
@@ -74,13 +74,13 @@ function* namelessServers({ written }: Draft): Generator<Problem> {
   }
 }
 
-/** The users that have rights without a binding of the operator's, by the CA that vouches for them. */
+/** The users that have rights without a binding of the operator's, by the CA that signs for them. */
 const ownIdentities: Record<string, RegExp> = {
   ca: /^(system:|keelson:|kube-apiserver-kubelet-client$)/,
   frontProxyCa: /^front-proxy-client$/,
 };
 
-function* borrowedIdentities({ written }: Draft): Generator<Problem> {
+function* reservedIdentities({ written }: Draft): Generator<Problem> {
   const { users, certificates } = asMap(written.pki);
   function* check(path: Path, name: string, authority = ""): Generator<Problem> {
     if (!ownIdentities[authority]?.test(name)) return;
@@ -94,7 +94,7 @@ function* borrowedIdentities({ written }: Draft): Generator<Problem> {
     if (!name.includes(":")) yield* check(["pki", "users", name], name, "ca");
   }
   for (const [name, entry] of Object.entries(asMap(certificates))) {
-    const { usages, authority, commonName = name } = soundFields(certificateFields, entry);
+    const { usages, authority, commonName = name } = validFields(certificateFields, entry);
     if (usages?.includes("client"))
       yield* check(["pki", "certificates", name], commonName, authority);
   }

@@ -1,11 +1,9 @@
-import { asMap, type Check, type Draft } from "../draft.ts";
+import { asMap, type Draft } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { howToSetProxyPassword } from "../schema/proxy.ts";
 
-export const proxyChecks: Check[] = [login];
-
-function* login({ written }: Draft): Generator<Problem> {
+export function* checkProxy({ written }: Draft): Generator<Problem> {
   const proxy = asMap(written.proxy);
   // To `keelson check`, an encrypted value is there but blank.
   const hasPassword = Object.hasOwn(proxy, "password");

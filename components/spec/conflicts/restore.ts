@@ -1,11 +1,9 @@
-import type { Check, Draft } from "../draft.ts";
+import type { Draft } from "../draft.ts";
 import { isMap } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 
-export const restoreChecks: Check[] = [oneSource];
-
-function* oneSource({ written: { restore } }: Draft): Generator<Problem> {
+export function* checkRestore({ written: { restore } }: Draft): Generator<Problem> {
   if (!isMap(restore)) return;
   const sources = [restore.snapshot, restore.file].filter((source) => !isBlank(source));
   if (sources.length === 0) {

@@ -1,13 +1,11 @@
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Draft, validFields } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { rotatingKeys } from "../rotation.ts";
 import { stepFields } from "../schema/rotation.ts";
 
-export const rotationChecks: Check[] = [firstGenerations];
-
-function* firstGenerations({ written }: Draft): Generator<Problem> {
+export function* checkRotation({ written }: Draft): Generator<Problem> {
   for (const key of rotatingKeys) {
-    const { generation, stage = "retire" } = soundFields(stepFields, asMap(written.rotation)[key]);
+    const { generation, stage = "retire" } = validFields(stepFields, asMap(written.rotation)[key]);
     if (generation !== 1 || stage === "retire") continue;
     yield problemAt(
       ["rotation", key],

@@ -1,5 +1,5 @@
 import { isWithin, splitHostPort } from "../addresses.ts";
-import { asMap, type Check, type Draft, soundFields } from "../draft.ts";
+import { asMap, type Check, type Draft, validFields } from "../draft.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt, quote } from "../problems.ts";
 import { ipv6Fields } from "../schema/network.ts";
@@ -45,7 +45,7 @@ function serversOf({ written }: Draft, mayBeService: boolean, ...places: string[
     .map(([path, host]) => ({ path, host, mayBeService }));
 }
 
-/** Those that a host dials by itself, outside any pod. */
+/** The servers that a host dials by itself, outside any pod. */
 function hostsServers(draft: Draft): Server[] {
   const mirrors = serversOf(draft, true, "mirrors.registries.*").map((mirror) => ({
     ...mirror,
@@ -60,7 +60,7 @@ function hostsServers(draft: Draft): Server[] {
 
 function* insideRanges(draft: Draft): Generator<Problem> {
   const { podCidr, serviceCidr } = draft.network;
-  const ipv6 = soundFields(ipv6Fields, asMap(draft.written.network).ipv6);
+  const ipv6 = validFields(ipv6Fields, asMap(draft.written.network).ipv6);
   const ranges = [
     ["network.podCidr", podCidr, "pods"],
     ["network.serviceCidr", serviceCidr, "Services"],
@@ -76,7 +76,7 @@ function* insideRanges(draft: Draft): Generator<Problem> {
       host: splitHostPort(server).host,
       mayBeService: path[1] === "stubDomains",
     }))
-    // conflicts/dns.ts names that loop.
+    // conflicts/dns.ts reports a nameserver that is cluster DNS itself.
     .filter(({ host }) => host !== dns);
   const servers = [
     ...nameservers,

@@ -1,9 +1,7 @@
-import type { Check, Draft } from "../draft.ts";
+import type { Draft } from "../draft.ts";
 import { type Problem, problemAt } from "../problems.ts";
 
-export const vpaChecks: Check[] = [autoscaler];
-
-function* autoscaler({ vpa }: Draft): Generator<Problem> {
+export function* checkVpa({ vpa }: Draft): Generator<Problem> {
   const { enabled, removeCrds, evictionRateBurst = 1, evictionRateLimit } = vpa;
   if (enabled && removeCrds) {
     yield problemAt(

@@ -4,14 +4,10 @@ import type { JsonObject } from "../json.ts";
 import { quote } from "../problems.ts";
 import { durationInSeconds } from "./duration.ts";
 import { listOf, mapOf, matching, onOrOff, section, text } from "./fields.ts";
-import { isDnsLabel } from "./names.ts";
+import { readDnsLabel } from "./names.ts";
 
 function label(what: string, longest: number): z.ZodType<string, string> {
-  return text((name, refuse) =>
-    isDnsLabel(name) && name.length <= longest
-      ? name
-      : refuse(`is not ${what}. Use at most ${longest} lower-case letters, digits or "-".`),
-  );
+  return text((name, refuse) => readDnsLabel(name, refuse, what, longest));
 }
 
 // Helm's limit for the name of a release.

@@ -11,7 +11,7 @@ export interface Retention {
 }
 
 export interface RetentionDefaults extends Retention {
-  readonly keeper: string;
+  readonly storage: string;
   readonly mostKept: number;
   readonly maxSizeInWords: string;
 }
@@ -21,17 +21,17 @@ type Fields = Record<Optional, z.ZodOptional<z.ZodType<number>>> &
   Record<"keepDaily" | "keepWeekly", z.ZodType<number>>;
 
 export function retentionFields(defaults: RetentionDefaults): Fields {
-  const { keeper, mostKept, keep, keepDaily, keepWeekly, maxSizeInWords } = defaults;
+  const { storage, mostKept, keep, keepDaily, keepWeekly, maxSizeInWords } = defaults;
   return {
     keep: wholeNumber(1, mostKept)
       .optional()
-      .describe(`How many of the newest snapshots ${keeper} keeps. Default: ${keep}.`),
+      .describe(`How many of the newest snapshots ${storage} keeps. Default: ${keep}.`),
     keepDaily: wholeNumber(0, 1000)
       .prefault(keepDaily)
-      .describe(`For how many days ${keeper} also keeps the day's last.`),
+      .describe(`For how many days ${storage} also keeps the day's last.`),
     keepWeekly: wholeNumber(0, 1000)
       .prefault(keepWeekly)
-      .describe(`For how many weeks ${keeper} also keeps the week's last.`),
+      .describe(`For how many weeks ${storage} also keeps the week's last.`),
     maxSize: sizeInBytes("1Mi", "1000Ti")
       .optional()
       .describe(

@@ -54,7 +54,7 @@ function credential(pattern: RegExp, fault: string): z.ZodType<string, string> {
 }
 
 const inBucket: RetentionDefaults = {
-  keeper: "the bucket",
+  storage: "the bucket",
   mostKept: 10_000,
   keep: 120,
   keepDaily: 30,

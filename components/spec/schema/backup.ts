@@ -5,7 +5,7 @@ import { durationAs } from "./duration.ts";
 import { onOrOff, section } from "./fields.ts";
 import { recoveryKey } from "./recovery-key.ts";
 
-/** Those that divide a day, so that the gap across midnight is like the others. */
+/** Only hours that divide a day, so that the gap across midnight is like the others. */
 const intervals = [1, 2, 3, 4, 6, 8, 12, 24];
 const choices = oneOf(intervals.map((hours) => `${hours}h`));
 
@@ -16,7 +16,7 @@ const interval = durationAs("6h", (seconds, quoted, refuse) =>
 );
 
 const onHosts: RetentionDefaults = {
-  keeper: "each control-plane host",
+  storage: "each control-plane host",
   mostKept: 1000,
   keep: 8,
   keepDaily: 7,

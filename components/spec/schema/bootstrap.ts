@@ -1,13 +1,9 @@
 import { z } from "zod";
 import { quote } from "../problems.ts";
 import { mapOf, section, text } from "./fields.ts";
-import { isDnsLabel } from "./names.ts";
+import { readDnsLabel } from "./names.ts";
 
-const tokenName = text((name, refuse) =>
-  isDnsLabel(name)
-    ? name
-    : refuse('is not a token\'s name. Use at most 63 lower-case letters, digits or "-".'),
-);
+const tokenName = text((name, refuse) => readDnsLabel(name, refuse, "a token's name"));
 
 const timeWithZone = z.iso.datetime({ offset: true });
 

@@ -1,4 +1,4 @@
-// The keys that stand between a slip and lost data.
+// The keys that guard against deleting data by mistake.
 import { listOf, onOrOff } from "./fields.ts";
 import { nodeName } from "./names.ts";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quote } from "../problems.ts";
 import { type Refuse, text } from "./fields.ts";
 
-function secondsOf(duration: string): number | undefined {
+function parseSeconds(duration: string): number | undefined {
   const parts = /^(?=.)(?:(\d+) ?d)?(?:(\d+) ?h)?(?:(\d+) ?m)?(?:(\d+) ?s)?$/.exec(duration);
   if (!parts) return undefined;
   const [, days = 0, hours = 0, minutes = 0, seconds = 0] = parts;
@@ -17,7 +17,7 @@ export function durationAs<T>(
   const fault = `is not a duration. Write it with units, as in ${examples}.`;
   return z.string({ error: fault }).pipe(
     text((written, refuse) => {
-      const seconds = secondsOf(written.trim());
+      const seconds = parseSeconds(written.trim());
       const quoted = quote(written);
       return seconds === undefined ? refuse(`${quoted} ${fault}`) : read(seconds, quoted, refuse);
     }),
@@ -25,7 +25,7 @@ export function durationAs<T>(
 }
 
 function between<T>(least: string, most: string, resolve: (seconds: number) => T): z.ZodType<T> {
-  const [shortest = 0, longest = 0] = [least, most].map(secondsOf);
+  const [shortest = 0, longest = 0] = [least, most].map(parseSeconds);
   return durationAs("30s, 10m or 1h30m", (seconds, quoted, refuse) =>
     seconds >= shortest && seconds <= longest
       ? resolve(seconds)

@@ -10,7 +10,7 @@ export type ExtraArgs = Record<string, FlagValue>;
 
 const scalars = [z.string(), z.number(), z.boolean(), z.null()] as const;
 
-/** Such a number has lost digits on the way here, or would be written with an exponent. */
+/** Whether a number has lost digits on the way here, or would be written with an exponent. */
 function isInexact(value: unknown): boolean {
   if (typeof value !== "number") return false;
   return Math.abs(value) > Number.MAX_SAFE_INTEGER || String(value).includes("e");

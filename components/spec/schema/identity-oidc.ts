@@ -2,7 +2,7 @@ import { z } from "zod";
 import { quote } from "../problems.ts";
 import { listOf, mapOf, matching, section, text } from "./fields.ts";
 import { certificateAuthority, httpsUrl } from "./identity-servers.ts";
-import { isDnsLabel } from "./names.ts";
+import { readDnsLabel } from "./names.ts";
 
 /** Users and groups with these prefixes hold rights that no issuer may hand out. */
 export const reservedPrefixes = ["system:", "keelson:"] as const;
@@ -22,9 +22,7 @@ const prefix = word.pipe(
 
 const issuerName = text((name, refuse) => {
   if (isReserved(`${name}:`)) return refuse("is a reserved name. Choose another.");
-  return isDnsLabel(name)
-    ? name
-    : refuse('is not a name for an issuer. Use at most 63 lower-case letters, digits or "-".');
+  return readDnsLabel(name, refuse, "a name for an issuer");
 });
 
 const issuer = section({

@@ -5,8 +5,6 @@ import { issuers } from "./identity-oidc.ts";
 import { certificateAuthority, httpsUrl } from "./identity-servers.ts";
 import { isDnsLabel } from "./names.ts";
 
-export { audit } from "./identity-audit.ts";
-
 // Kubernetes reads an authorizer's lifetime of zero as its default, which is minutes.
 const cacheLifetime = duration("1s", "24h");
 

@@ -27,7 +27,7 @@ export type ImageName = (typeof imageNames)[number];
 const pathPart = /^[a-z\d]+(([._]|__|-+)[a-z\d]+)*$/;
 
 /** Without a dot or a port, containerd takes the first part for an account on Docker Hub. */
-function normalisePlace(written: string): string | undefined {
+function normaliseRepository(written: string): string | undefined {
   const [first = "", ...path] = written.split("/");
   const host = registry.safeParse(first).data;
   const isHost = host !== undefined && /[.:]|^localhost$/.test(host);
@@ -35,9 +35,9 @@ function normalisePlace(written: string): string | undefined {
   return isValid ? [host, ...path].join("/") : undefined;
 }
 
-const place = text(
+const repositoryPrefix = text(
   (written, refuse) =>
-    normalisePlace(written.trim().replace(/\/$/, "")) ??
+    normaliseRepository(written.trim().replace(/\/$/, "")) ??
     refuse(
       `${quote(written)} is not a place for images. Write a registry and an optional lower-case path, without https://, as in registry.example/k8s.`,
     ),
@@ -46,7 +46,7 @@ const place = text(
 function readImage(written: string, refuse: Refuse): string {
   const [, name = "", tag = "", digest = ""] =
     /^([^/]+\/[^:@]+)(:\w[-\w.]{0,127})?(@sha256:[a-f\d]{64})?$/.exec(written.trim()) ?? [];
-  const repository = normalisePlace(name);
+  const repository = normaliseRepository(name);
   if (repository === undefined) {
     return refuse(
       `${quote(written)} is not an image's full name. Write it as in registry.example/team/name:1.2.3.`,
@@ -76,7 +76,7 @@ const login = section({
 });
 
 export const images = section({
-  registry: place
+  registry: repositoryPrefix
     .optional()
     .describe("Takes the place of each official image's registry, as in `registry.example/k8s`."),
   overrides: section(overrides as Record<ImageName, typeof override>)

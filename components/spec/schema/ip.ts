@@ -10,8 +10,6 @@ import {
 import { quote } from "../problems.ts";
 import { type Refuse, text } from "./fields.ts";
 
-type Text = z.ZodType<string, string>;
-
 const families = {
   ipv4: {
     example: "10.244.0.0/16",
@@ -25,33 +23,33 @@ const families = {
   },
 };
 
-function rangeOf(
+/** `need` is what a narrower range would be too small for. */
+export function cidrRange(
   family: keyof typeof families,
-): (widest: number, narrowest: number, need: string) => Text {
+  widest: number,
+  narrowest: number,
+  need: string,
+): z.ZodType<string, string> {
   const { example, unroutable, wrongFamily } = families[family];
-  return (widest, narrowest, need) =>
-    text((written, refuse) => {
-      const range = parseRange(written.trim());
-      if (!range) return refuse(`${quote(written)} is not a range. Write it as in ${example}.`);
-      const cidr = `${range.address.toString()}/${range.bits}`;
-      const sizes = `Use a range from /${widest} to /${narrowest}.`;
-      const reserved = unroutable.find((other) => overlaps(cidr, other));
-      if (range.address.kind() !== family) return refuse(`${cidr} ${wrongFamily}`);
-      if (cidr !== networkOf(range)) {
-        return refuse(`${cidr} has host bits set. Write ${networkOf(range)}.`);
-      }
-      if (range.bits < widest) return refuse(`${cidr} is too large. ${sizes}`);
-      if (range.bits > narrowest) return refuse(`${cidr} is too small for ${need}. ${sizes}`);
-      return reserved
-        ? refuse(`${cidr} overlaps ${reserved}, which is not routable. Use a private range.`)
-        : cidr;
-    });
+  return text((written, refuse) => {
+    const range = parseRange(written.trim());
+    if (!range) return refuse(`${quote(written)} is not a range. Write it as in ${example}.`);
+    const cidr = `${range.address.toString()}/${range.bits}`;
+    const sizes = `Use a range from /${widest} to /${narrowest}.`;
+    const reserved = unroutable.find((other) => overlaps(cidr, other));
+    if (range.address.kind() !== family) return refuse(`${cidr} ${wrongFamily}`);
+    if (cidr !== networkOf(range)) {
+      return refuse(`${cidr} has host bits set. Write ${networkOf(range)}.`);
+    }
+    if (range.bits < widest) return refuse(`${cidr} is too large. ${sizes}`);
+    if (range.bits > narrowest) return refuse(`${cidr} is too small for ${need}. ${sizes}`);
+    return reserved
+      ? refuse(`${cidr} overlaps ${reserved}, which is not routable. Use a private range.`)
+      : cidr;
+  });
 }
 
-export const ipv4Range = rangeOf("ipv4");
-export const ipv6Range = rangeOf("ipv6");
-
-function ordinary(address: Address, fix: string, refuse: Refuse): string {
+function readUnicast(address: Address, fix: string, refuse: Refuse): string {
   const use = specialUseOf(address);
   return use ? refuse(`${address.toString()} is ${use}. ${fix}`) : address.toString();
 }
@@ -69,7 +67,7 @@ export const nodeAddress = text((written, refuse) => {
     ? refuse(
         `${quote(written)} is IPv6. Use the node's IPv4 address; this one goes in ipv6Address.`,
       )
-    : ordinary(parsed, useReachable, refuse);
+    : readUnicast(parsed, useReachable, refuse);
 });
 
 export const nodeIpv6Address = text((written, refuse) => {
@@ -81,13 +79,13 @@ export const nodeIpv6Address = text((written, refuse) => {
   }
   return parsed.range() === "linkLocal"
     ? refuse(`${parsed.toString()} is link-local. Use a global or unique local address.`)
-    : ordinary(parsed, useReachable, refuse);
+    : readUnicast(parsed, useReachable, refuse);
 });
 
 export const floatingAddress = text((written, refuse) => {
   const parsed = parseAddress(written.trim());
   return parsed?.kind() === "ipv4"
-    ? ordinary(parsed, "Use a spare address on the control-plane nodes' segment.", refuse)
+    ? readUnicast(parsed, "Use a spare address on the control-plane nodes' segment.", refuse)
     : refuse(
         `${quote(written)} is not an IPv4 address. Write it without a port or a prefix length, as in 192.0.2.10.`,
       );

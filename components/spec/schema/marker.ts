@@ -6,7 +6,7 @@ import { normaliseTimestamp } from "./timestamp.ts";
 
 const fix = 'Use one line of at most 100 printable characters, as in "2030-01-31".';
 
-/** Each new value asks for some work once. So quotes around a date must not change the value. */
+/** Each new value triggers an operation once, so quotes around a date must not change the value. */
 export const marker = z
   .union([z.string(), z.number()], {
     error: ({ input }) => `is ${input === undefined ? "missing" : kindOf(input)}. ${fix}`,

@@ -30,6 +30,12 @@ export function normaliseHost(written: string): string | undefined {
   return parseAddress(written.trim())?.toString() ?? normaliseDomain(written);
 }
 
+export function readDnsLabel(name: string, refuse: Refuse, what: string, longest = 63): string {
+  return isDnsLabel(name) && name.length <= longest
+    ? name
+    : refuse(`is not ${what}. Use at most ${longest} lower-case letters, digits or "-".`);
+}
+
 export const domain = text(
   (value, refuse) =>
     normaliseDomain(value) ??

@@ -3,16 +3,16 @@ import { splitHostPort } from "../addresses.ts";
 import { quote } from "../problems.ts";
 import { ports } from "../topology.ts";
 import { listOf, type Refuse, section, text, wholeNumber } from "./fields.ts";
-import { floatingAddress, ipv4Range, ipv6Range } from "./ip.ts";
+import { cidrRange, floatingAddress } from "./ip.ts";
 import { domain, normaliseHost, subjectName } from "./names.ts";
 
 export const defaultRanges = { podCidr: "10.244.0.0/16", serviceCidr: "10.96.0.0/12" } as const;
 
 export const ipv6Fields = {
-  podCidr: ipv6Range(16, 124, "a node's pods").describe(
+  podCidr: cidrRange("ipv6", 16, 124, "a node's pods").describe(
     "The IPv6 range of pods, such as `fd12:3456:789a::/56`.",
   ),
-  serviceCidr: ipv6Range(108, 124, "Services").describe(
+  serviceCidr: cidrRange("ipv6", 108, 124, "Services").describe(
     "The IPv6 range of Services, /108 to /124.",
   ),
   nodeMaskSize: wholeNumber(16, 124)
@@ -21,10 +21,10 @@ export const ipv6Fields = {
 };
 
 export const networkFields = {
-  podCidr: ipv4Range(1, 30, "a node's pods")
+  podCidr: cidrRange("ipv4", 1, 30, "a node's pods")
     .prefault(defaultRanges.podCidr)
     .describe("The IPv4 range of pods. It may hold no node, and may not overlap `serviceCidr`."),
-  serviceCidr: ipv4Range(12, 28, "the tenth address, which cluster DNS takes")
+  serviceCidr: cidrRange("ipv4", 12, 28, "the tenth address, which cluster DNS takes")
     .prefault(defaultRanges.serviceCidr)
     .describe("The IPv4 range of Services, /12 to /28. DNS takes its tenth address."),
   clusterDomain: domain.prefault("cluster.local").describe("The DNS domain of Services."),

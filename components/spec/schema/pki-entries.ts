@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { quote } from "../problems.ts";
-import { listOf, mapOf, matching, section, text } from "./fields.ts";
+import { listOf, mapOf, matching, type Refuse, section, text } from "./fields.ts";
 import { isDnsLabel, subjectName } from "./names.ts";
 import { authorityKeys } from "./pki-authorities.ts";
 import { hours } from "./pki-lifetime.ts";
@@ -13,7 +13,7 @@ const entryName = matching(
 );
 
 /** X.509 allows 64 characters in a common name or an organization. */
-function readSubjectPart(value: string, refuse: (message: string) => never): string {
+function readSubjectPart(value: string, refuse: Refuse): string {
   return /^\P{C}{1,64}$/u.test(value) && value === value.trim()
     ? value
     : refuse(

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { JsonObject } from "../json.ts";
 import { listOf, mapOf, matching, type Section, section, text } from "./fields.ts";
 import { hostPath } from "./kubelet.ts";
-import { isDnsLabel, nodeName, readQualifiedKey } from "./names.ts";
+import { nodeName, readDnsLabel, readQualifiedKey } from "./names.ts";
 import { cores, size } from "./quantities.ts";
 
 export const runcShim = "io.containerd.runc.v2";
@@ -10,9 +10,7 @@ export const runcShim = "io.containerd.runc.v2";
 // With "runtime-" before it, the name is a label's, which may have 63 characters.
 const name = text((written, refuse) => {
   if (written === "runc") return refuse("is the built-in runtime. Choose another name.");
-  return isDnsLabel(written) && written.length <= 55
-    ? written
-    : refuse('is not a runtime\'s name. Use at most 55 lower-case letters, digits or "-".');
+  return readDnsLabel(written, refuse, "a runtime's name", 55);
 });
 
 export const runtimeFields = {

@@ -3,7 +3,7 @@ import { quote } from "../problems.ts";
 import { matching, onOrOff, type Refuse, section, text, wholeNumber } from "./fields.ts";
 import { normaliseHost } from "./names.ts";
 
-export const sshDefaults = { port: 22, user: "root" } as const;
+const sshDefaults = { port: 22, user: "root" } as const;
 
 const howToSet = "Set it with `pulumi config set --secret --path ssh.privateKey < FILE`.";
 

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { z } from "zod";
 import { compareText } from "../json.ts";
 import { quote } from "../problems.ts";
@@ -20,12 +21,11 @@ const volumeName = text((name, refuse) => {
 });
 
 const absolutePath = text((path, refuse) => {
-  const steps = path.split("/").filter((step) => step !== "" && step !== ".");
   if (controlCharacter.test(path)) {
     return refuse(`${quote(path)} holds a control character. Remove it.`);
   }
-  return path.startsWith("/") && !steps.includes("..")
-    ? `/${steps.join("/")}`
+  return path.startsWith("/") && !path.split("/").includes("..")
+    ? posix.resolve(path)
     : refuse(`${quote(path)} is not an absolute path. Start it with "/" and leave out "..".`);
 });
 
@@ -106,7 +106,4 @@ export const controllerManager = section(
   podFields("controllerManager", { cpu: "200m", memory: "128Mi" }),
 );
 export const scheduler = section(podFields("scheduler", { cpu: "100m", memory: "64Mi" }));
-export const etcd = section({
-  ...podFields("etcd"),
-  ...etcdFields,
-});
+export const etcd = section({ ...podFields("etcd"), ...etcdFields });

@@ -1,7 +1,7 @@
 import type { Check, Draft } from "../../draft.ts";
 import { type Problem, quote } from "../../problems.ts";
 import { nearest } from "../../schema/issues.ts";
-import { minorsBetween, releases } from "../../versions.ts";
+import { findRelease, minorsBetween } from "../../versions.ts";
 import { FlagSection } from "./section.ts";
 
 export const admissionChecks: Check[] = [unknownPlugins, enabledPlugins, disabledPlugins];
@@ -30,8 +30,7 @@ const inSomeMinors: Record<string, [string, string?]> = {
 };
 
 function* unknownPlugins(draft: Draft): Generator<Problem> {
-  const version = String(draft.written.kubernetesVersion).replace(/^v/, "");
-  const minor = releases.find((release) => version.startsWith(`${release.minor}.`))?.minor;
+  const minor = findRelease(String(draft.written.kubernetesVersion).replace(/^v/, ""))?.minor;
   if (minor === undefined) return;
   const recent = Object.entries(inSomeMinors).flatMap(([name, [first, last = minor]]) =>
     minorsBetween(first, minor) >= 0 && minorsBetween(minor, last) >= 0 ? [name] : [],
@@ -77,16 +76,16 @@ function* enabledPlugins(draft: Draft): Generator<Problem> {
 
 function* disabledPlugins(draft: Draft): Generator<Problem> {
   const flags = new FlagSection(draft, "apiServer");
-  const harms = new Map([
+  const reasons = new Map([
     ...(flags.items(enable) ?? []).map((name) => [name, `is in ${enable} too`] as const),
     ["NodeRestriction", "keeps each kubelet to its own node, and Keelson always turns it on"],
     ["ServiceAccount", "gives pods their tokens, without which DNS and kube-proxy cannot start"],
   ]);
   if (draft.vpa.enabled) {
-    harms.set("MutatingAdmissionWebhook", "lets vpa set the requests of the pods that it evicts");
+    reasons.set("MutatingAdmissionWebhook", "lets vpa set the requests of the pods that it evicts");
   }
   for (const plugin of flags.items(disable) ?? []) {
-    const harm = harms.get(plugin);
-    if (harm) yield flags.problem(disable, `${plugin} ${harm}. Remove it from this list.`);
+    const reason = reasons.get(plugin);
+    if (reason) yield flags.problem(disable, `${plugin} ${reason}. Remove it from this list.`);
   }
 }

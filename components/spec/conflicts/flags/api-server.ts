@@ -1,13 +1,11 @@
-import { asMap, type Check, type Draft } from "../../draft.ts";
+import { asMap, type Check, type Draft, mapAt } from "../../draft.ts";
 import { oneOf, type Problem, quote } from "../../problems.ts";
 import { onOrOff } from "../../schema/fields.ts";
 import { valuesOf } from "../../schema/flag-kinds.ts";
 import { switchIn } from "../../schema/flag-types.ts";
-import { controlPlaneSize, FlagSection } from "./section.ts";
+import { checksOfFlags, controlPlaneSize, type FlagSection } from "./section.ts";
 
-type Rule = (flags: FlagSection, draft: Draft) => Iterable<Problem>;
-
-const rules: Rule[] = [
+export const apiServerChecks: Check[] = checksOfFlags("apiServer", [
   choices,
   limits,
   authorizers,
@@ -16,11 +14,7 @@ const rules: Rule[] = [
   servedApis,
   nodePorts,
   ownPods,
-];
-
-export const apiServerChecks: Check[] = rules.map(
-  (rule) => (draft) => rule(new FlagSection(draft, "apiServer"), draft),
-);
+]);
 
 export const tlsVersions = ["", "VersionTLS10", "VersionTLS11", "VersionTLS12", "VersionTLS13"];
 
@@ -58,7 +52,7 @@ function* limits(flags: FlagSection): Generator<Problem> {
 }
 
 function* authorizers(flags: FlagSection, { written }: Draft): Generator<Problem> {
-  // With that key, these flags are refused whatever their values.
+  // With authorization.webhook, these flags are refused whatever their values.
   if (asMap(written.authorization).webhook) return;
   const flag = "authorization-mode";
   const modes = flags.items(flag) ?? (flags.has(flag) ? undefined : ["Node", "RBAC"]);
@@ -86,7 +80,7 @@ function* authorizers(flags: FlagSection, { written }: Draft): Generator<Problem
 
 function* tokens(flags: FlagSection, { written }: Draft): Generator<Problem> {
   const flag = "service-account-issuer";
-  const providers = Object.values(asMap(asMap(written.authentication).oidc));
+  const providers = Object.values(mapAt(written.authentication, "oidc"));
   for (const issuer of valuesOf(flags.readable.find(({ name }) => name === flag)?.value)) {
     if (issuer === "") yield flags.problem(flag, "has no value. Give it a URL, or remove it.");
     else if (providers.some((provider) => asMap(provider).issuerUrl === issuer)) {
@@ -123,17 +117,17 @@ function* frontProxy(flags: FlagSection): Generator<Problem> {
         "requestheader-allowed-names": "front-proxy-client",
       }),
   };
-  const harm = "so aggregated APIs would refuse the API server's requests";
+  const consequence = "so aggregated APIs would refuse the API server's requests";
   for (const [flag, item] of Object.entries(needed)) {
     const items = flags.items(flag);
     if (!items || items.some((each) => each.toLowerCase() === item.toLowerCase())) continue;
-    yield flags.problem(flag, `lacks ${item}, ${harm}. Add it.`);
+    yield flags.problem(flag, `lacks ${item}, ${consequence}. Add it.`);
   }
   const authority = flags.text("requestheader-client-ca-file");
   if (!isUsersOwn && (authority === "" || authority === "/etc/kubernetes/pki/ca.crt")) {
     yield flags.problem(
       "requestheader-client-ca-file",
-      `is not the front proxy's authority, ${harm}. Remove it.`,
+      `is not the front proxy's authority, ${consequence}. Remove it.`,
     );
   }
 }
@@ -211,11 +205,8 @@ function* ownPods(flags: FlagSection, draft: Draft): Generator<Problem> {
     "endpoint-reconciler-type": ["", "lease", ...(isCounted ? ["master-count"] : [])],
   });
   const types = flags.items("kubelet-preferred-address-types");
-  if (
-    types &&
-    !asMap(cloud).provider &&
-    !types.some((type) => /^(InternalIP|Hostname)$/.test(type))
-  ) {
+  const hasNodeAddress = types?.some((type) => /^(InternalIP|Hostname)$/.test(type)) ?? true;
+  if (!hasNodeAddress && !asMap(cloud).provider) {
     yield flags.problem(
       "kubelet-preferred-address-types",
       "names no kind of address that the nodes have, so logs and exec would fail. Add InternalIP.",

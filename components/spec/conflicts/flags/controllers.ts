@@ -1,4 +1,4 @@
-import { asMap, type Check, type Draft } from "../../draft.ts";
+import { asMap, type Check, type Draft, mapAt } from "../../draft.ts";
 import type { Problem } from "../../problems.ts";
 import { workerCount } from "../../schema/flag-types.ts";
 import { tlsVersions } from "./api-server.ts";
@@ -71,12 +71,10 @@ function* certificatePairs(draft: Draft): Generator<Problem> {
   for (const [pod, prefix] of pairs) {
     const flags = new FlagSection(draft, pod);
     const pair = [`${prefix}-cert-file`, `${prefix}${prefix === "tls" ? "-private" : ""}-key-file`];
-    const [given, missing] = [
-      pair.find((name) => flags.has(name)),
-      pair.find((name) => !flags.has(name)),
-    ];
+    const given = pair.find((name) => flags.has(name));
+    const missing = pair.find((name) => !flags.has(name));
     if (given === undefined || missing === undefined) continue;
-    // Keelson's own half matches the half that Keelson passes.
+    // Keelson passes the other file of its own pairs.
     const isKeelsons = /^\/etc\/kubernetes\/pki\/(ca|signing-ca|front-proxy-client)\.\w+$/;
     if (prefix !== "tls" && isKeelsons.test(flags.text(given) ?? "")) continue;
     yield flags.problem(given, `is one half of a certificate and its key. Add ${missing}.`);
@@ -151,7 +149,7 @@ function* nodeGrace(draft: Draft): Generator<Problem> {
   if (!(flags.seconds("node-monitor-grace-period") <= heartbeatSeconds)) return;
   const { kubelet, nodes } = draft.written;
   const sections = [kubelet, ...Object.values(asMap(nodes)).map((node) => asMap(node).kubelet)];
-  const fields = sections.flatMap((section) => Object.keys(asMap(asMap(section).config)));
+  const fields = sections.flatMap((section) => Object.keys(mapAt(section, "config")));
   const isTuned =
     fields.some((field) => /^node(LeaseDurationSeconds|Status\w+Frequency)$/.test(field)) ||
     kubeletSections(draft).some((section) => section.has("node-status-update-frequency"));

@@ -1,11 +1,10 @@
-import type { Check, Draft } from "../../draft.ts";
+import type { Check } from "../../draft.ts";
 import type { Problem } from "../../problems.ts";
-import { FlagSection } from "./section.ts";
+import { checksOfFlags, type FlagSection } from "./section.ts";
 
-export const etcdFlagChecks: Check[] = [timing, sizes, choices];
+export const etcdFlagChecks: Check[] = checksOfFlags("etcd", [timing, sizes, choices]);
 
-function* timing(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "etcd");
+function* timing(flags: FlagSection): Generator<Problem> {
   const heartbeat = flags.number("heartbeat-interval", 100);
   const election = flags.number("election-timeout", 1000);
   if (!(heartbeat < 1 || election < 5 * heartbeat || election > 50_000)) return;
@@ -15,9 +14,8 @@ function* timing(draft: Draft): Generator<Problem> {
   );
 }
 
-/** A member starts with these, and then refuses the API server's writes. */
-function* sizes(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "etcd");
+/** With sizes that are too small a member starts, and then refuses the API server's writes. */
+function* sizes(flags: FlagSection): Generator<Problem> {
   const quota = flags.number("quota-backend-bytes");
   if (quota > 0 && quota < 2 ** 24) {
     yield flags.problem(
@@ -33,8 +31,7 @@ function* sizes(draft: Draft): Generator<Problem> {
   }
 }
 
-function* choices(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "etcd");
+function* choices(flags: FlagSection): Generator<Problem> {
   const versions = ["", "TLS1.2", "TLS1.3"];
   yield* flags.limitTo({
     "auto-compaction-mode": ["periodic", "revision"],

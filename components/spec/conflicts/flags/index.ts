@@ -5,7 +5,7 @@ import { admissionChecks } from "./admission.ts";
 import { apiServerChecks } from "./api-server.ts";
 import { controllerChecks } from "./controllers.ts";
 import { etcdFlagChecks } from "./etcd.ts";
-import { kubeletFlagChecks } from "./kubelet.ts";
+import { checkKubeletFlags } from "./kubelet.ts";
 import { mountChecks, pods } from "./mounts.ts";
 import { FlagSection, kubeletSections } from "./section.ts";
 
@@ -16,7 +16,7 @@ export const flagChecks: Check[] = [
   ...apiServerChecks,
   ...controllerChecks,
   ...etcdFlagChecks,
-  ...kubeletFlagChecks,
+  checkKubeletFlags,
 ];
 
 function* wrongTypes(draft: Draft): Generator<Problem> {

@@ -1,11 +1,9 @@
-import type { Check, Draft } from "../../draft.ts";
+import type { Draft } from "../../draft.ts";
 import type { Problem } from "../../problems.ts";
 import { tlsVersions } from "./api-server.ts";
 import { kubeletSections } from "./section.ts";
 
-export const kubeletFlagChecks: Check[] = [brokenNodes];
-
-function* brokenNodes(draft: Draft): Generator<Problem> {
+export function* checkKubeletFlags(draft: Draft): Generator<Problem> {
   const { cni, nodeMaskSize } = draft.network;
   // The range's first and last addresses and the gateway's are taken.
   const room = cni === "builtin" && nodeMaskSize ? 2 ** (32 - nodeMaskSize) - 3 : Infinity;

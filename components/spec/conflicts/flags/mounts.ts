@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { asMap, type Check, type Draft } from "../../draft.ts";
 import { type Problem, problemAt, quote } from "../../problems.ts";
 import { isBlank } from "../../schema/fields.ts";
@@ -58,14 +59,7 @@ function pathsIn({ name, value }: WrittenFlag): [Use, readonly string[]] {
 }
 
 /** The programs start in the root folder. */
-function absolute(path: string): string {
-  const steps: string[] = [];
-  for (const step of path.split("/")) {
-    if (step === "..") steps.pop();
-    else if (step !== "" && step !== ".") steps.push(step);
-  }
-  return `/${steps.join("/")}`;
-}
+const absolute = (path: string): string => posix.resolve("/", path);
 
 function* unmountedPaths(draft: Draft): Generator<Problem> {
   for (const pod of pods) {

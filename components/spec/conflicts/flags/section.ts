@@ -1,4 +1,4 @@
-import { asMap, type Draft, livingNodes } from "../../draft.ts";
+import { type Check, type Draft, livingNodes, valueAt } from "../../draft.ts";
 import type { Path } from "../../json.ts";
 import { oneOf, type Problem, problemAt, quote } from "../../problems.ts";
 import { itemsOf } from "../../schema/flag-kinds.ts";
@@ -12,9 +12,8 @@ export class FlagSection {
   readonly readable: readonly WrittenFlag[];
 
   constructor({ written }: Draft, ...path: string[]) {
-    const section = path.reduce<unknown>((value, key) => asMap(value)[key], written);
     this.path = path;
-    this.written = writtenFlags(asMap(section).extraArgs);
+    this.written = writtenFlags(valueAt(written, ...path, "extraArgs"));
     this.readable = this.written.filter(
       ({ name, value }) => !isStandIn(value) && !explainType(name, value),
     );
@@ -39,12 +38,12 @@ export class FlagSection {
   }
 
   /** NaN, which fails every comparison, if there is neither a readable value nor a default. */
-  number(name: string, usual = NaN): number {
-    return this.has(name) ? Number(this.text(name)?.replaceAll("_", "")) : usual;
+  number(name: string, fallback = NaN): number {
+    return this.has(name) ? Number(this.text(name)?.replaceAll("_", "")) : fallback;
   }
 
-  seconds(name: string, usual = NaN): number {
-    return this.has(name) ? (secondsIn(this.text(name) ?? "") ?? NaN) : usual;
+  seconds(name: string, fallback = NaN): number {
+    return this.has(name) ? (secondsIn(this.text(name) ?? "") ?? NaN) : fallback;
   }
 
   problem(name: string, message: string): Problem {
@@ -53,9 +52,10 @@ export class FlagSection {
   }
 
   /** Refuses each of these switches that is off, given what would then happen. */
-  *keepOn(harms: Record<string, string>): Generator<Problem> {
-    for (const [name, harm] of Object.entries(harms)) {
-      if (this.switch(name) === false) yield this.problem(name, `is false, so ${harm}. Remove it.`);
+  *keepOn(consequences: Record<string, string>): Generator<Problem> {
+    for (const [name, consequence] of Object.entries(consequences)) {
+      if (this.switch(name) === false)
+        yield this.problem(name, `is false, so ${consequence}. Remove it.`);
     }
   }
 
@@ -67,6 +67,14 @@ export class FlagSection {
       yield this.problem(name, `${quote(text)} cannot work here. Use ${oneOf(named)}.`);
     }
   }
+}
+
+/** Checks that each read the flags of this section. */
+export function checksOfFlags(
+  section: string,
+  rules: ((flags: FlagSection, draft: Draft) => Iterable<Problem>)[],
+): Check[] {
+  return rules.map((rule) => (draft) => rule(new FlagSection(draft, section), draft));
 }
 
 export function controlPlaneSize(draft: Draft): number {
