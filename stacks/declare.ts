@@ -26,7 +26,7 @@ export interface ResolvedSettings {
   readonly spec: Spec;
   /** What `readAddons` found for the spec's add-ons. */
   readonly addons: readonly AddonContent[];
-  /** With these, edits are refused while the cluster hibernates. */
+  /** With the digests, edits are refused while the cluster hibernates. */
   readonly digests?: Digests;
   readonly origins?: Origins;
   /** @internal Default: those of features.ts. */

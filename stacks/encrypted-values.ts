@@ -14,7 +14,7 @@ import type { MaskedConfig } from "./masked-config.ts";
 const mask = "[secret]";
 
 /**
- * In such a section, each value must be one that stays secret, or stand as plain text in Pulumi's
+ * In a section with an encrypted value, each value must be one that stays secret, or stand as plain text in Pulumi's
  * masked listing. So a listing that fails, or is of another file, lets no secret through.
  */
 export function checkEncryptedValues(

@@ -8,7 +8,7 @@ import { fromJsonText, namespace } from "../components/spec/index.ts";
 export interface MaskedConfig {
   /** Keelson's settings by key, with `[secret]` in place of each encrypted value. */
   readonly values: ReadonlyMap<string, unknown>;
-  /** Why there are none. */
+  /** Why `values` is empty. */
   readonly fault?: string;
 }
 

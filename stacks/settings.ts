@@ -38,11 +38,16 @@ export async function resolveSettings(
   const [whole, shared, own] = await Promise.all([
     serialize(settings),
     resourcesBehind([rest, dependsOn]),
-    Promise.all(Object.entries(isMap(nodes) ? nodes : {}).map(withResources)),
+    Promise.all(
+      Object.entries(isMap(nodes) ? nodes : {}).map(async ([name, node]) => ({
+        name,
+        resources: await resourcesBehind(node),
+      })),
+    ),
   ]);
   const notes: Notes = { unknown: [], problems: [] };
   const plain = toPlain(whole, [], notes) as Record<string, unknown>;
-  const origins = own.map(([name, resources]): [string, Origin] => [
+  const origins = own.map(({ name, resources }): [string, Origin] => [
     name,
     { resources: [...shared, ...resources], unknown: unknownPartOf(name, notes.unknown) },
   ]);
@@ -54,7 +59,7 @@ export async function resolveSettings(
     return { spec, addons, digests: digestsOf(plain), origins: new Map(origins) };
   } catch (error) {
     if (!(error instanceof SpecError)) throw error;
-    const problems = error.problems.map((problem) => blameUnknown(problem, notes.unknown));
+    const problems = error.problems.map((problem) => explainUnknown(problem, notes.unknown));
     throw refusal(`The cluster's arguments have problems:\n${new SpecError(problems).message}`);
   }
 }
@@ -63,12 +68,6 @@ async function resourcesBehind(input: unknown): Promise<pulumi.Resource[]> {
   const resources = new Set<pulumi.Resource>();
   await serialize(input, resources);
   return [...resources];
-}
-
-async function withResources([name, node]: [string, unknown]): Promise<
-  [string, pulumi.Resource[]]
-> {
-  return [name, await resourcesBehind(node)];
 }
 
 interface Notes {
@@ -102,7 +101,7 @@ function unknownPartOf(node: string, unknown: readonly Path[]): Origin["unknown"
   return keys.includes("ssh") ? "login" : undefined;
 }
 
-function blameUnknown(problem: Problem, unknown: readonly Path[]): Problem {
+function explainUnknown(problem: Problem, unknown: readonly Path[]): Problem {
   const message =
     "is not known before pulumi up, and there is no preview without it. Give a plain value, or first create what it comes from.";
   return unknown.map(formatPath).includes(problem.path) ? { ...problem, message } : problem;

@@ -3,7 +3,12 @@ import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { refusal } from "../engine/pulumi/refusal.ts";
 import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
 import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
-import { type Carrier, carry, carryCertificate, carryKey } from "./carry.ts";
+import {
+  type KeyRecovery,
+  recoverable,
+  recoverableCertificate,
+  recoverableKey,
+} from "./recoverable.ts";
 import { authorities, type AuthorityName, commonNameOf } from "./catalog.ts";
 import { declareGenerations, type Generations } from "./generations.ts";
 import { createAuthority, createKey, type Issued } from "./issue.ts";
@@ -32,21 +37,21 @@ export function declareAuthorities(
   name: string,
   spec: Spec,
   { parent, approved }: { parent: pulumi.Resource; approved: Promise<pulumi.Resource[]> },
-  carrier?: Carrier,
+  recovery?: KeyRecovery,
 ): Authorities {
   const stepOf = (key: AuthorityName): Spec["rotation"]["ca"] => spec.rotation[authorityKeys[key]];
   const nameOf = (key: AuthorityName, generation: number): string =>
     `${name}/${key}-ca-g${generation}`;
   // A user's own CA is the first generation.
-  const firsts = (Object.keys(authorities) as AuthorityName[]).filter((key) =>
+  const withFirstGeneration = (Object.keys(authorities) as AuthorityName[]).filter((key) =>
     generationsOf(stepOf(key)).trusted.includes(1),
   );
-  // First, so that a CA that cannot be used is not remembered.
-  checkValidity(spec, firsts, parent);
+  // Before the Stashes, so that the state does not remember an unusable CA.
+  checkValidity(spec, withFirstGeneration, parent);
 
-  const records = firsts.map((key) => {
+  const records = withFirstGeneration.map((key) => {
     const input = identityOf(ownAuthorityOf(spec, key));
-    carrier?.sealSetting(`pki.${authorityKeys[key]}`, `the CA ${input}`);
+    recovery?.sealSetting(`pki.${authorityKeys[key]}`, `the CA ${input}`);
     const stash = new pulumi.Stash(nameOf(key, 1), { input }, { parent, ignoreChanges: ["input"] });
     const change = awaitOutput(stash.output).then((first) => changeOf(key, first ?? input, input));
     return { stash, change };
@@ -54,18 +59,21 @@ export function declareAuthorities(
   const accepted = Promise.all(records.map(({ change }) => change)).then((changes) => {
     refuseAny(changes.flat());
   });
-
   const resources: pulumi.Resource[] = records.map(({ stash }) => stash);
   const declare = (key: AuthorityName, generation: number): Issued => {
     const own = generation === 1 ? ownAuthorityOf(spec, key) : undefined;
-    if (own) return adopt(own, accepted);
+    if (own) return importAuthority(own, accepted);
     const opts = { parent, dependsOn: accepted.then(() => []) };
     const [resourceName, item] = [nameOf(key, generation), `${key}-ca-g${generation}`];
     const made = createKey(resourceName, opts);
     resources.push(made);
-    const pair = carryKey(carrier, item, made);
+    const pair = recoverableKey(recovery, item, made);
     const certificate = createAuthority(resourceName, commonNameOf(key, generation), pair, opts);
-    return { key: pair, certificate: carryCertificate(carrier, item, certificate), chain: "" };
+    return {
+      key: pair,
+      certificate: recoverableCertificate(recovery, item, certificate),
+      chain: "",
+    };
   };
   const bridgesOf = (key: AuthorityName, { trusted }: Generations<Issued>): Bridges => {
     const bridges = [];
@@ -77,7 +85,12 @@ export function declareAuthorities(
         { parent, dependsOn: approved },
       );
       const item = `${key}-ca-g${generation}-bridge`;
-      const { certPem } = carry(carrier, item, { certPem: bridge }, (was) => was.certPem !== "");
+      const { certPem } = recoverable(
+        recovery,
+        item,
+        { certPem: bridge },
+        (was) => was.certPem !== "",
+      );
       if (generation <= generationsOf(stepOf(key)).active) bridges.push(certPem);
     }
     return bridges;
@@ -85,7 +98,7 @@ export function declareAuthorities(
 
   const byName = mapValues(authorities, (_, key) => {
     const generations = declareGenerations(stepOf(key), (generation) => declare(key, generation));
-    // Keelson restarts every client of the other two.
+    // The etcd and front-proxy CAs need no bridge, since Keelson restarts all their clients.
     return authorityOf(generations, key === "cluster" ? bridgesOf(key, generations) : []);
   });
   return { byName, accepted, resources };
@@ -103,7 +116,10 @@ function refuseAny(problems: Problem[]): void {
   throw refusal(`Refused; no host was changed.\n${new SpecError(problems).message}`);
 }
 
-function adopt({ signer, chain, privateKey }: OwnAuthority, accepted: Promise<void>): Issued {
+function importAuthority(
+  { signer, chain, privateKey }: OwnAuthority,
+  accepted: Promise<void>,
+): Issued {
   const publicKey = signer.publicKey.export({ type: "spki", format: "pem" }).toString();
   return {
     key: { privateKeyPem: pulumi.secret(privateKey), publicKeyPem: pulumi.output(publicKey) },

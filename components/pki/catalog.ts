@@ -41,7 +41,7 @@ function client(authority: AuthorityName, commonName: string, group?: string): C
 
 export const clusterCertificates = {
   admin: client("cluster", "kubernetes-admin", subjects.adminGroup),
-  // It bypasses RBAC so that it can create the first bindings, and never leaves the state.
+  // The deployer bypasses RBAC to create the first bindings, and never leaves the state.
   deployer: client("cluster", "keelson:deployer", "system:masters"),
   "controller-manager": client("cluster", "system:kube-controller-manager"),
   scheduler: client("cluster", "system:kube-scheduler"),
@@ -71,7 +71,7 @@ export function enabledServices({ metricsServer, vpa }: Spec): ServiceCertificat
   ];
 }
 
-const bothWays = ["server_auth", "client_auth"] as const;
+const serverAndClient = ["server_auth", "client_auth"] as const;
 
 export const nodeCertificates = {
   // No DNS name: a node called "kubernetes" could otherwise pose as the API server.
@@ -80,13 +80,13 @@ export const nodeCertificates = {
     commonName: `system:node:${node.name}`,
     group: "system:nodes",
     hosts: addressesOf(node),
-    usages: bothWays,
+    usages: serverAndClient,
   }),
   etcd: (_: Spec, { name, address }: NodeSpec): CertificateEntry => ({
     authority: "etcd",
     commonName: name,
     hosts: [name, address, "localhost", "127.0.0.1"],
-    usages: bothWays,
+    usages: serverAndClient,
   }),
   apiserver: (spec: Spec, node: NodeSpec): CertificateEntry => ({
     authority: "cluster",

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { EncryptionKey } from "../cluster/recovery.ts";
 import type { Credential } from "../engine/unit/credentials.ts";
 import type { Authority } from "./authority.ts";
 import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
@@ -36,7 +37,7 @@ export function publicKeyFile(...keys: KeyPair[]): Content {
   return { content, publicPart: content };
 }
 
-export interface KubeconfigSource {
+interface KubeconfigSource {
   readonly names: Pick<KubeconfigParts, "cluster" | "user">;
   readonly server: pulumi.Input<string>;
   readonly authority: Authority;
@@ -61,16 +62,25 @@ export function kubeconfigFile(source: KubeconfigSource): Content {
   };
 }
 
-export function encryptionFile({ trusted }: Generations<KeyPair>): Content {
-  const render = (secretOf: (key: KeyPair) => pulumi.Output<string>): pulumi.Output<string> => {
-    const keys = [...trusted].map(([generation, key]) => ({
+const encryptionSecretOf = (key: KeyPair): pulumi.Output<string> =>
+  key.privateKeyPem.apply(deriveEncryptionKey);
+
+/** The keys of the API server's EncryptionConfiguration. The first one encrypts. */
+export function encryptionKeysOf(
+  { trusted }: Generations<KeyPair>,
+  secretOf = encryptionSecretOf,
+): pulumi.Output<EncryptionKey[]> {
+  return pulumi.output(
+    [...trusted].map(([generation, key]) => ({
       name: key.publicKeyPem.apply((pem) => encryptionKeyName(generation, pem)),
       secret: secretOf(key),
-    }));
-    return pulumi.output(keys).apply(renderEncryptionConfig);
-  };
+    })),
+  );
+}
+
+export function encryptionFile(keys: Generations<KeyPair>): Content {
   return {
-    content: render((key) => key.privateKeyPem.apply(deriveEncryptionKey)),
-    publicPart: render((key) => key.publicKeyPem),
+    content: encryptionKeysOf(keys).apply(renderEncryptionConfig),
+    publicPart: encryptionKeysOf(keys, (key) => key.publicKeyPem).apply(renderEncryptionConfig),
   };
 }

@@ -27,7 +27,7 @@ import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 
-/** The catalog, issued. */
+/** The issued keys and certificates of the catalog. */
 export interface Keyring {
   readonly authorities: Record<AuthorityName, Authority>;
   readonly keyPairs: Record<KeyPairName, Generations<KeyPair>>;
@@ -39,7 +39,7 @@ interface NodeKeyring extends Omit<Keyring, "issueFor"> {
   readonly own: (name: NodeCertificateName) => Issued;
 }
 
-/** Its path needs no key, so that `keelson render` can name it. */
+/** The path is known without any key, so that `keelson render` can list the file. */
 interface CredentialFile {
   readonly path: string;
   readonly from: (keyring: NodeKeyring) => Omit<Credential, "path">;
@@ -87,7 +87,7 @@ const pair = (stem: string, source: Source): CredentialFile[] => [
   file(`${stem}.key`, (keyring) => privateKeyFile(source(keyring).key)),
 ];
 
-/** Nothing reads it. It restarts the kubelet when the signer changes, which renews its pods' tokens. */
+/** Nothing reads this file. A new signer changes it, which restarts the kubelet and renews pods' tokens. */
 function tokenSignerMark({ rotation }: Spec): CredentialFile[] {
   if (generationsOf(rotation.serviceAccountKey).active === 1) return [];
   return [
@@ -105,7 +105,7 @@ function signerFiles({ rotation }: Spec): CredentialFile[] {
   return generationsOf(rotation.ca).trusted.length > 1 ? [key, certificate] : [key];
 }
 
-/** With these a host renews leaves, each under the CA that issued it. No pod mounts their folder. */
+/** The CAs with which a host renews its certificates. No pod mounts their folder. */
 function renewalFiles({ rotation }: Spec): CredentialFile[] {
   return (["cluster", "etcd", "front-proxy"] as const).flatMap((name) =>
     generationsOf(rotation[authorityKeys[name]]).trusted.flatMap((generation) =>

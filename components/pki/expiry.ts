@@ -3,7 +3,7 @@ import type { AuthorityName } from "./catalog.ts";
 
 const hoursInAYear = 8760;
 
-/** For a CA that Keelson made, from when a leaf would outlive it, and at least a year ahead. */
+/** Warns once a CA that Keelson made has less than a year left, or a new leaf would outlive it. */
 export function expiryWarning(spec: Spec, name: AuthorityName, end: Date, now: Date): Problem[] {
   const hoursLeft = (end.getTime() - now.getTime()) / 3_600_000;
   if (hoursLeft >= Math.max(spec.pki.leafValidityHours, hoursInAYear)) return [];

@@ -4,14 +4,14 @@ import { checkExpiry, expiryWarnings } from "./host-expiry.ts";
 
 declare module "../engine/survey/facts.ts" {
   interface Facts {
-    /** When its certificates end, by path. */
+    /** When the host's certificates expire, by path. */
     readonly expiries: ReadonlyMap<string, Date>;
     /** What survey.sh says of each Unit and each key under `rotation`. */
     readonly trustedKeys?: readonly (readonly [unit: string, key: string, text: string])[];
   }
 }
 
-/** The stack declares `Pki` itself, since most others take values from it. */
+/** The stack declares `Pki` itself, since most other components take values from it. */
 export const certificates: Feature = {
   name: "certificates",
   survey: ["pki/survey.sh"],

@@ -5,7 +5,7 @@ import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { declareStoredValue } from "../engine/pulumi/stored-value.ts";
 import { unitIds } from "../engine/rollout/unit-id.ts";
 import { controlPlaneNodes } from "../spec/index.ts";
-import { firstEnd } from "./host-expiry.ts";
+import { earliestExpiry } from "./host-expiry.ts";
 
 const earlier = (one: string, other: string): string =>
   Date.parse(other) < Date.parse(one) ? other : one;
@@ -27,7 +27,7 @@ export function declareHeldExpiry(
   // The last rotation Unit waits for all others that have certificates.
   const delivered = hosts.units(unitIds(controlPlaneNodes(spec).slice(-1), "rotation"));
   const isRead = plan.then(({ facts, isPaused }) => isPaused || facts.size < spec.nodes.length);
-  const surveyed = plan.then(({ facts }) => firstEnd(facts, () => true)?.toISOString() ?? "");
+  const surveyed = plan.then(({ facts }) => earliestExpiry(facts, () => true)?.toISOString() ?? "");
   const initial = pulumi.all([issued, surveyed]).apply(([one, other]) => earlier(one, other));
   const stored = declareStoredValue(
     `${name}/certificate-expiry`,

@@ -9,7 +9,10 @@ const authorityFiles = {
   frontProxyCa: `${paths.pki}/front-proxy-ca.crt`,
 } as const;
 
-export function firstEnd(facts: FactsByNode, counts: (path: string) => boolean): Date | undefined {
+export function earliestExpiry(
+  facts: FactsByNode,
+  counts: (path: string) => boolean,
+): Date | undefined {
   const ends = [...facts.values()]
     .flatMap(({ expiries }) => [...expiries])
     .flatMap(([path, end]) => (counts(path) ? [end.getTime()] : []));
@@ -22,14 +25,14 @@ export function checkExpiry(spec: Spec, facts: FactsByNode, now: Date): Problem[
   const made = Object.values(authorityKeys)
     .filter((key) => spec.pki[key] === undefined || spec.rotation[key].generation > 1)
     .map((key): string => authorityFiles[key]);
-  const end = firstEnd(facts, (path) => made.includes(path));
+  const end = earliestExpiry(facts, (path) => made.includes(path));
   if (end === undefined || end > now || spec.pki.renewExpiredCa) return [];
   const message = `a CA on the hosts expired at ${end.toISOString()}. Set this to true to replace it with a new certificate for the same key. Every kubeconfig and running pod then needs that one.`;
   return [{ path: "pki.renewExpiredCa", message }];
 }
 
 export function expiryWarnings({ pki }: Spec, facts: FactsByNode, now: Date): Problem[] {
-  const end = firstEnd(facts, (path) => !path.endsWith("ca.crt"));
+  const end = earliestExpiry(facts, (path) => !path.endsWith("ca.crt"));
   if (end === undefined || end.getTime() - now.getTime() > pki.renewBeforeHours * 3_600_000)
     return [];
   const message = `certificates on the hosts ${end > now ? "expire" : "expired"} at ${end.toISOString()}. pulumi up renews them, and the kubeconfig in the outputs.`;

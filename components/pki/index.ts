@@ -4,16 +4,16 @@ import { awaitOutput } from "../engine/pulumi/internals.ts";
 import type { HostCredentials, ServingCertificate } from "../engine/unit/credentials.ts";
 import { type NodeSpec, type Spec, SpecError } from "../spec/index.ts";
 import { declareAuthorities } from "./authorities.ts";
-import { type Carrier, carryKey } from "./carry.ts";
+import { type KeyRecovery, recoverableKey } from "./recoverable.ts";
 import * as catalog from "./catalog.ts";
-import { fullChainOf, kubeconfigOf } from "./credential-files.ts";
+import { encryptionKeysOf, fullChainOf, kubeconfigOf } from "./credential-files.ts";
 import { distribute, type Keyring } from "./distribution.ts";
 import { expiryWarning } from "./expiry.ts";
 import { declareGenerations } from "./generations.ts";
 import { type Client, clientOf, createKey, createLeaf, type Issued } from "./issue.ts";
 import { mapValues } from "./map-values.ts";
 import { ownAuthorityOf } from "./own-authority.ts";
-import { encryptionKeysText, stateKeysOf } from "./state-keys.ts";
+import { stateKeysOf } from "./state-keys.ts";
 import type { StateKey } from "./trusted-keys.ts";
 import { certificateEntries, userEntries } from "./user-entries.ts";
 
@@ -35,7 +35,7 @@ export interface PkiArgs {
   /** Fails if the run is refused. Nothing is signed before, so a refusal reissues nothing. */
   readonly approval?: Promise<unknown>;
   /** @internal Puts the lasting keys into snapshots, and gives those of the one that the stack began from. */
-  readonly recovery?: Carrier;
+  readonly recovery?: KeyRecovery;
 }
 
 /** Every key and certificate of the cluster, as the catalog lists them. */
@@ -49,7 +49,7 @@ export class Pki extends pulumi.ComponentResource {
   readonly earliestExpiry: pulumi.Output<string>;
   /** The keys that a living cluster cannot lose. */
   readonly lastingKeys: pulumi.Resource[];
-  /** @internal Their fingerprints. */
+  /** @internal The fingerprints of `lastingKeys`. */
   readonly stateKeys: Promise<StateKey[]>;
   /** Every certificate that can log in, by entry. */
   readonly clients: Record<string, Client> = {};
@@ -73,10 +73,10 @@ export class Pki extends pulumi.ComponentResource {
       declareGenerations(spec.rotation[rotatingKey], (generation) => {
         const made = createKey(`${name}/${key}-g${generation}`, { parent: this });
         resources.push(made);
-        return carryKey(recovery, `${key}-g${generation}`, made);
+        return recoverableKey(recovery, `${key}-g${generation}`, made);
       }),
     );
-    recovery?.seal(encryptionKeysItem, encryptionKeysText({ authorities, keyPairs }));
+    recovery?.seal(encryptionKeysItem, pulumi.jsonStringify(encryptionKeysOf(keyPairs.encryption)));
     const sign = (leafName: string, entry: catalog.CertificateEntry): Issued => {
       const leaf = createLeaf(
         `${name}/${leafName}`,
@@ -108,7 +108,7 @@ export class Pki extends pulumi.ComponentResource {
         .enabledServices(spec)
         .map((key) => [key, issue(key, catalog.serviceCertificates[key])]),
     );
-    // No node has a colon in its name, so these names cannot meet a node's.
+    // No node has a colon in its name, so these names cannot clash with a node's.
     this.#users = mapValues(userEntries(spec), (entry, key) => sign(`user:${key}`, entry));
     this.certificates = pulumi.secret(
       mapValues(certificateEntries(spec), (entry, key) => {

@@ -29,7 +29,7 @@ export function ownAuthorityOf({ pki }: Spec, name: AuthorityName): OwnAuthority
 
 /**
  * Stored in the state, so it must never change for a given CA. It covers only the subject and the
- * key, since a certificate that keeps both vouches for the same leaves.
+ * key, since a certificate that keeps both verifies the same leaves.
  */
 export function identityOf(own: OwnAuthority | undefined): string {
   if (!own) return generated;

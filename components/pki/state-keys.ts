@@ -1,16 +1,13 @@
-import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { authorityKeys, type RotatingKey } from "../spec/index.ts";
 import { type AuthorityName, type KeyPairName, keyPairs } from "./catalog.ts";
 import type { Keyring } from "./distribution.ts";
-import { deriveEncryptionKey, encryptionKeyName } from "./encryption-key.ts";
+import { deriveEncryptionKey } from "./encryption-key.ts";
 import type { KeyPair } from "./issue.ts";
 import { publicFingerprint, secretFingerprint, type StateKey } from "./trusted-keys.ts";
 
-type LastingKeys = Pick<Keyring, "authorities" | "keyPairs">;
-
 /** Every generation that the stack file trusts, for the comparison with the hosts. */
-export function stateKeysOf(keys: LastingKeys): Promise<StateKey[]> {
+export function stateKeysOf(keys: Pick<Keyring, "authorities" | "keyPairs">): Promise<StateKey[]> {
   const authorities = Object.entries(keys.authorities).flatMap(([name, { trusted }]) =>
     [...trusted].map(([generation, { key }]) =>
       stateKey(authorityKeys[name as AuthorityName], generation, key),
@@ -30,14 +27,4 @@ async function stateKey(key: RotatingKey, generation: number, pair: KeyPair): Pr
       ? pair.privateKeyPem.apply((pem) => secretFingerprint(deriveEncryptionKey(pem)))
       : pair.publicKeyPem.apply(publicFingerprint);
   return { key, generation, fingerprint: await awaitOutput(fingerprint) };
-}
-
-/** The value of `encryptionKeysItem`. */
-export function encryptionKeysText({ keyPairs }: LastingKeys): pulumi.Output<string> {
-  return pulumi.jsonStringify(
-    [...keyPairs.encryption.trusted].map(([generation, key]) => ({
-      name: key.publicKeyPem.apply((pem) => encryptionKeyName(generation, pem)),
-      secret: key.privateKeyPem.apply(deriveEncryptionKey),
-    })),
-  );
 }

@@ -20,7 +20,7 @@ const fingerprintOf = (key: KeyObject): string =>
 
 export const publicFingerprint = (pem: string): string => fingerprintOf(createPublicKey(pem));
 
-/** Of what survey.sh reports: hashes, or PEM without its line breaks. */
+/** `text` comes from survey.sh: hashes, or PEM without its line breaks. */
 function fingerprintsIn(key: RotatingKey, text: string): string[] {
   if (key === "encryptionKey") return text.match(/[\da-f]{64}/g) ?? [];
   return [...text.matchAll(/BEGIN (CERTIFICATE|PUBLIC KEY)-----([^-]+)/g)].flatMap(
@@ -44,7 +44,7 @@ function hostWithOtherKey(facts: FactsByNode, wanted: StateKey): string | undefi
   for (const [node, { trustedKeys = [], units }] of facts) {
     for (const [unit, , text] of trustedKeys.filter(([, name]) => name === key)) {
       const { trusted } = generationsOf(stepIn(units.get(unit)?.rotation ?? "", key));
-      // A file lists the generations in that order.
+      // A file lists the generations in the order of `trusted`.
       const held = fingerprintsIn(key, text);
       const own = held.length === trusted.length ? held[trusted.indexOf(generation)] : undefined;
       if (own !== undefined && own !== fingerprint) return `${node} has (${own.slice(0, 16)})`;

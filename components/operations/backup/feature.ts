@@ -6,7 +6,7 @@ import { renderBackup } from "./render.ts";
 
 declare module "../../engine/survey/facts.ts" {
   interface Facts {
-    /** The file names of its snapshots. */
+    /** The file names of the host's snapshots. */
     readonly snapshots: readonly string[];
   }
 }
@@ -32,10 +32,7 @@ function bucketLogin({ backup: { s3 } }: Spec): Secret[] {
   const at = (file: string): Secret["files"] => [
     { unit: "backup", path: `${paths.keelson}/s3/${file}` },
   ];
-  return [
-    { name: "bucket-login", text: secretAccessKey, files: at("secret") },
-    ...(certificateAuthority === undefined
-      ? []
-      : [{ text: certificateAuthority, files: at("ca.crt") }]),
-  ];
+  const login = { name: "bucket-login", text: secretAccessKey, files: at("secret") };
+  if (certificateAuthority === undefined) return [login];
+  return [login, { text: certificateAuthority, files: at("ca.crt") }];
 }

@@ -10,20 +10,26 @@ import {
   workerNodes,
 } from "../../spec/index.ts";
 
-const freeKeys = ["hibernated", "hibernation", "ssh", "deletionProtection", "confirmNodeRemoval"];
+const editableKeys = [
+  "hibernated",
+  "hibernation",
+  "ssh",
+  "deletionProtection",
+  "confirmNodeRemoval",
+];
 
 export function settingsText(digests: Digests): string {
   return JSON.stringify(digests, (key, value: unknown) =>
-    freeKeys.includes(key) ? undefined : value,
+    editableKeys.includes(key) ? undefined : value,
   );
 }
 
-/** Whether the hosts leave it open that the cluster sleeps. The state then has to say. */
+/** Whether the hosts' facts allow that the cluster hibernates. The state then decides. */
 export function mayBeAsleep(spec: Spec, facts: FactsByNode): boolean {
   // A restore wakes the cluster for as long as it takes.
   if (!spec.hibernated || restorationOf(spec, facts) !== undefined) return false;
   const hosts = controlPlaneNodes(spec).map(({ name }) => facts.get(name));
-  // The control plane stops first, so where its hosts answer they know. A blank one does not.
+  // The control plane stops first, so its hosts tell whether the cluster hibernates. A blank host cannot.
   const claimed = hosts.filter((host) => host?.claim !== undefined);
   if (claimed.length > 0) return claimed.some((host) => host?.sleep !== "awake");
   if (!hosts.includes(undefined)) return false;
@@ -42,7 +48,7 @@ export function refuseRemovalWhileHibernating(spec: Spec, facts: FactsByNode): P
   return [problemAt(["hibernated"], message)];
 }
 
-/** Both are `settingsText`s. */
+/** `stored` and `now` are results of `settingsText`. */
 export function checkEditsWhileHibernated(stored: string, now: string): Problem[] {
   const [before, after] = [stored, now].map((text) => JSON.parse(text) as Digests);
   return Object.keys({ ...before, ...after })

@@ -25,7 +25,7 @@ declare module "../../engine/survey/facts.ts" {
 const hasStopped = ({ sleep }: Facts): boolean => sleep === "asleep";
 const pause: Pause = { notice: "The cluster hibernates; nothing in it changes.", hasStopped };
 
-/** These also run on a cluster that hibernates, for a host that was away or that somebody woke. */
+/** These steps also run on a cluster that hibernates, for a host that was away or that somebody woke. */
 function stopping(name: string, nodes: NodeSet, part: string, text: string): StepType {
   return {
     name,
@@ -63,7 +63,7 @@ export const hibernation: Feature = {
     stopping("sleep-api", "control-plane", "api", "the API server stops"),
     stopping("sleep", "all", "all", "the node stops"),
   ],
-  // The controllers go before the workers, so that none is taken for dead. etcd goes last.
+  // The controllers go before the workers, so that no worker is marked NotReady. etcd goes last.
   order: (rollout) => {
     const nodes = controlPlaneNodes(rollout.spec);
     chain(

@@ -5,25 +5,24 @@ import { compareText, type Problem, problemAt, type Spec } from "../../spec/inde
 import type { ApiNode, Inventory } from "./inventory.ts";
 import { localVolumesOf } from "./local-volumes.ts";
 
-const mostNamed = 10;
+const maxListedNames = 10;
 
 const rosteredIn = (facts: FactsByNode): Set<string> =>
   new Set([...facts.values()].flatMap(({ rostered }) => rostered));
 
-/** All that the control plane knows of. A node that joined in a run that failed is in no roster. */
+/** All nodes that the control plane knows. A node that joined in a run that failed is in no roster. */
 const knownIn = (facts: FactsByNode): Set<string> =>
-  new Set([
-    ...rosteredIn(facts),
-    ...[...facts.values()].flatMap(({ kubelets }) => [...kubelets.keys()]),
-  ]);
+  new Set(
+    [...facts.values()].flatMap(({ rostered, kubelets }) => [...rostered, ...kubelets.keys()]),
+  );
 
 /** The nodes that may be leaving unconfirmed. Some may be machines that joined by token. */
-export function nodesInQuestion(spec: Spec, facts: FactsByNode): string[] {
+export function unconfirmedDepartures(spec: Spec, facts: FactsByNode): string[] {
   const members = votersOf(facts).map(({ name }) => name);
   const settled = new Set([
     ...spec.nodes.map(({ name }) => name),
     ...spec.confirmNodeRemoval,
-    // etcd's own check refuses these unless their members are dead.
+    // etcd's own check refuses lost members unless they are dead.
     ...spec.lostNodes.map(({ name }) => name).filter((name) => members.includes(name)),
   ]);
   return [...knownIn(facts)].filter((name) => !settled.has(name)).sort(compareText);
@@ -42,7 +41,7 @@ export function checkNodeRemovals(
   const counts = (name: string): boolean =>
     (rostered.has(name) || nodes.get(name)?.labels["keelson.io/mtu"] !== undefined) &&
     (!isLost(name) || nodes.get(name)?.isReady === true);
-  const leaving = nodesInQuestion(spec, facts).filter(counts);
+  const leaving = unconfirmedDepartures(spec, facts).filter(counts);
   if (leaving.length === 0) return [];
 
   const kept = new Set(spec.nodes.map(({ name }) => name));
@@ -51,7 +50,7 @@ export function checkNodeRemovals(
     if (inventory === undefined) return [];
     // A Node that was deleted by hand leaves its volumes behind.
     const node = nodes.get(name) ?? { name, labels: { "kubernetes.io/hostname": name } };
-    const held = holdingsOf({ isReady: false, ...node }, staying, inventory);
+    const held = describeLosses({ isReady: false, ...node }, staying, inventory);
     const lead = isLost(name) ? "is marked lost, but its Node is Ready, and it" : "leaves, and";
     const other = "Move or delete those first, or keep the node.";
     return held ? [{ names: [name], reason: `${name} ${lead} holds ${held}. ${other}` }] : [];
@@ -78,8 +77,8 @@ export function checkNodeRemovals(
   );
 }
 
-/** In words. Empty if nothing is lost with the node. */
-function holdingsOf(node: ApiNode, staying: readonly ApiNode[], inventory: Inventory): string {
+/** Empty if nothing is lost with the node. */
+function describeLosses(node: ApiNode, staying: readonly ApiNode[], inventory: Inventory): string {
   const volumes = localVolumesOf(node, staying, inventory);
   const pods = inventory.pods.filter((pod) => pod.node === node.name && pod.lacksController);
   return Object.entries({
@@ -91,6 +90,6 @@ function holdingsOf(node: ApiNode, staying: readonly ApiNode[], inventory: Inven
 }
 
 function listOf(names: readonly string[]): string {
-  const more = names.length - mostNamed;
-  return names.slice(0, mostNamed).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const more = names.length - maxListedNames;
+  return names.slice(0, maxListedNames).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

@@ -5,7 +5,7 @@ import type { Review } from "../../engine/rollout/plan.ts";
 import type { Pins } from "../../engine/ssh/pins.ts";
 import { type FactsByNode, isDown } from "../../engine/survey/facts.ts";
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
-import { checkNodeRemovals, nodesInQuestion } from "./check.ts";
+import { checkNodeRemovals, unconfirmedDepartures } from "./check.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 
 /** Refuses unconfirmed removals. Only a Node that the stack file lacks costs a visit. */
@@ -14,7 +14,7 @@ export const nodeRemoval: Feature = { name: "node-removal", review };
 async function review({ spec, survey, pins }: Hosts): Promise<Review> {
   const { facts: found, hostKeys } = await survey;
   const facts = await withRoster(spec, found, pins);
-  const names = nodesInQuestion(spec, facts);
+  const names = unconfirmedDepartures(spec, facts);
   if (names.length === 0) return {};
 
   let inventory: Inventory | undefined;

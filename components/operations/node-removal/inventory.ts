@@ -19,9 +19,9 @@ export interface BoundVolume {
   readonly name: string;
   /** NAMESPACE/NAME, as are pods' names and claims. */
   readonly claim: string;
-  /** It is of the type `local` or `hostPath`. */
+  /** Whether the volume is of the type `local` or `hostPath`. */
   readonly isFolder: boolean;
-  /** Of its node affinity. */
+  /** The terms of the volume's node affinity. */
   readonly terms: readonly Partial<Record<"matchExpressions" | "matchFields", Requirement[]>>[];
 }
 
@@ -29,7 +29,7 @@ export interface Pod {
   readonly node: string;
   readonly name: string;
   readonly claims: readonly string[];
-  /** It runs, and nothing would make it again. */
+  /** Whether the pod runs, and no controller would create it again. */
   readonly lacksController: boolean;
 }
 

@@ -5,20 +5,20 @@ import type { StepType } from "../../engine/unit/command-types.ts";
 
 declare module "../../engine/survey/facts.ts" {
   interface Facts {
-    /** The values of `maintenance.rebootedAt` that it has met. */
+    /** The values of `maintenance.rebootedAt` that the host has carried out. */
     readonly reboots: readonly string[];
   }
 }
 
-/** Five to ten seconds each, which gives a server at least ten minutes to boot. */
-const dialsForABoot = { dialErrorLimit: 120, perDialTimeout: 5 };
+/** Each attempt takes five to ten seconds, which gives a server at least ten minutes to boot. */
+const waitForBoot = { dialErrorLimit: 120, perDialTimeout: 5 };
 
 function step(name: string, dialling?: Step["dialling"]): StepType {
   return {
     name,
     nodes: "all",
     phase: "maintenance",
-    // A host without a kubelet only notes the request, so it must get it before it has one.
+    // A host without a kubelet only notes the request, so the step must run before the kubelet is installed.
     goesFirst: (facts) => !hasJoined(facts),
     command: ({ maintenance: { rebootedAt = "" } }) => ({
       script: `maintenance/${name}.sh`,
@@ -40,7 +40,7 @@ export const reboots: Feature = {
   survey: ["operations/reboot/survey.sh"],
   isOn: ({ maintenance }) => maintenance.rebootedAt !== undefined,
   scripts: { folder: import.meta.dirname, installedAs: "maintenance", nodes: "all" },
-  steps: [{ ...step("reboot"), rebootsHost: true }, step("resume", dialsForABoot)],
+  steps: [{ ...step("reboot"), rebootsHost: true }, step("resume", waitForBoot)],
 
   facts: ({ values }) => ({ reboots: values("reboot") }),
 };

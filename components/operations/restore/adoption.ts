@@ -9,7 +9,7 @@ import { readKeys } from "./read-keys.ts";
 import type { Items } from "./sealing.ts";
 import { compareRotation } from "./snapshot-stages.ts";
 
-export interface AdoptionArgs {
+interface AdoptionArgs {
   readonly spec: Spec;
   /** The items that the state keeps. One that nobody asks for any more, such as a retired key, leaves it. */
   readonly wanted: readonly string[];
@@ -35,8 +35,8 @@ interface Reading {
 }
 
 /**
- * A Stash keeps its first input, so no item's is declared after a refusal. A run cannot ask whether
- * they exist, so one more Stash says it: a run that has items writes it, and any other reads it.
+ * A Stash keeps its first input, so the items' Stashes are not declared after a refusal. A run cannot ask
+ * whether they exist, so the Stash `recovered` records that. A run with items writes it, and any other reads it.
  */
 export async function adopt(
   name: string,
@@ -80,8 +80,8 @@ export async function adopt(
 
 async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> {
   if (spec.restore === undefined) return {};
-  const obstacles = [...visits].flatMap(([node, visit]) => obstacleOn(node, visit));
-  if (obstacles.length > 0) return { problems: obstacles };
+  const hostProblems = [...visits].flatMap(([node, visit]) => checkHostIsBlank(node, visit));
+  if (hostProblems.length > 0) return { problems: hostProblems };
   const inUse = await addressesInUse(spec);
   if (inUse.length > 0) return { problems: inUse };
   const opened = await readKeys(spec.restore, spec.backup);
@@ -102,7 +102,7 @@ async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> 
 }
 
 /** No key is kept until every host is known to be blank. */
-function obstacleOn(node: string, visit: Visit): Problem[] {
+function checkHostIsBlank(node: string, visit: Visit): Problem[] {
   if (visit.facts === undefined) return pulumi.runtime.isDryRun() ? [] : [visit.problem];
   const [owner] = visit.facts.claim?.split("/") ?? [];
   const message = `the host belongs to a cluster (${owner ?? ""}), and a new stack restores only onto blank hosts. Select that cluster's stack, or reinstall the host.`;

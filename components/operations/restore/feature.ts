@@ -8,9 +8,9 @@ import { sealedKeysPath } from "./recovery.ts";
 
 declare module "../../engine/survey/facts.ts" {
   interface Facts {
-    /** The values of `restore.requestedAt` that it has met. */
+    /** The values of `restore.requestedAt` that the host has carried out. */
     readonly restores: readonly string[];
-    /** The request for which its member last got a snapshot's data. */
+    /** The request for which the host's etcd member last got a snapshot's data. */
     readonly seededFor: string | undefined;
   }
 }

@@ -11,7 +11,7 @@ import { controlPlaneNodes, downloadsOf, type NodeSpec, type Spec } from "../../
 import type { SnapshotKeys } from "./recovery.ts";
 import { applySealedKeys, sendSnapshot } from "./transfers.ts";
 
-export interface RestoreArgs {
+interface RestoreArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
   readonly request: NonNullable<Spec["restore"]>;

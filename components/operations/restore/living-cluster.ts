@@ -1,4 +1,4 @@
-// A copy has the original's CA, so its run would take the original's API for its own and change it.
+// A restored copy has the original cluster's CA, so its run could mistake the original's API for its own.
 import { once } from "node:events";
 import { connect } from "node:tls";
 import { type Destination, dial } from "../../engine/ssh/dial.ts";

@@ -23,13 +23,10 @@ export function orderRestore(rollout: Rollout): void {
     ...unitIds(preparing.filter(isNew), "reboot", "resume"),
   ]);
 
-  const seedsRuntime = unitIds(
-    preparing.filter((node) => seeds.includes(node)),
-    "runtime",
-  );
+  const preparingSeeds = preparing.filter((node) => seeds.includes(node));
   const last = chain(
     rollout,
-    [...released, ...seedsRuntime],
+    [...released, ...unitIds(preparingSeeds, "runtime")],
     [
       unitIds(nodes, "restore-check"),
       unitIds(nodes, "restore-stop"),

@@ -14,8 +14,8 @@ import { checkRecoveryKey, type Items, seal } from "./sealing.ts";
 
 export const sealedKeysPath = `${paths.keelson}/sealed-keys.age`;
 
-/** Starts the own identity of a stack whose first run asked for a restore. */
-const beganWithRestore = "restored-";
+/** The prefix of the identity of a stack whose first run asked for a restore. */
+const restoredPrefix = "restored-";
 
 /** The settings that the objects in a snapshot depend on. */
 const isInObjects = (path: string): boolean => /^network\..*(Cidr|MaskSize|Domain)$/.test(path);
@@ -25,7 +25,7 @@ export class SnapshotKeys implements Recovery {
   readonly firstIdentity: string;
   /** For control-plane hosts. They get the sealed text, and never the recovery key. */
   readonly credentials: HostCredentials;
-  /** Those of the stacks that this one came from by restores, with spaces between them. */
+  /** The identities of the stacks that this one was restored from, with spaces between them. */
   readonly earlierIdentities: pulumi.Output<string>;
   readonly #name: string;
   readonly #spec: Spec;
@@ -46,7 +46,7 @@ export class SnapshotKeys implements Recovery {
     this.#name = name;
     this.#spec = spec;
     this.#parent = parent;
-    this.firstIdentity = (spec.restore === undefined ? "" : beganWithRestore) + randomUUID();
+    this.firstIdentity = (spec.restore === undefined ? "" : restoredPrefix) + randomUUID();
     this.earlierIdentities = pulumi.output(
       this.#adoption.promise.then((found) => found?.identities ?? ""),
     );
@@ -64,17 +64,17 @@ export class SnapshotKeys implements Recovery {
   }
 
   seal(item: string, value: pulumi.Input<string>): void {
-    this.#requireTimely(item);
+    this.#assertStillDeclaring(item);
     this.#items.set(item, value);
   }
 
   sealSetting(path: string, value: string): void {
-    this.#requireTimely(path);
+    this.#assertStillDeclaring(path);
     this.#settings.set(path, value);
   }
 
   recovered(item: string): Promise<string | undefined> {
-    this.#requireTimely(item);
+    this.#assertStillDeclaring(item);
     this.#wanted.add(item);
     return this.#adoption.promise.then((found) =>
       found?.items[item] === "" ? undefined : found?.items[item],
@@ -93,7 +93,7 @@ export class SnapshotKeys implements Recovery {
   ): pulumi.Output<string> {
     // Only such a stack has the Stashes of a recovery, so they are declared once that is known.
     const adoption = Promise.all([awaitOutput(own), this.#declared]).then(async ([first]) => {
-      if (!(first ?? this.firstIdentity).startsWith(beganWithRestore)) return undefined;
+      if (!(first ?? this.firstIdentity).startsWith(restoredPrefix)) return undefined;
       const [wanted, settings] = [[...this.#wanted], Object.fromEntries(this.#settings)];
       const args = { spec: this.#spec, wanted, settings, visits: await visits };
       return adopt(this.#name, args, this.#parent);
@@ -108,7 +108,7 @@ export class SnapshotKeys implements Recovery {
     return identities.apply(([identity]) => identity);
   }
 
-  #requireTimely(item: string): void {
+  #assertStillDeclaring(item: string): void {
     if (this.#isDeclared) throw new Error(`${item} was named after the cluster was declared.`);
   }
 

@@ -6,10 +6,10 @@ import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
 import type { EncryptionKey } from "../../cluster/recovery.ts";
 
-export interface EncryptionKeys {
-  /** Those that the snapshot carries. */
+interface EncryptionKeys {
+  /** The keys that are sealed in the snapshot. */
   readonly sealed: readonly EncryptionKey[];
-  /** The first one encrypts. */
+  /** The stack's keys. The first one encrypts. */
   readonly present: readonly EncryptionKey[];
 }
 

@@ -10,10 +10,10 @@ export interface Opened {
   readonly sealedAt: string;
 }
 
-// Loading it would slow down the stacks that have no recovery key.
+// A static import of age would slow down the stacks that have no recovery key.
 const loadAge = (): Promise<typeof Age> => import("age-encryption");
 
-/** age's own message would quote the key. */
+/** Replaces age's own message, which would quote the key. */
 export async function checkRecoveryKey(recoveryKey: string): Promise<Problem[]> {
   const { identityToRecipient } = await loadAge();
   const message = "has a wrong checksum, so it was mistyped or cut. Copy it again.";

@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Recovery } from "../../cluster/recovery.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
 import type { HostCredentials } from "../../engine/unit/credentials.ts";
-import { type NodeSpec, type Spec, SpecError } from "../../spec/index.ts";
+import { type JsonValue, type NodeSpec, sortKeys, type Spec, SpecError } from "../../spec/index.ts";
 import { isRevoked, listsOnHosts, revokedByHosts, withList } from "./host-lists.ts";
 import {
   afterRecovery,
@@ -34,10 +35,7 @@ export interface RevocationArgs {
     readonly hasState: Promise<boolean>;
   };
   /** @internal What snapshots carry into a new stack. */
-  readonly recovery?: {
-    seal(item: string, text: pulumi.Input<string>): void;
-    recovered(item: string): Promise<string | undefined>;
-  };
+  readonly recovery?: Pick<Recovery, "seal" | "recovered">;
 }
 
 /** Has API servers and etcd refuse the certificates of users, entries and nodes that left the stack file. */
@@ -85,7 +83,7 @@ export class Revocation extends pulumi.ComponentResource {
     return hasState ? ledgerOfCertificates(this.#name, present) : emptyLedger;
   }
 
-  /** Nothing reads these. A server checks a watch only when it begins, so they restart it. */
+  /** Files that nothing reads, but whose change restarts the servers, which authorize a watch only at its start. */
   credentialsOf({ role }: NodeSpec): HostCredentials {
     const marks = restartMarks.map(({ unit, path, authority }) => {
       const text = this.#ledger.then(({ restarts }) => restarts[authority] ?? "never");
@@ -95,7 +93,7 @@ export class Revocation extends pulumi.ComponentResource {
     return role === "worker" ? {} : Object.fromEntries(marks);
   }
 
-  /** Call it right after `new Hosts`. */
+  /** Must be called right after `new Hosts`. */
   enforceOn(hosts: Hosts): void {
     const { spec, recovery } = this.#args;
     const present = this.#present;
@@ -129,7 +127,7 @@ export class Revocation extends pulumi.ComponentResource {
     declareSteps({ spec, hosts, ledger, record, bundle }, this);
   }
 
-  /** To accept such a certificate would undo its revocation, and to deliver it would lock its node out. */
+  /** Refuses a state that holds a revoked certificate. Using it would undo the revocation or lock a node out. */
   async #refuseRevoked(ledger: Ledger): Promise<void> {
     const entries = [];
     for (const [entry, client] of Object.entries(this.#args.pki.clients)) {
@@ -165,11 +163,5 @@ interface PendingLedger extends Omit<Ledger, "holders"> {
   >;
 }
 
-/** The state gives keys back in another order. */
-function stableText(value: unknown): string {
-  const sorted = (_: string, item: unknown): unknown =>
-    typeof item === "object" && item !== null && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : item;
-  return JSON.stringify(value, sorted);
-}
+/** Sorted, since the state returns keys in another order. */
+const stableText = (value: unknown): string => JSON.stringify(sortKeys(value as JsonValue));

@@ -54,13 +54,13 @@ export interface Present {
 export const emptyLedger: Ledger = { holders: {}, revoked: [], restarts: {} };
 
 /** The certificate API signs for a year, whatever the stack's own lifetimes. */
-const leastHours = 8760;
+const minimumHours = 8760;
 
 export const nodeOf = (entry: string): string | undefined => /^([^:/]+)\//.exec(entry)?.[1];
-export const isListedEntry = (entry: string): boolean => /^(user|certificate):/.test(entry);
+const isListedEntry = (entry: string): boolean => /^(user|certificate):/.test(entry);
 
 function periodFrom(now: Date, hours: number): Pick<Revoked, "since" | "until"> {
-  const until = new Date(now.getTime() + Math.max(hours, leastHours) * 3_600_000);
+  const until = new Date(now.getTime() + Math.max(hours, minimumHours) * 3_600_000);
   return { since: now.toISOString(), until: until.toISOString() };
 }
 
@@ -79,19 +79,22 @@ const isSame = (one: Holder, other: Holder | undefined): boolean =>
   one.commonName === other.commonName &&
   one.group === other.group;
 
-/** What expired leaves only beside a new revocation, so that an unchanged stack has no diff. */
+/** Expired revocations are dropped only when a new one is added, so that an unchanged stack has no diff. */
 export function nextLedger(previous: Ledger, { holders, lostNodes, now }: Present): Ledger {
   const added = Object.entries(previous.holders).flatMap(([entry, holder]) => {
     if (isSame(holder, holders[entry])) return [];
     const absence = lostNodes.includes(nodeOf(entry) ?? "") ? "lost" : "removed";
     return [revoke(entry, holder, entry in holders ? "changed" : absence, now)];
   });
-  const lasts = ({ until }: Pick<Revoked, "until">): boolean =>
+  const isKept = ({ until }: Pick<Revoked, "until">): boolean =>
     added.length === 0 || Date.parse(until) > now.getTime();
   const continued = Object.entries(holders).map(([entry, holder]): [string, Holder] => {
     const before = previous.holders[entry];
-    const goesOn = before !== undefined && isSame(before, holder);
-    return [entry, goesOn ? { ...before, hours: Math.max(before.hours, holder.hours) } : holder];
+    const isUnchanged = before !== undefined && isSame(before, holder);
+    return [
+      entry,
+      isUnchanged ? { ...before, hours: Math.max(before.hours, holder.hours) } : holder,
+    ];
   });
   // No teardown ends a lost node's watches. etcd may have no member to spare, and is left alone.
   const restarts = added
@@ -101,19 +104,21 @@ export function nextLedger(previous: Ledger, { holders, lostNodes, now }: Presen
     .map(({ authority, since }) => [authority, since] as const);
   return {
     holders: Object.fromEntries(continued),
-    revoked: [...previous.revoked.filter(lasts), ...added],
+    revoked: [...previous.revoked.filter(isKept), ...added],
     restarts: { ...previous.restarts, ...Object.fromEntries(restarts) },
-    recovery: previous.recovery && lasts(previous.recovery) ? previous.recovery : undefined,
+    recovery: previous.recovery && isKept(previous.recovery) ? previous.recovery : undefined,
   };
 }
 
 /** A snapshot's ledger in a new stack. Every node of the old cluster is lost, whatever names the new one uses. */
 export function afterRecovery(sealed: Ledger, { holders, now }: Present): Ledger {
-  const isNodes = ([entry]: [string, Holder]): boolean => nodeOf(entry) !== undefined;
-  const nodes = Object.entries({ ...holders, ...sealed.holders }).filter(isNodes);
+  const belongsToNode = ([entry]: [string, Holder]): boolean => nodeOf(entry) !== undefined;
+  const nodes = Object.entries({ ...holders, ...sealed.holders }).filter(belongsToNode);
   const all = [...Object.values(sealed.holders), ...Object.values(holders)];
   return {
-    holders: Object.fromEntries(Object.entries(sealed.holders).filter((each) => !isNodes(each))),
+    holders: Object.fromEntries(
+      Object.entries(sealed.holders).filter((each) => !belongsToNode(each)),
+    ),
     revoked: [
       ...sealed.revoked,
       ...nodes.map(([entry, holder]) => revoke(entry, holder, "lost", now)),
@@ -132,7 +137,7 @@ export function needsCertificates({ revoked }: Ledger): (holder: Holder) => bool
     authority === "etcd" || (authority === "cluster" && names.has(commonName));
 }
 
-/** A holder's certificates with its present one. Those that expired leave when another comes. */
+/** Adds a holder's current certificate. Expired ones are dropped only when a new one is added. */
 export function withCertificate(
   earlier: readonly Certificate[],
   current: Certificate,

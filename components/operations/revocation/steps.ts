@@ -10,18 +10,18 @@ import { type Reason, repairReason } from "../../engine/unit/repair.ts";
 import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
 import { type Ledger, nodeOf } from "./ledger.ts";
 
-export interface StepsArgs {
+interface StepsArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
   readonly ledger: Promise<Ledger>;
-  /** Once it is written, an interrupted run forgets nothing. */
+  /** The stored ledger. The steps wait for it, so that an interrupted run forgets no revocation. */
   readonly record: pulumi.Resource;
   readonly bundle: pulumi.Output<string>;
 }
 
 const change: Reason = { code: "request", text: "the revocations change" };
 
-/** Each control-plane host takes the list before its servers start, and proves it once nodes have left. */
+/** Each control-plane host takes the list before its servers start, and verifies it once nodes have left. */
 export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
   const { spec, hosts, ledger, record, bundle } = args;
   const digest = bundle.apply(digestOf);
@@ -35,7 +35,7 @@ export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
     words: Promise.all([ledger, hosts.plan]).then(([all, plan]) => stillNeeded(spec, all, plan)),
     stdin: bundle,
     reason,
-    // Its words follow the survey, and would show as a diff in the next run.
+    // The step's arguments depend on the survey, and would show as a diff in the next run.
     needsReason: true,
   };
   const enforce: Step = {

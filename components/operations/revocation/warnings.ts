@@ -6,7 +6,10 @@ export function revocationWarnings(spec: Spec, added: readonly Revoked[]): Probl
   const members = added.flatMap(({ entry, authority }) =>
     authority === "etcd" ? (nodeOf(entry) ?? []) : [],
   );
-  const proxies = itemsOf(spec.apiServer.extraArgs["requestheader-allowed-names"]);
+  const allowed = itemsOf(spec.apiServer.extraArgs["requestheader-allowed-names"]);
+  const proxies = added.filter(
+    ({ authority, commonName }) => authority === "front-proxy" && allowed.includes(commonName),
+  );
   return [
     ...members.map((node) =>
       problemAt(
@@ -14,15 +17,11 @@ export function revocationWarnings(spec: Spec, added: readonly Revoked[]): Probl
         "its own certificates are revoked, but its host also held the cluster's CA and other shared keys, which only a rotation takes back. Unless you know that no copy of its disk is left, rotate every key; see docs/rotation.md.",
       ),
     ),
-    ...added
-      .filter(
-        ({ authority, commonName }) => authority === "front-proxy" && proxies.includes(commonName),
-      )
-      .map(({ commonName }) =>
-        problemAt(
-          ["apiServer", "extraArgs", "requestheader-allowed-names"],
-          `still lets the old certificate of ${quote(commonName)} speak for any user. Remove that name.`,
-        ),
+    ...proxies.map(({ commonName }) =>
+      problemAt(
+        ["apiServer", "extraArgs", "requestheader-allowed-names"],
+        `still lets the old certificate of ${quote(commonName)} speak for any user. Remove that name.`,
       ),
+    ),
   ];
 }

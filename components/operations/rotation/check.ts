@@ -8,7 +8,7 @@ import {
   rotatingKeys,
   type Spec,
 } from "../../spec/index.ts";
-import { obstacleOfOldTokens } from "./old-tokens.ts";
+import { explainOldTokens } from "./old-tokens.ts";
 
 interface AppliedStage {
   /** Who has applied `text`. */
@@ -35,7 +35,8 @@ export function checkRotation(spec: Spec, facts: FactsByNode, remembered: string
     const moving = stages.filter(({ text }) => positionIn(text, key) !== wanted);
     if (moving.length === 0) return [];
     const all = holders.length > 0 ? [...holders, ...completedStages(facts)] : stages;
-    const message = faultOfStep(key, wanted, all) ?? obstacleTo(spec, facts, key, wanted);
+    const message =
+      explainStageOrder(key, wanted, all) ?? explainNotReady(spec, facts, key, wanted);
     return message === undefined ? [] : [problemAt(["rotation", key], message)];
   });
 }
@@ -51,7 +52,11 @@ function completedStages(facts: FactsByNode): AppliedStage[] {
   return (texts.length === 0 && hasControlPlane ? [""] : texts).map((text) => ({ place, text }));
 }
 
-function faultOfStep(key: RotatingKey, wanted: number, stages: AppliedStage[]): string | undefined {
+function explainStageOrder(
+  key: RotatingKey,
+  wanted: number,
+  stages: AppliedStage[],
+): string | undefined {
   const positions = stages.map(({ text }) => positionIn(text, key));
   const [first, last] = [Math.min(...positions), Math.max(...positions)];
   const latest = written(stepAt(last));
@@ -67,7 +72,7 @@ function faultOfStep(key: RotatingKey, wanted: number, stages: AppliedStage[]): 
   return `the cluster is at ${latest}, and no stage can be skipped. Set it to that, or to ${next}.`;
 }
 
-function obstacleTo(
+function explainNotReady(
   spec: Spec,
   facts: FactsByNode,
   key: RotatingKey,
@@ -81,9 +86,9 @@ function obstacleTo(
   if (isNewStage && stage === "retire" && isUnhealthy("rotation")) {
     return "the cluster does not show that it has finished the stage before. Set it back, and run pulumi up first, with the cluster awake.";
   }
-  const lockOut = key === "serviceAccountKey" && stage === "retire" && obstacleOfOldTokens(facts);
+  const lockOut = key === "serviceAccountKey" && stage === "retire" && explainOldTokens(facts);
   if (isNewStage && lockOut) return lockOut;
-  // Such a kubelet would start before the API servers roll, and so get tokens of the old key.
+  // A kubelet under repair would start before the API servers roll, and so get tokens of the old key.
   const hasEarlyKubelet =
     isUnhealthy(
       "kubelet",
@@ -122,7 +127,7 @@ function lossOf({ backup }: Spec, key: RotatingKey): string {
     : losses[key];
 }
 
-/** What a run that drops a key costs. `before` is what the stack last asked for. */
+/** Warns of what stops working when a key retires. `before` is what the stack last asked for. */
 export function rotationWarnings(spec: Spec, facts: FactsByNode, before: string): Problem[] {
   return rotatingKeys
     .filter((key) => spec.rotation[key].stage === "retire")

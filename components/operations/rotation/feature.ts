@@ -12,7 +12,7 @@ import { checkRotation, hostsKnowTheRotation, isRotating, rotationWarnings } fro
 
 declare module "../../engine/survey/facts.ts" {
   interface UnitFacts {
-    /** The stages that its credentials belong to, as `rotationText` gives them. */
+    /** The stages that the Unit's credentials belong to, as `rotationText` gives them. */
     readonly rotation?: string;
   }
 }

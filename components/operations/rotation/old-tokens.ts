@@ -3,7 +3,7 @@ import type { FactsByNode } from "../../engine/survey/facts.ts";
 const prefix = "old-token/";
 
 /** Why a service account key cannot retire yet, going by control-plane/stale-tokens.sh. */
-export function obstacleOfOldTokens(facts: FactsByNode): string | undefined {
+export function explainOldTokens(facts: FactsByNode): string | undefined {
   const found = [...facts.values()].flatMap(({ has }) => [...has]);
   const pods = new Set(found.filter((each) => each.startsWith(prefix)));
   if (pods.size === 0) return undefined;

@@ -117,7 +117,7 @@ function* checkUnseenPrograms(spec: Spec, facts: FactsByNode): Iterable<string> 
   }
 }
 
-/** Against what Keelson applied: a newer binary put there by hand is drift, and gets repaired. */
+/** Compares with the version that Keelson applied: a newer binary put there by hand is drift, and gets repaired. */
 function* checkKubeletDowngrades(spec: Spec, facts: FactsByNode): Iterable<Problem> {
   for (const { name, kubernetesVersion: wanted } of spec.nodes) {
     const applied = facts.get(name)?.versions.get("kubernetes");
