@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
-import { specOf } from "../fixtures/specs.ts";
+import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 test("no two features own the same API object", async () => {
   const { resources, errors } = await declareCluster(
     specOf({
+      nodes: nodeMap(1, 1),
       vpa: { enabled: true, replicas: { admissionController: 2 } },
       metrics: { enabled: true, scrapers: ["monitoring/prometheus"] },
     }),

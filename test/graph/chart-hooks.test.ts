@@ -1,7 +1,6 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
-import { planHooks } from "../../components/cluster-services/addons/hooks/plan.ts";
-import { declareCluster } from "../fixtures/mock-cluster.ts";
+import { declareCluster, mocked } from "../fixtures/mock-cluster.ts";
 import { stepOf, summaryOf } from "../fixtures/previews.ts";
 import { linesThrownBy, specWith } from "../unit/spec/stacks.ts";
 
@@ -32,10 +31,10 @@ test.each([true, false])("a chart goes between its hooks (wait: %s)", async (wai
 });
 
 test("a preview without an API asks nothing, and keeps the hooks' resources as they are", async () => {
-  vi.mocked(planHooks).mockClear();
+  mocked.planHooks.mockClear();
   const { resources, errors } = await declareCluster(specOf(true), { preview: true });
   const steps = resources.filter(({ name }) => name.endsWith("-hooks"));
-  expect([errors, vi.mocked(planHooks).mock.calls]).toEqual([[], []]);
+  expect([errors, mocked.planHooks.mock.calls]).toEqual([[], []]);
   expect(steps.map(({ ignoreChanges }) => ignoreChanges)).toEqual(Array(3).fill(["input.due"]));
 });
 

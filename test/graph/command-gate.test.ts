@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { CommandGate } from "../../components/engine/ssh/command-gate.ts";
 import { declareSurveyedCommand } from "../../components/engine/unit/surveyed-command.ts";
 import { declareCluster } from "../fixtures/mock-cluster.ts";
@@ -65,6 +65,7 @@ async function letLoginsEnd() {
 test("every command of a cluster that has a script passes the gate", async () => {
   vi.useRealTimers();
   const enter = vi.spyOn(CommandGate.prototype, "enter");
+  onTestFinished(() => enter.mockRestore());
   const { commands, errors } = await declareCluster(specOf({ nodes: nodeMap(3, 12) }));
   expect(errors).toEqual([]);
   expect(enter).toHaveBeenCalledTimes(commands.filter(({ inputs }) => inputs.create).length);

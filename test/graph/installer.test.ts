@@ -1,11 +1,10 @@
-import { beforeEach, expect, test, vi } from "vitest";
+import { afterAll, beforeEach, expect, test, vi } from "vitest";
 import { refusal } from "../../components/engine/pulumi/refusal.ts";
-import { sendInstaller } from "../../components/engine/unit/send-installer.ts";
 import { paths } from "../../components/spec/paths.ts";
 import { installerFor } from "../fixtures/engine.ts";
 import { away, surveyOf } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
 const spec = specOf({ nodes: nodeMap(1, 3) });
@@ -14,16 +13,19 @@ const outdated = (host) => ({ ...host, installers: ["of-another-release"] });
 const changes = { "cp-1": current, "worker-1": outdated, "worker-2": away, "worker-3": current };
 const visit = visiting(surveyOf(spec, spec, changes));
 const pinned = Object.fromEntries(spec.nodes.map(({ name }) => [name, hostKeyFrom(name)]));
-const sent = () => vi.mocked(sendInstaller).mock.calls.map(([{ name }, key]) => [name, key]);
+const sent = () => mocked.sendInstaller.mock.calls.map(([{ name }, key]) => [name, key]);
 
-beforeEach(() => {
-  vi.mocked(sendInstaller).mockReset();
-});
+beforeEach(() => void mocked.sendInstaller.mockReset());
+afterAll(() => void vi.resetAllMocks());
 
-test("the installer goes to hosts that answer and lack it, under their pinned key", async () => {
-  const { errors } = await declareCluster(spec, { visit, pinned });
+test("the installer goes to hosts that answer and lack it, and the state only names it", async () => {
+  const { errors, commands } = await declareCluster(spec, { visit, pinned });
   expect(errors).toEqual([]);
   expect(sent()).toEqual([["worker-1", hostKeyFrom("worker-1")]]);
+
+  const { create, stdin } = commands.find(({ id }) => id === "cp-1/scripts").inputs;
+  expect(create).toContain(`/installers/${installerFor(spec.nodes[0]).digest} `);
+  expect(stdin).not.toContain(`==> ${paths.scripts}/`);
 });
 
 test("a preview sends nothing", async () => {
@@ -39,18 +41,11 @@ test("a refused run sends nothing", async () => {
 });
 
 test("no command runs on a host that did not take it", async () => {
-  vi.mocked(sendInstaller).mockRejectedValue(refusal("The disk is full."));
+  mocked.sendInstaller.mockRejectedValue(refusal("The disk is full."));
   const { errors, commands } = await declareCluster(spec, { visit, pinned });
   expect(errors).toEqual(["The disk is full."]);
   const onHost = commands.map(({ id }) => id).filter((id) => id.startsWith("worker-1/"));
   expect(onHost).toEqual(["worker-1/machine"]);
-});
-
-test("the state names the installer, and holds none of its scripts", async () => {
-  const { commands } = await declareCluster(spec, { visit, pinned });
-  const { create, stdin } = commands.find(({ id }) => id === "cp-1/scripts").inputs;
-  expect(create).toContain(`/installers/${installerFor(spec.nodes[0]).digest} `);
-  expect(stdin).not.toContain(`==> ${paths.scripts}/`);
 });
 
 test("a new release goes from host to host, and the Units roll after it", async () => {

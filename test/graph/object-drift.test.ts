@@ -1,15 +1,14 @@
-import { expect, test, vi } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { toMarkdown } from "../../cli/summary/markdown.ts";
-import { readState } from "../../components/api/drift/read-state.ts";
 import { adminBinding, apiWith, clusterState, manager, stateOf } from "../fixtures/api-objects.ts";
 import { surveyOf } from "../fixtures/facts.ts";
-import { declareCluster, mockedConnect, visiting } from "../fixtures/mock-cluster.ts";
+import { declareCluster, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween, urnOf } from "../fixtures/previews.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/api/drift/read-state.ts", () => ({ readState: vi.fn() }));
+afterAll(() => void vi.resetAllMocks());
 
-const spec = specOf({ nodes: nodeMap(1, 1) });
+const spec = specOf({ nodes: nodeMap(1, 0) });
 const visit = visiting(surveyOf(spec, spec, {}));
 const [binding, record] = ["cluster-cluster-admins", "cluster/object-repairs"];
 
@@ -19,8 +18,8 @@ async function run(live, options = {}, stored = adminBinding) {
     urn: urnOf("keelson:index:ApiAccess$pulumi:providers:kubernetes", "cluster"),
     outputs: { kubeconfig: "stored" },
   };
-  mockedConnect.mockReset().mockReturnValue(send);
-  vi.mocked(readState)
+  mocked.connect.mockReset().mockReturnValue(send);
+  mocked.readState
     .mockReset()
     .mockResolvedValue([clusterState(), provider, stateOf(binding, stored)]);
   const result = await declareCluster(spec, { visit, ...options });
@@ -51,7 +50,7 @@ test("up makes a deleted object again, under the provider's field manager", asyn
 
 test("a preview that lacks the new certificate surveys with the stored one, and writes nothing", async () => {
   const { named, writes } = await run(undefined, { preview: true });
-  expect(mockedConnect).toHaveBeenCalledWith("stored");
+  expect(mocked.connect).toHaveBeenCalledWith("stored");
   expect(named(record).inputs.input.objects).toMatchObject([{ change: "deleted" }]);
   expect([named(binding).inputs, writes]).toEqual([adminBinding, []]);
 });
@@ -68,7 +67,7 @@ test("a run that does not write the record, such as a refresh, repairs nothing",
 
 test.each([true, false])("a new stack's state is not read (preview: %s)", async (preview) => {
   await run(undefined, { visit: undefined, preview });
-  expect(readState).not.toHaveBeenCalled();
+  expect(mocked.readState).not.toHaveBeenCalled();
 });
 
 test("an add-on leaves an aggregated role's rules to the controller", async () => {
@@ -83,7 +82,9 @@ test("an add-on leaves an aggregated role's rules to the controller", async () =
     role("sum", { aggregationRule: { clusterRoleSelectors: [] } }),
     role("plain", {}),
   ];
-  const { resources } = await declareCluster(specOf({ addons: { roles: { objects } } }));
+  const { resources } = await declareCluster(
+    specOf({ nodes: nodeMap(1, 0), addons: { roles: { objects } } }),
+  );
   const rulesOf = (role) => resources.find(({ name }) => name === `cluster:${role}`).inputs.rules;
   expect([rulesOf("sum"), rulesOf("plain")]).toEqual([undefined, []]);
 });

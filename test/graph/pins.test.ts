@@ -1,15 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import { beforeEach, expect, test, vi } from "vitest";
-import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
+import { afterAll, beforeEach, expect, test, vi } from "vitest";
 import { holdBastionTo } from "../../components/engine/ssh/bastion-pins.ts";
 import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
 import { Pins } from "../../components/engine/ssh/pins.ts";
 import { blankHost } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { declareCluster, finding } from "../fixtures/mock-cluster.ts";
+import { declareCluster, finding, mocked } from "../fixtures/mock-cluster.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));
+afterAll(() => void vi.resetAllMocks());
 
 const [gate, newGate] = [hostKeyFrom("gate"), hostKeyFrom("new gate")];
 const bastion = { host: "gate.example", port: 22 };
@@ -20,7 +19,7 @@ function storeMachine(name, proxy) {
   const { specialSigKey, specialSecretSig } = pulumi.runtime;
   const value = { hostKey: hostKeyFrom("cp-1"), proxy };
   const outputs = { delete: "teardown", connection: { [specialSigKey]: specialSecretSig, value } };
-  vi.mocked(readStackState).mockImplementation(async (isWanted) =>
+  mocked.readStackState.mockImplementation(async (isWanted) =>
     isWanted(urn) ? [{ urn, outputs }] : [],
   );
 }
@@ -39,7 +38,7 @@ async function run(shown, own = {}, preview = false) {
   return { keys: [...keys], pins, accepted };
 }
 
-beforeEach(() => void vi.mocked(readStackState).mockReset().mockResolvedValue([]));
+beforeEach(() => void mocked.readStackState.mockReset().mockResolvedValue([]));
 
 test("a first preview prints each key once", async () => {
   const { keys, pins } = await run(gate, {}, true);
@@ -51,7 +50,7 @@ test("a first preview prints each key once", async () => {
 test("a stack whose identity is not stored yet is not asked for its state", async () => {
   const spec = specOf({ ssh: { bastion } });
   await new Pins("cluster", spec, { id: pulumi.output(undefined) }).bastionsPinned;
-  expect(readStackState).not.toHaveBeenCalled();
+  expect(mocked.readStackState).not.toHaveBeenCalled();
 });
 
 test("the survey and every command hold the bastion to its stored key", async () => {

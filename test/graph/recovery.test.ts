@@ -6,37 +6,29 @@ import { join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { generateIdentity } from "age-encryption";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { download, runPinned, upload } from "../../components/engine/ssh/transfer.ts";
 import { openNewest, seal } from "../../components/operations/restore/sealing.ts";
 import { newAuthority } from "../fixtures/authorities.ts";
 import { identity, surveyOf } from "../fixtures/facts.ts";
 import { keyFrom, recoveryKey } from "../fixtures/keys.ts";
-import { before, declareCluster, visiting } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { snapshotWith } from "../fixtures/snapshots.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/engine/ssh/transfer.ts", () => ({
-  download: vi.fn(),
-  upload: vi.fn(),
-  runPinned: vi.fn(),
-}));
+afterAll(() => void vi.resetAllMocks());
 
 // The mocks' certificates are no PEM, so hosts get the ledger as it is.
-vi.mock("../../components/operations/revocation/render.ts", async (importOriginal) => ({
-  ...(await importOriginal()),
-  renderRevocations: (_spec, ledger) => JSON.stringify(ledger),
-}));
+mocked.renderRevocations.mockImplementation((_spec, ledger) => JSON.stringify(ledger));
 
 const folder = mkdtempSync(join(tmpdir(), "keelson-recovery-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 /** What the host that checked the snapshot sends. */
 function hostSends(files = {}) {
-  vi.mocked(download).mockImplementation(async (_node, _key, path, command) => {
+  mocked.download.mockImplementation(async (_node, _key, path, command) => {
     writeFileSync(path, files[command.split(" send-")[1]] ?? "");
   });
-  vi.mocked(upload).mockReset().mockResolvedValue(undefined);
-  vi.mocked(runPinned).mockReset().mockResolvedValue({});
+  mocked.upload.mockReset().mockResolvedValue(undefined);
+  mocked.runPinned.mockReset().mockResolvedValue({});
 }
 hostSends();
 beforeEach(() => hostSends());
@@ -255,14 +247,14 @@ describe("a snapshot of the stack's own", () => {
   test("needs no recovery key of its time while the stack has its encryption key", async () => {
     hostSends({ keys: await sealed({}, await generateIdentity()) });
     expect((await restoring()).errors).toEqual([]);
-    expect(upload).not.toHaveBeenCalled();
+    expect(mocked.upload).not.toHaveBeenCalled();
   });
 
   test("gets its Secrets back from this machine", async () => {
     hostSends({ keys: sealedIn(first), secrets });
-    vi.mocked(upload).mockImplementation(async (_node, _key, path) => void readFileSync(path));
+    mocked.upload.mockImplementation(async (_node, _key, path) => void readFileSync(path));
     expect((await restoring()).errors).toEqual([]);
-    expect(vi.mocked(upload).mock.calls.map(([, , , command]) => command)).toEqual([
+    expect(mocked.upload.mock.calls.map(([, , , command]) => command)).toEqual([
       expect.stringMatching(/exchange.sh \S+ store-secrets$/),
     ]);
   });
@@ -275,7 +267,7 @@ describe("a snapshot of the stack's own", () => {
     const run = await restoring();
     expect(run.errors).toEqual([expect.stringContaining(text)]);
     expect(find(run, "cp-1/restore-stop")).toBeUndefined();
-    expect(vi.mocked(runPinned).mock.calls[0][2]).toMatch(/ discard$/);
+    expect(mocked.runPinned.mock.calls[0][2]).toMatch(/ discard$/);
   });
 });
 

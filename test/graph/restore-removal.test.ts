@@ -1,10 +1,9 @@
-import { expect, test, vi } from "vitest";
-import { readStackState } from "../../components/engine/pulumi/stack-state.ts";
+import { afterAll, expect, test, vi } from "vitest";
 import { away, surveyOf, wiped } from "../fixtures/facts.ts";
-import { declareCluster, visiting } from "../fixtures/mock-cluster.ts";
+import { declareCluster, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { losing, nodeMap, specOf, without } from "../fixtures/specs.ts";
 
-vi.mock("../../components/engine/pulumi/stack-state.ts", () => ({ readStackState: vi.fn() }));
+afterAll(() => void vi.resetAllMocks());
 
 const all = nodeMap(1, 2);
 const built = specOf({ nodes: all });
@@ -21,7 +20,7 @@ const state = [
 ];
 
 async function errorsOf(settings, change = reinstalled, preview = false) {
-  vi.mocked(readStackState).mockImplementation(async (isWanted) =>
+  mocked.readStackState.mockImplementation(async (isWanted) =>
     state.filter(({ urn }) => isWanted(urn)),
   );
   const spec = specOf({ restore, ...settings });

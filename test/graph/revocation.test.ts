@@ -1,23 +1,19 @@
-import { expect, test, vi } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { filesIn } from "../../cli/summary/host-commands.ts";
 import { emptyLedger } from "../../components/operations/revocation/ledger.ts";
-import { readLedger } from "../../components/operations/revocation/stored-ledger.ts";
 import { surveyOf } from "../fixtures/facts.ts";
-import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, dueIn, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { summaryBetween } from "../fixtures/previews.ts";
 import { nodeMap, specOf } from "../fixtures/specs.ts";
 
-vi.mock("../../components/operations/revocation/stored-ledger.ts", async (importOriginal) => ({
-  ...(await importOriginal()),
-  readLedger: vi.fn(),
-}));
+afterAll(() => void vi.resetAllMocks());
 
 const pki = { users: { ann: {} } };
 const built = specOf({ nodes: nodeMap(3, 2), pki });
 const commandOf = ({ commands }, id) => commands.find((each) => each.id === id);
 
 async function run(spec, ledger, hosts = {}) {
-  vi.mocked(readLedger).mockResolvedValue(ledger);
+  mocked.readLedger.mockResolvedValue(ledger);
   const result = await declareCluster(spec, { visit: visiting(surveyOf(built, spec, hosts)) });
   expect(result.errors).toEqual([]);
   return result;

@@ -73,14 +73,15 @@ test("API servers send the bridge once the new CA signs, and the state keeps it"
 });
 
 test("a new signer of tokens restarts kubelets, and its mere arrival does not", async () => {
-  const kubelet = async (rotation) => {
-    const run = await declareCluster(specOf({ nodes, rotation }));
-    return run.units.find(({ id }) => id === "worker-1/kubelet").inputs.create;
+  const kubeletIn = ({ units }) => units.find(({ id }) => id === "worker-1/kubelet").inputs.create;
+  const at = async (stage) => {
+    const rotation = { serviceAccountKey: { generation: 2, stage } };
+    return kubeletIn(await declareCluster(specOf({ nodes, rotation })));
   };
-  const at = (stage) => kubelet({ serviceAccountKey: { generation: 2, stage } });
-  expect(await at("trust")).toBe(await kubelet({}));
-  expect(await at("switch")).not.toBe(await at("trust"));
-  expect(await at("retire")).toBe(await at("switch"));
+  const [trust, switched, retire] = [await at("trust"), await at("switch"), await at("retire")];
+  expect(trust).toBe(kubeletIn(runs.first));
+  expect(switched).not.toBe(trust);
+  expect(retire).toBe(switched);
 });
 
 test("a stage ends after the nodes and the add-ons", () => {

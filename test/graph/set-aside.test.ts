@@ -1,10 +1,8 @@
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { awaitOutput } from "../../components/engine/pulumi/internals.ts";
-import { sendInstaller } from "../../components/engine/unit/send-installer.ts";
-import { probe } from "../../components/node-services/blocked-ports/probe.ts";
 import { ailing, away, surveyOf, wiped } from "../fixtures/facts.ts";
 import { hostKeyFrom } from "../fixtures/keys.ts";
-import { before, declareCluster, dueIn, visiting } from "../fixtures/mock-cluster.ts";
+import { before, declareCluster, dueIn, mocked, visiting } from "../fixtures/mock-cluster.ts";
 import { editNode, nodeMap, specOf } from "../fixtures/specs.ts";
 beforeEach(() => void vi.clearAllMocks());
 
@@ -50,8 +48,8 @@ describe("a worker that has joined", () => {
     expect(own.filter(({ inputs }) => inputs.create)).toEqual([]);
     const machine = own.find(({ id }) => id === "worker-1/machine");
     expect(machine.ignoreChanges).toEqual(["connection.hostKey"]);
-    for (const dial of [sendInstaller, probe]) {
-      const dialled = vi.mocked(dial).mock.calls.map(([{ name }]) => name);
+    for (const dial of [mocked.sendInstaller, mocked.probe]) {
+      const dialled = dial.mock.calls.map(([{ name }]) => name);
       expect(dialled).toContain("worker-3");
       expect(dialled).not.toContain("worker-1");
     }
