@@ -22,8 +22,8 @@ import {
   warningsAbout,
 } from "./own-authority.ts";
 
-export interface Authorities {
-  readonly byName: Record<AuthorityName, Authority>;
+interface DeclaredAuthorities {
+  readonly authorities: Record<AuthorityName, Authority>;
   /** Fails if a CA is not the one that the stack began with. */
   readonly accepted: Promise<void>;
   readonly resources: pulumi.Resource[];
@@ -38,7 +38,7 @@ export function declareAuthorities(
   spec: Spec,
   { parent, approved }: { parent: pulumi.Resource; approved: Promise<pulumi.Resource[]> },
   recovery?: KeyRecovery,
-): Authorities {
+): DeclaredAuthorities {
   const stepOf = (key: AuthorityName): Spec["rotation"]["ca"] => spec.rotation[authorityKeys[key]];
   const nameOf = (key: AuthorityName, generation: number): string =>
     `${name}/${key}-ca-g${generation}`;
@@ -101,7 +101,7 @@ export function declareAuthorities(
     // The etcd and front-proxy CAs need no bridge, since Keelson restarts all their clients.
     return authorityOf(generations, key === "cluster" ? bridgesOf(key, generations) : []);
   });
-  return { byName, accepted, resources };
+  return { authorities: byName, accepted, resources };
 }
 
 function checkValidity(spec: Spec, names: AuthorityName[], reporter: pulumi.Resource): void {

@@ -64,11 +64,7 @@ export class Pki extends pulumi.ComponentResource {
     super("keelson:index:Pki", name, {}, opts);
     const { spec, approval = Promise.resolve(), recovery } = args;
     const signing = { parent: this, approved: approval.then(() => []) };
-    const {
-      byName: authorities,
-      accepted,
-      resources,
-    } = declareAuthorities(name, spec, signing, recovery);
+    const { authorities, accepted, resources } = declareAuthorities(name, spec, signing, recovery);
     const keyPairs = mapValues(catalog.keyPairs, (rotatingKey, key) =>
       declareGenerations(spec.rotation[rotatingKey], (generation) => {
         const made = createKey(`${name}/${key}-g${generation}`, { parent: this });

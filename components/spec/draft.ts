@@ -4,10 +4,8 @@ import type { Problem } from "./problems.ts";
 import { nameserver } from "./schema/dns.ts";
 import { isBlank } from "./schema/fields.ts";
 import { type ExtraArgs, flags } from "./schema/flags.ts";
-import { normaliseDomain } from "./schema/names.ts";
 import { defaultRanges, networkFields } from "./schema/network.ts";
 import { nodeFields } from "./schema/nodes.ts";
-import { pkiFields } from "./schema/pki.ts";
 import { kubernetesVersion as clusterVersion } from "./schema/sources.ts";
 import { nodeSshFields, sshFields } from "./schema/ssh.ts";
 import { vpaFields } from "./schema/vpa.ts";
@@ -36,16 +34,14 @@ export interface Draft {
   network: Valid<typeof networkFields>;
   /** Includes ranges that the schema refuses, since they can still overlap. */
   writtenRanges: Record<keyof typeof defaultRanges, unknown>;
-  pki: Valid<typeof pkiFields>;
   vpa: Valid<typeof vpaFields>;
-  stubDomains: { path: Path; domain?: string }[];
   nameservers: { path: Path; server?: string }[];
 }
 
 export type Check = (draft: Draft) => Iterable<Problem>;
 
 export function draftOf(input: unknown): Draft {
-  const { nodes, ssh, network, pki, dns, vpa } = asMap(input);
+  const { nodes, ssh, network, dns, vpa } = asMap(input);
   const stubs = asMap(fromJsonText(asMap(dns).stubDomains));
   const upstreams = fromJsonText(asMap(dns).upstreamNameservers);
   const { port } = validFields({ port: sshFields.port }, ssh);
@@ -59,12 +55,7 @@ export function draftOf(input: unknown): Draft {
       podCidr: asMap(network).podCidr || defaultRanges.podCidr,
       serviceCidr: asMap(network).serviceCidr || defaultRanges.serviceCidr,
     },
-    pki: validFields(pkiFields, pki),
     vpa: validFields(vpaFields, vpa),
-    stubDomains: Object.keys(stubs).map((written) => ({
-      path: ["dns", "stubDomains", written],
-      domain: normaliseDomain(written),
-    })),
     nameservers: [...walk({ stubDomains: stubs, upstreamNameservers: upstreams }, ["dns"])].map(
       ([path, value]) => ({ path, server: nameserver.safeParse(value).data }),
     ),

@@ -1,17 +1,20 @@
 import { splitHostPort } from "../addresses.ts";
-import { type Check, type Draft, validFields } from "../draft.ts";
+import { asMap, type Check, type Draft, validFields } from "../draft.ts";
+import { fromJsonText } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { dnsFields } from "../schema/dns.ts";
+import { normaliseDomain } from "../schema/names.ts";
 import { dnsServiceAddress } from "../topology.ts";
 
 export const dnsChecks: Check[] = [dnsLoops, providerLimits];
 
-function* dnsLoops({ network, stubDomains, nameservers }: Draft): Generator<Problem> {
+function* dnsLoops({ written, network, nameservers }: Draft): Generator<Problem> {
   const { clusterDomain, serviceCidr } = network;
-  for (const { path, domain } of stubDomains) {
+  for (const key of Object.keys(asMap(fromJsonText(asMap(written.dns).stubDomains)))) {
+    const domain = normaliseDomain(key);
     if (domain && clusterDomain && `.${domain}`.endsWith(`.${clusterDomain}`)) {
       yield problemAt(
-        path,
+        ["dns", "stubDomains", key],
         `would take names in the cluster domain, ${clusterDomain}, away from cluster DNS. Remove it, or change network.clusterDomain.`,
       );
     }

@@ -10,6 +10,7 @@ import {
 } from "../schema/pki-authorities.ts";
 import { certificateFields } from "../schema/pki-entries.ts";
 import { formatHours } from "../schema/pki-lifetime.ts";
+import { pkiFields } from "../schema/pki.ts";
 
 export const pkiChecks: Check[] = [renewal, ownAuthorities, namelessServers, reservedIdentities];
 
@@ -19,7 +20,8 @@ interface OwnAuthority {
   readonly chain: X509Certificate[];
 }
 
-function* renewal({ pki: { leafValidity, renewBefore } }: Draft): Generator<Problem> {
+function* renewal({ written }: Draft): Generator<Problem> {
+  const { leafValidity, renewBefore } = validFields(pkiFields, written.pki);
   if (leafValidity && renewBefore && renewBefore >= leafValidity) {
     yield problemAt(
       ["pki", "renewBefore"],

@@ -2,9 +2,13 @@ import type { Check, Draft } from "../../draft.ts";
 import { type Problem, quote } from "../../problems.ts";
 import { nearest } from "../../schema/issues.ts";
 import { findRelease, minorsBetween } from "../../versions.ts";
-import { FlagSection } from "./section.ts";
+import { checksOfFlags, type FlagSection } from "./section.ts";
 
-export const admissionChecks: Check[] = [unknownPlugins, enabledPlugins, disabledPlugins];
+export const admissionChecks: Check[] = checksOfFlags("apiServer", [
+  unknownPlugins,
+  enabledPlugins,
+  disabledPlugins,
+]);
 
 const [enable, disable] = ["enable-admission-plugins", "disable-admission-plugins"];
 
@@ -29,14 +33,13 @@ const inSomeMinors: Record<string, [string, string?]> = {
   PodResizeValidator: ["1.36"],
 };
 
-function* unknownPlugins(draft: Draft): Generator<Problem> {
+function* unknownPlugins(flags: FlagSection, draft: Draft): Generator<Problem> {
   const minor = findRelease(String(draft.written.kubernetesVersion).replace(/^v/, ""))?.minor;
   if (minor === undefined) return;
   const recent = Object.entries(inSomeMinors).flatMap(([name, [first, last = minor]]) =>
     minorsBetween(first, minor) >= 0 && minorsBetween(minor, last) >= 0 ? [name] : [],
   );
   const known = [...inEveryMinor, ...recent];
-  const flags = new FlagSection(draft, "apiServer");
   for (const flag of [enable, disable]) {
     for (const plugin of flags.items(flag) ?? []) {
       if (known.includes(plugin)) continue;
@@ -49,8 +52,7 @@ function* unknownPlugins(draft: Draft): Generator<Problem> {
   }
 }
 
-function* enabledPlugins(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "apiServer");
+function* enabledPlugins(flags: FlagSection, draft: Draft): Generator<Problem> {
   if (flags.has("admission-control")) {
     yield flags.problem(
       "admission-control",
@@ -74,8 +76,7 @@ function* enabledPlugins(draft: Draft): Generator<Problem> {
   }
 }
 
-function* disabledPlugins(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "apiServer");
+function* disabledPlugins(flags: FlagSection, draft: Draft): Generator<Problem> {
   const reasons = new Map([
     ...(flags.items(enable) ?? []).map((name) => [name, `is in ${enable} too`] as const),
     ["NodeRestriction", "keeps each kubelet to its own node, and Keelson always turns it on"],

@@ -2,16 +2,13 @@ import { asMap, type Check, type Draft, mapAt } from "../../draft.ts";
 import type { Problem } from "../../problems.ts";
 import { workerCount } from "../../schema/flag-types.ts";
 import { tlsVersions } from "./api-server.ts";
-import { controlPlaneSize, FlagSection, kubeletSections } from "./section.ts";
+import { checksOfFlags, controlPlaneSize, FlagSection, kubeletSections } from "./section.ts";
 
 // A standby starts no controller, so it looks healthy with any of these mistakes until it leads.
 export const controllerChecks: Check[] = [
   elections,
   certificatePairs,
-  missingControllers,
-  idleControllers,
-  signers,
-  nodeGrace,
+  ...checksOfFlags("controllerManager", [missingControllers, idleControllers, signers, nodeGrace]),
 ];
 
 const leases = { controllerManager: "kube-controller-manager", scheduler: "kube-scheduler" };
@@ -94,8 +91,7 @@ const essential = {
   "serviceaccount-controller": "serviceaccount",
 };
 
-function* missingControllers(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "controllerManager");
+function* missingControllers(flags: FlagSection, draft: Draft): Generator<Problem> {
   const chosen = flags.items("controllers");
   if (!chosen) return;
   const needed = {
@@ -115,8 +111,7 @@ function* missingControllers(draft: Draft): Generator<Problem> {
   );
 }
 
-function* idleControllers(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "controllerManager");
+function* idleControllers(flags: FlagSection): Generator<Problem> {
   for (const { name } of flags.readable) {
     if (!workerCount.test(name) || !(flags.number(name) < 1)) continue;
     yield flags.problem(name, "leaves that controller without a worker. Use 1 or more.");
@@ -128,8 +123,7 @@ function* idleControllers(draft: Draft): Generator<Problem> {
   yield* flags.limitTo({ "cidr-allocator-type": ["RangeAllocator"] });
 }
 
-function* signers(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "controllerManager");
+function* signers(flags: FlagSection): Generator<Problem> {
   const general = ["cluster-signing-cert-file", "cluster-signing-key-file"];
   const specific = flags.written.find(
     ({ name }) => /^cluster-signing-.+-(cert|key)-file$/.test(name) && flags.has(name),
@@ -144,8 +138,7 @@ function* signers(draft: Draft): Generator<Problem> {
 /** A kubelet renews its lease this often, unless its own settings say otherwise. */
 const heartbeatSeconds = 10;
 
-function* nodeGrace(draft: Draft): Generator<Problem> {
-  const flags = new FlagSection(draft, "controllerManager");
+function* nodeGrace(flags: FlagSection, draft: Draft): Generator<Problem> {
   if (!(flags.seconds("node-monitor-grace-period") <= heartbeatSeconds)) return;
   const { kubelet, nodes } = draft.written;
   const sections = [kubelet, ...Object.values(asMap(nodes)).map((node) => asMap(node).kubelet)];
