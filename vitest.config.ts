@@ -7,8 +7,13 @@ const minutes = 60_000;
 // Tests reuse addresses with new keys, whatever the known_hosts of whoever runs them says.
 process.env.KEELSON_KNOWN_HOSTS = "/dev/null";
 
+// These run the whole program, all with the same mocks.
+const graphFiles = ["test/graph/*.test.ts", "test/golden/units.test.ts"];
 // A mocked module or Pulumi's mocks would outlast their file, so such a file gets a process of its own.
-const unitFiles = globSync("test/{unit,golden,graph}/**/*.test.ts", { cwd: import.meta.dirname });
+const unitFiles = globSync("test/{unit,golden}/**/*.test.ts", {
+  cwd: import.meta.dirname,
+  exclude: graphFiles,
+});
 const withMocks = unitFiles.filter((file) =>
   /vi\.(mock|resetModules)\(|setMocks|\/mock-\w+\.ts/.test(
     readFileSync(`${import.meta.dirname}/${file}`, "utf8"),
@@ -28,6 +33,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { ...unit, name: "unit", include: unitFiles, exclude: withMocks, isolate: false } },
+      { test: { ...unit, name: "unit-graph", include: graphFiles, isolate: false } },
       { test: { ...unit, name: "unit-with-mocks", include: withMocks } },
       {
         test: {

@@ -1,4 +1,5 @@
 import { RunError } from "@pulumi/pulumi";
+import { type Problem, SpecError } from "../../spec/index.ts";
 
 /** Ends the run with this text alone. The SDK would prefix it once for each input that waited. */
 export function refusal(text: string): Error {
@@ -9,3 +10,6 @@ export function refusal(text: string): Error {
     stack: unchangeable,
   });
 }
+
+export const refusalOf = (problems: readonly Problem[]): Error =>
+  refusal(`Refused; no host was changed.\n${new SpecError(problems).message}`);

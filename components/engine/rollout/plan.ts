@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type Problem, type Spec, SpecError } from "../../spec/index.ts";
 import type { Features } from "../feature.ts";
-import { refusal } from "../pulumi/refusal.ts";
+import { refusalOf } from "../pulumi/refusal.ts";
 import type { Facts, FactsByNode } from "../survey/facts.ts";
 import { findWarnings } from "../survey/warnings.ts";
 import { pendingNodesOf, setAside } from "./set-aside.ts";
@@ -99,9 +99,7 @@ export async function decide(
     ...(pausing ? [] : checkFeatures(features, spec, facts, aside.unverified)),
     ...(pausing ? [pausing] : reviews).flatMap(({ refusals = [] }) => refusals),
   ];
-  if (refusals.length > 0) {
-    throw refusal(`Refused; no host was changed.\n${new SpecError(refusals).message}`);
-  }
+  if (refusals.length > 0) throw refusalOf(refusals);
 
   const warnings = [
     ...findWarnings(features, spec, predicted),

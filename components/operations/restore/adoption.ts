@@ -1,7 +1,7 @@
 // Takes a snapshot's keys into the state of a new stack, and reads them back ever after.
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
-import { refusal } from "../../engine/pulumi/refusal.ts";
+import { refusalOf } from "../../engine/pulumi/refusal.ts";
 import type { Visit } from "../../engine/survey/survey.ts";
 import { type Problem, type Spec, SpecError } from "../../spec/index.ts";
 import { addressesInUse } from "./living-cluster.ts";
@@ -9,7 +9,7 @@ import { readKeys } from "./read-keys.ts";
 import type { Items } from "./sealing.ts";
 import { compareRotation } from "./snapshot-stages.ts";
 
-export interface AdoptionArgs {
+interface AdoptionArgs {
   readonly spec: Spec;
   /** The items that the state keeps. One that nobody asks for any more, such as a retired key, leaves it. */
   readonly wanted: readonly string[];
@@ -35,8 +35,8 @@ interface Reading {
 }
 
 /**
- * A Stash keeps its first input, so no item's is declared after a refusal. A run cannot ask whether
- * they exist, so one more Stash says it: a run that has items writes it, and any other reads it.
+ * A Stash keeps its first input, so the items' Stashes are not declared after a refusal. A run cannot ask
+ * whether they exist, so the Stash `recovered` records that. A run with items writes it, and any other reads it.
  */
 export async function adopt(
   name: string,
@@ -48,9 +48,7 @@ export async function adopt(
   let record: pulumi.Stash | undefined;
   if (problems.length > 0) {
     record = new pulumi.Stash(`${name}/recovered`, { input: "" }, kept);
-    if (!(await awaitOutput(record.input))) {
-      throw refusal(`Refused; no host was changed.\n${new SpecError(problems).message}`);
-    }
+    if (!(await awaitOutput(record.input))) throw refusalOf(problems);
   } else if (warnings.length > 0) {
     await pulumi.log.warn(new SpecError(warnings).message, parent);
   }
@@ -80,8 +78,8 @@ export async function adopt(
 
 async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> {
   if (spec.restore === undefined) return {};
-  const obstacles = [...visits].flatMap(([node, visit]) => obstacleOn(node, visit));
-  if (obstacles.length > 0) return { problems: obstacles };
+  const hostProblems = [...visits].flatMap(([node, visit]) => checkHostIsBlank(node, visit));
+  if (hostProblems.length > 0) return { problems: hostProblems };
   const inUse = await addressesInUse(spec);
   if (inUse.length > 0) return { problems: inUse };
   const opened = await readKeys(spec.restore, spec.backup);
@@ -102,7 +100,7 @@ async function read({ spec, settings, visits }: AdoptionArgs): Promise<Reading> 
 }
 
 /** No key is kept until every host is known to be blank. */
-function obstacleOn(node: string, visit: Visit): Problem[] {
+function checkHostIsBlank(node: string, visit: Visit): Problem[] {
   if (visit.facts === undefined) return pulumi.runtime.isDryRun() ? [] : [visit.problem];
   const [owner] = visit.facts.claim?.split("/") ?? [];
   const message = `the host belongs to a cluster (${owner ?? ""}), and a new stack restores only onto blank hosts. Select that cluster's stack, or reinstall the host.`;
