@@ -15,20 +15,7 @@ export interface ClusterSettings {
     privateKey?: Input<string>;
     /** The key's passphrase, as a Pulumi secret. */
     privateKeyPassword?: Input<string>;
-    bastion?: {
-      /** The name or address of the host through which SSH and the API are reached. */
-      host: Input<string>;
-      /** The bastion's SSH port. */
-      port?: Input<number>;
-      /** The login there, if not `ssh.user`. It needs no sudo or shell. */
-      user?: Input<string>;
-      /** The key for the bastion, if not `ssh.privateKey`. */
-      privateKey?: Input<string>;
-      /** That key's passphrase, as a Pulumi secret. */
-      privateKeyPassword?: Input<string>;
-      /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
-      hostKey?: Input<string>;
-    };
+    bastion?: BastionSettings;
   };
   /** The machines, by Node name: a lower-case DNS name of at most 63 characters. */
   nodes: Record<
@@ -64,117 +51,12 @@ export interface ClusterSettings {
         privateKeyPassword?: Input<string>;
         /** The host's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
         hostKey?: Input<string>;
-        bastion?: {
-          /** The name or address of the host through which SSH and the API are reached. */
-          host: Input<string>;
-          /** The bastion's SSH port. */
-          port?: Input<number>;
-          /** The login there, if not `ssh.user`. It needs no sudo or shell. */
-          user?: Input<string>;
-          /** The key for the bastion, if not `ssh.privateKey`. */
-          privateKey?: Input<string>;
-          /** That key's passphrase, as a Pulumi secret. */
-          privateKeyPassword?: Input<string>;
-          /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
-          hostKey?: Input<string>;
-        };
+        bastion?: BastionSettings;
         /** Whether to reach this node without any bastion. */
         direct?: Input<boolean>;
       };
       /** Merged over the cluster's `kubelet`. */
-      kubelet?: {
-        /** Kept from pods for the operating system. */
-        systemReserved?: {
-          /** Cores, such as `250m`. */
-          cpu?: Input<string | number>;
-          /** Such as `512Mi`. */
-          memory?: Input<string | number>;
-          /** Space on the kubelet's disk, such as `2Gi`. */
-          "ephemeral-storage"?: Input<string | number>;
-          /** Process IDs. */
-          pid?: Input<number>;
-        };
-        /** Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size. */
-        kubeReserved?: {
-          /** Cores, such as `250m`. */
-          cpu?: Input<string | number>;
-          /** Such as `512Mi`. */
-          memory?: Input<string | number>;
-          /** Space on the kubelet's disk, such as `2Gi`. */
-          "ephemeral-storage"?: Input<string | number>;
-          /** Process IDs. */
-          pid?: Input<number>;
-        };
-        /** When a node that runs short evicts pods. */
-        eviction?: {
-          hard?: {
-            /** Below this, pods are evicted at once. */
-            "memory.available"?: Input<string | number>;
-            /** Below this, pods are evicted at once. */
-            "nodefs.available"?: Input<string | number>;
-            /** Below this, pods are evicted at once. */
-            "nodefs.inodesFree"?: Input<string | number>;
-            /** Below this, pods are evicted at once. */
-            "imagefs.available"?: Input<string | number>;
-            /** Below this, pods are evicted at once. */
-            "imagefs.inodesFree"?: Input<string | number>;
-            /** Below this, pods are evicted at once. */
-            "pid.available"?: Input<string | number>;
-          };
-          soft?: {
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "memory.available"?: Input<string | number>;
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "nodefs.available"?: Input<string | number>;
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "nodefs.inodesFree"?: Input<string | number>;
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "imagefs.available"?: Input<string | number>;
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "imagefs.inodesFree"?: Input<string | number>;
-            /** Below this for `softGracePeriod`, pods are evicted. */
-            "pid.available"?: Input<string | number>;
-          };
-          /** How long a soft threshold may be crossed. Default: 90s. */
-          softGracePeriod?: Input<string>;
-          /** The most time that a pod gets to stop in a soft eviction. Default: 30s. */
-          maxPodGracePeriod?: Input<string>;
-          /** How long a node reports pressure after it has passed. Default: 5m. */
-          transitionPeriod?: Input<string>;
-        };
-        /** Graceful node shutdown. */
-        shutdown?: {
-          /** How long a host's shutdown waits for its pods. Default: 30s; 0s turns it off. */
-          gracePeriod?: Input<string>;
-          /** The last part of that, kept for critical pods. Default: a third of it. */
-          criticalPodsGracePeriod?: Input<string>;
-        };
-        /** A file that the kubelet must lock before it starts. */
-        lockFile?: Input<string>;
-        /** Whether the kubelet gives way when another process opens `lockFile`. Default: false. */
-        exitOnLockContention?: Input<boolean>;
-        /** Whether the controller manager attaches the node's volumes. Default: true. */
-        controllerAttachDetach?: Input<boolean>;
-        /** Merged into the KubeletConfiguration. */
-        config?: Record<string, unknown>;
-        /** More flags for the kubelet. */
-        extraArgs?:
-          | Record<
-              string,
-              | Input<string>
-              | Input<number>
-              | Input<boolean>
-              | Input<null>
-              | readonly Input<string | number | boolean | null>[]
-            >
-          | readonly (
-              | Input<string>
-              | {
-                  name: Input<string>;
-                  value: Input<string | number | boolean>;
-                }
-            )[];
-      };
+      kubelet?: KubeletSettings;
       /** Merged over the cluster's `containerd`. */
       containerd?: {
         /** Merged into this node's `config.toml`, after the cluster's. */
@@ -441,77 +323,13 @@ export interface ClusterSettings {
     exemptNamespaces?: readonly Input<string>[];
   };
   /** The kube-apiserver pods. */
-  apiServer?: {
-    /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?:
-      | Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >
-      | readonly (
-          | Input<string>
-          | {
-              name: Input<string>;
-              value: Input<string | number | boolean>;
-            }
-        )[];
-    /** Host paths to mount in the pod. */
-    extraVolumes?: readonly {
-      /** The volume's name in the pod. */
-      name: Input<string>;
-      /** The path on the host. */
-      hostPath: Input<string>;
-      /** The path in the container, if not `hostPath`. */
-      mountPath?: Input<string>;
-      /** Whether the mount is read-only. */
-      readOnly?: Input<boolean>;
-      /** What must be at `hostPath`. */
-      pathType?: Input<"Directory" | "DirectoryOrCreate" | "File" | "FileOrCreate" | "Socket">;
-    }[];
-    /** What the pod reserves on its node. */
-    requests?: {
-      /** The CPU request. Default: by the host's size. */
-      cpu?: Input<string | number>;
-      /** The memory request. Default: by the host's size. */
-      memory?: Input<string | number>;
-    };
-  };
+  apiServer?: StaticPodSettings;
   /** The kube-controller-manager pods. */
   controllerManager?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?:
-      | Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >
-      | readonly (
-          | Input<string>
-          | {
-              name: Input<string>;
-              value: Input<string | number | boolean>;
-            }
-        )[];
+    extraArgs?: ExtraArgs;
     /** Host paths to mount in the pod. */
-    extraVolumes?: readonly {
-      /** The volume's name in the pod. */
-      name: Input<string>;
-      /** The path on the host. */
-      hostPath: Input<string>;
-      /** The path in the container, if not `hostPath`. */
-      mountPath?: Input<string>;
-      /** Whether the mount is read-only. */
-      readOnly?: Input<boolean>;
-      /** What must be at `hostPath`. */
-      pathType?: Input<"Directory" | "DirectoryOrCreate" | "File" | "FileOrCreate" | "Socket">;
-    }[];
+    extraVolumes?: ExtraVolumes;
     /** What the pod reserves on its node. */
     requests?: {
       /** The CPU request. */
@@ -523,35 +341,9 @@ export interface ClusterSettings {
   /** The kube-scheduler pods. */
   scheduler?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?:
-      | Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >
-      | readonly (
-          | Input<string>
-          | {
-              name: Input<string>;
-              value: Input<string | number | boolean>;
-            }
-        )[];
+    extraArgs?: ExtraArgs;
     /** Host paths to mount in the pod. */
-    extraVolumes?: readonly {
-      /** The volume's name in the pod. */
-      name: Input<string>;
-      /** The path on the host. */
-      hostPath: Input<string>;
-      /** The path in the container, if not `hostPath`. */
-      mountPath?: Input<string>;
-      /** Whether the mount is read-only. */
-      readOnly?: Input<boolean>;
-      /** What must be at `hostPath`. */
-      pathType?: Input<"Directory" | "DirectoryOrCreate" | "File" | "FileOrCreate" | "Socket">;
-    }[];
+    extraVolumes?: ExtraVolumes;
     /** What the pod reserves on its node. */
     requests?: {
       /** The CPU request. */
@@ -563,35 +355,9 @@ export interface ClusterSettings {
   /** The etcd pods. */
   etcd?: {
     /** More flags. One that Keelson also sets replaces Keelson's. */
-    extraArgs?:
-      | Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >
-      | readonly (
-          | Input<string>
-          | {
-              name: Input<string>;
-              value: Input<string | number | boolean>;
-            }
-        )[];
+    extraArgs?: ExtraArgs;
     /** Host paths to mount in the pod. */
-    extraVolumes?: readonly {
-      /** The volume's name in the pod. */
-      name: Input<string>;
-      /** The path on the host. */
-      hostPath: Input<string>;
-      /** The path in the container, if not `hostPath`. */
-      mountPath?: Input<string>;
-      /** Whether the mount is read-only. */
-      readOnly?: Input<boolean>;
-      /** What must be at `hostPath`. */
-      pathType?: Input<"Directory" | "DirectoryOrCreate" | "File" | "FileOrCreate" | "Socket">;
-    }[];
+    extraVolumes?: ExtraVolumes;
     /** What the pod reserves on its node. */
     requests?: {
       /** The CPU request. Default: by the host's size. */
@@ -618,99 +384,7 @@ export interface ClusterSettings {
   /** Feature gates for every Kubernetes component. */
   featureGates?: Record<string, Input<boolean>>;
   /** Settings for every kubelet. */
-  kubelet?: {
-    /** Kept from pods for the operating system. */
-    systemReserved?: {
-      /** Cores, such as `250m`. */
-      cpu?: Input<string | number>;
-      /** Such as `512Mi`. */
-      memory?: Input<string | number>;
-      /** Space on the kubelet's disk, such as `2Gi`. */
-      "ephemeral-storage"?: Input<string | number>;
-      /** Process IDs. */
-      pid?: Input<number>;
-    };
-    /** Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size. */
-    kubeReserved?: {
-      /** Cores, such as `250m`. */
-      cpu?: Input<string | number>;
-      /** Such as `512Mi`. */
-      memory?: Input<string | number>;
-      /** Space on the kubelet's disk, such as `2Gi`. */
-      "ephemeral-storage"?: Input<string | number>;
-      /** Process IDs. */
-      pid?: Input<number>;
-    };
-    /** When a node that runs short evicts pods. */
-    eviction?: {
-      hard?: {
-        /** Below this, pods are evicted at once. */
-        "memory.available"?: Input<string | number>;
-        /** Below this, pods are evicted at once. */
-        "nodefs.available"?: Input<string | number>;
-        /** Below this, pods are evicted at once. */
-        "nodefs.inodesFree"?: Input<string | number>;
-        /** Below this, pods are evicted at once. */
-        "imagefs.available"?: Input<string | number>;
-        /** Below this, pods are evicted at once. */
-        "imagefs.inodesFree"?: Input<string | number>;
-        /** Below this, pods are evicted at once. */
-        "pid.available"?: Input<string | number>;
-      };
-      soft?: {
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "memory.available"?: Input<string | number>;
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "nodefs.available"?: Input<string | number>;
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "nodefs.inodesFree"?: Input<string | number>;
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "imagefs.available"?: Input<string | number>;
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "imagefs.inodesFree"?: Input<string | number>;
-        /** Below this for `softGracePeriod`, pods are evicted. */
-        "pid.available"?: Input<string | number>;
-      };
-      /** How long a soft threshold may be crossed. Default: 90s. */
-      softGracePeriod?: Input<string>;
-      /** The most time that a pod gets to stop in a soft eviction. Default: 30s. */
-      maxPodGracePeriod?: Input<string>;
-      /** How long a node reports pressure after it has passed. Default: 5m. */
-      transitionPeriod?: Input<string>;
-    };
-    /** Graceful node shutdown. */
-    shutdown?: {
-      /** How long a host's shutdown waits for its pods. Default: 30s; 0s turns it off. */
-      gracePeriod?: Input<string>;
-      /** The last part of that, kept for critical pods. Default: a third of it. */
-      criticalPodsGracePeriod?: Input<string>;
-    };
-    /** A file that the kubelet must lock before it starts. */
-    lockFile?: Input<string>;
-    /** Whether the kubelet gives way when another process opens `lockFile`. Default: false. */
-    exitOnLockContention?: Input<boolean>;
-    /** Whether the controller manager attaches the node's volumes. Default: true. */
-    controllerAttachDetach?: Input<boolean>;
-    /** Merged into the KubeletConfiguration. */
-    config?: Record<string, unknown>;
-    /** More flags for the kubelet. */
-    extraArgs?:
-      | Record<
-          string,
-          | Input<string>
-          | Input<number>
-          | Input<boolean>
-          | Input<null>
-          | readonly Input<string | number | boolean | null>[]
-        >
-      | readonly (
-          | Input<string>
-          | {
-              name: Input<string>;
-              value: Input<string | number | boolean>;
-            }
-        )[];
-  };
+  kubelet?: KubeletSettings;
   /** Settings for the container runtime. */
   containerd?: {
     /** Whether a containerd that a host already has is stopped and set aside until the node is removed. Otherwise that host is refused. */
@@ -877,26 +551,11 @@ export interface ClusterSettings {
     /** Whether an expired CA that Keelson made gets a new certificate for the same key. Otherwise the run is refused. */
     renewExpiredCa?: Input<boolean>;
     /** Your own CA for the cluster, as generation 1. Fixed at the first `up`. */
-    ca?: {
-      /** The CA's certificate in PEM form, then optionally its issuers. Only the first is trusted. */
-      certificate: Input<string>;
-      /** The CA's RSA or ECDSA key, without a passphrase, as a Pulumi secret. Required. */
-      privateKey?: Input<string>;
-    };
+    ca?: OwnAuthority;
     /** Your own CA for etcd, as generation 1. Fixed at the first `up`. */
-    etcdCa?: {
-      /** The CA's certificate in PEM form, then optionally its issuers. Only the first is trusted. */
-      certificate: Input<string>;
-      /** The CA's RSA or ECDSA key, without a passphrase, as a Pulumi secret. Required. */
-      privateKey?: Input<string>;
-    };
+    etcdCa?: OwnAuthority;
     /** Your own CA for the front proxy, as generation 1. Fixed at the first `up`. */
-    frontProxyCa?: {
-      /** The CA's certificate in PEM form, then optionally its issuers. Only the first is trusted. */
-      certificate: Input<string>;
-      /** The CA's RSA or ECDSA key, without a passphrase, as a Pulumi secret. Required. */
-      privateKey?: Input<string>;
-    };
+    frontProxyCa?: OwnAuthority;
     /** Kubeconfigs to issue, by user name, in the secret output `userKubeconfigs`. */
     users?: Record<
       string,
@@ -931,40 +590,15 @@ export interface ClusterSettings {
   /** Replacing a CA or a key, one stage for each `up`: `trust` accepts the new generation beside the old, `switch` starts to use it, and `retire` deletes the old. An entry that is left out means `{ generation: 1, stage: retire }`; one that is written needs both keys. */
   rotation?: {
     /** The cluster's CA. */
-    ca?: {
-      /** The key to move to. A cluster starts with 1. */
-      generation: Input<number>;
-      /** How far to go. Generation 1 has only `retire`. */
-      stage: Input<"trust" | "switch" | "retire">;
-    };
+    ca?: RotationStep;
     /** etcd's CA. */
-    etcdCa?: {
-      /** The key to move to. A cluster starts with 1. */
-      generation: Input<number>;
-      /** How far to go. Generation 1 has only `retire`. */
-      stage: Input<"trust" | "switch" | "retire">;
-    };
+    etcdCa?: RotationStep;
     /** The front proxy's CA. */
-    frontProxyCa?: {
-      /** The key to move to. A cluster starts with 1. */
-      generation: Input<number>;
-      /** How far to go. Generation 1 has only `retire`. */
-      stage: Input<"trust" | "switch" | "retire">;
-    };
+    frontProxyCa?: RotationStep;
     /** The key that signs service-account tokens. */
-    serviceAccountKey?: {
-      /** The key to move to. A cluster starts with 1. */
-      generation: Input<number>;
-      /** How far to go. Generation 1 has only `retire`. */
-      stage: Input<"trust" | "switch" | "retire">;
-    };
+    serviceAccountKey?: RotationStep;
     /** The key that encrypts Secrets in etcd. */
-    encryptionKey?: {
-      /** The key to move to. A cluster starts with 1. */
-      generation: Input<number>;
-      /** How far to go. Generation 1 has only `retire`. */
-      stage: Input<"trust" | "switch" | "retire">;
-    };
+    encryptionKey?: RotationStep;
   };
   /** Tokens with which machines join by themselves, by name. */
   bootstrapTokens?: Record<
@@ -1072,3 +706,148 @@ export interface ClusterSettings {
     apiServers?: Input<boolean>;
   };
 }
+
+export type BastionSettings = {
+  /** The name or address of the host through which SSH and the API are reached. */
+  host: Input<string>;
+  /** The bastion's SSH port. */
+  port?: Input<number>;
+  /** The login there, if not `ssh.user`. It needs no sudo or shell. */
+  user?: Input<string>;
+  /** The key for the bastion, if not `ssh.privateKey`. */
+  privateKey?: Input<string>;
+  /** That key's passphrase, as a Pulumi secret. */
+  privateKeyPassword?: Input<string>;
+  /** The bastion's public key, ed25519 or ecdsa, as `TYPE BASE64`. Without one, the key seen at first contact is pinned. */
+  hostKey?: Input<string>;
+};
+
+export type ReservedResources = {
+  /** Cores, such as `250m`. */
+  cpu?: Input<string | number>;
+  /** Such as `512Mi`. */
+  memory?: Input<string | number>;
+  /** Space on the kubelet's disk, such as `2Gi`. */
+  "ephemeral-storage"?: Input<string | number>;
+  /** Process IDs. */
+  pid?: Input<number>;
+};
+
+export type ExtraArgs =
+  | Record<
+      string,
+      | Input<string>
+      | Input<number>
+      | Input<boolean>
+      | Input<null>
+      | readonly Input<string | number | boolean | null>[]
+    >
+  | readonly (
+      | Input<string>
+      | {
+          name: Input<string>;
+          value: Input<string | number | boolean>;
+        }
+    )[];
+
+export type KubeletSettings = {
+  /** Kept from pods for the operating system. */
+  systemReserved?: ReservedResources;
+  /** Kept from pods for the kubelet and containerd. What neither reservation names follows from the host's size. */
+  kubeReserved?: ReservedResources;
+  /** When a node that runs short evicts pods. */
+  eviction?: {
+    hard?: {
+      /** Below this, pods are evicted at once. */
+      "memory.available"?: Input<string | number>;
+      /** Below this, pods are evicted at once. */
+      "nodefs.available"?: Input<string | number>;
+      /** Below this, pods are evicted at once. */
+      "nodefs.inodesFree"?: Input<string | number>;
+      /** Below this, pods are evicted at once. */
+      "imagefs.available"?: Input<string | number>;
+      /** Below this, pods are evicted at once. */
+      "imagefs.inodesFree"?: Input<string | number>;
+      /** Below this, pods are evicted at once. */
+      "pid.available"?: Input<string | number>;
+    };
+    soft?: {
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "memory.available"?: Input<string | number>;
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "nodefs.available"?: Input<string | number>;
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "nodefs.inodesFree"?: Input<string | number>;
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "imagefs.available"?: Input<string | number>;
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "imagefs.inodesFree"?: Input<string | number>;
+      /** Below this for `softGracePeriod`, pods are evicted. */
+      "pid.available"?: Input<string | number>;
+    };
+    /** How long a soft threshold may be crossed. Default: 90s. */
+    softGracePeriod?: Input<string>;
+    /** The most time that a pod gets to stop in a soft eviction. Default: 30s. */
+    maxPodGracePeriod?: Input<string>;
+    /** How long a node reports pressure after it has passed. Default: 5m. */
+    transitionPeriod?: Input<string>;
+  };
+  /** Graceful node shutdown. */
+  shutdown?: {
+    /** How long a host's shutdown waits for its pods. Default: 30s; 0s turns it off. */
+    gracePeriod?: Input<string>;
+    /** The last part of that, kept for critical pods. Default: a third of it. */
+    criticalPodsGracePeriod?: Input<string>;
+  };
+  /** A file that the kubelet must lock before it starts. */
+  lockFile?: Input<string>;
+  /** Whether the kubelet gives way when another process opens `lockFile`. Default: false. */
+  exitOnLockContention?: Input<boolean>;
+  /** Whether the controller manager attaches the node's volumes. Default: true. */
+  controllerAttachDetach?: Input<boolean>;
+  /** Merged into the KubeletConfiguration. */
+  config?: Record<string, unknown>;
+  /** More flags for the kubelet. */
+  extraArgs?: ExtraArgs;
+};
+
+export type ExtraVolumes = readonly {
+  /** The volume's name in the pod. */
+  name: Input<string>;
+  /** The path on the host. */
+  hostPath: Input<string>;
+  /** The path in the container, if not `hostPath`. */
+  mountPath?: Input<string>;
+  /** Whether the mount is read-only. */
+  readOnly?: Input<boolean>;
+  /** What must be at `hostPath`. */
+  pathType?: Input<"Directory" | "DirectoryOrCreate" | "File" | "FileOrCreate" | "Socket">;
+}[];
+
+export type StaticPodSettings = {
+  /** More flags. One that Keelson also sets replaces Keelson's. */
+  extraArgs?: ExtraArgs;
+  /** Host paths to mount in the pod. */
+  extraVolumes?: ExtraVolumes;
+  /** What the pod reserves on its node. */
+  requests?: {
+    /** The CPU request. Default: by the host's size. */
+    cpu?: Input<string | number>;
+    /** The memory request. Default: by the host's size. */
+    memory?: Input<string | number>;
+  };
+};
+
+export type OwnAuthority = {
+  /** The CA's certificate in PEM form, then optionally its issuers. Only the first is trusted. */
+  certificate: Input<string>;
+  /** The CA's RSA or ECDSA key, without a passphrase, as a Pulumi secret. Required. */
+  privateKey?: Input<string>;
+};
+
+export type RotationStep = {
+  /** The key to move to. A cluster starts with 1. */
+  generation: Input<number>;
+  /** How far to go. Generation 1 has only `retire`. */
+  stage: Input<"trust" | "switch" | "retire">;
+};

@@ -3,7 +3,7 @@ import type { ComponentResourceOptions, Resource } from "@pulumi/pulumi";
 import type { Addons } from "../components/cluster-services/addons/index.ts";
 import { activeFeatures } from "../components/engine/active-features.ts";
 import type { Stage, Wiring } from "../components/engine/feature.ts";
-import { declareFeature } from "../components/engine/feature-commands.ts";
+import { declareFeature } from "../components/engine/feature-component.ts";
 
 type SharedWiring = Omit<Wiring, "options" | "after">;
 

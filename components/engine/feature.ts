@@ -51,7 +51,9 @@ interface Contents {
   readonly order?: (rollout: Rollout) => void;
   /** Default: "hosts". */
   readonly stage?: Stage;
-  /** Default: a component that holds its `units` and `steps`. */
+  /** Declares its other resources, such as API objects, in the component that holds its `units` and `steps`. */
+  readonly resources?: (wiring: Wiring, parent: pulumi.Resource) => void;
+  /** For a feature with a component of its own, in place of that one. */
   readonly declare?: (wiring: Wiring) => pulumi.Resource;
 }
 

@@ -24,7 +24,6 @@ function loadedBy(path: string, text: string): string[] {
     ...named(/source "\$\{BASH_SOURCE\[0\]%\/\*\}\/([\w./-]+)"/g).map(([name]) =>
       join(own === "cluster" ? "host" : own, name),
     ),
-    ...named(/^include "([\w-]+\/[\w-]+)"/gm).map(([name]) => `${name}.jq`),
     ...named(/-L "\$KEELSON\/bin\/([\w-]+)"(?:.*\\\n)*.*include \\?"([\w-]+)/g).map(
       ([folder, name]) => `${folder}/${name}.jq`,
     ),
@@ -83,6 +82,14 @@ describe("the product's scripts", () => {
   });
 
   test("load no driver of another feature", () => expect(foreignDrivers(product)).toEqual([]));
+
+  test("have no jq module that includes another, on which jq 1.8.2 crashes", () => {
+    const including = Object.keys(product).filter((path) =>
+      /^(include|import) "/m.test(product[path]),
+    );
+    // That one is a whole program, and no module.
+    expect(including).toEqual(["components/node-services/pod-network/scripts/nodes.jq"]);
+  });
 
   test("have no cycle", () => expect(filesInCycles(product)).toEqual([]));
 

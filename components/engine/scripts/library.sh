@@ -44,6 +44,13 @@ call_driver() {
   if set=$(last_set_of "$1"); then bash "$KEELSON/bin/host/run-function.sh" "$1" "$set" "${@:2}"; fi
 }
 
+# begin_step CLAIM NAME: takes the lock for which the survey waits, in the step's folder below `units`.
+begin_step() {
+  require_claim "$1"
+  mkdir -p "$KEELSON/units/$2"
+  lock "$KEELSON/units/$2/lock"
+}
+
 is_applied() { [[ -d $KEELSON/units/$1/good ]]; }
 
 # applied_setting NAME SETTING: its value in the last good set.

@@ -5,7 +5,7 @@ import type { Feature } from "../../engine/feature.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { factsOf, isSound, type Review } from "../../engine/rollout/plan.ts";
 import { type FactsByNode, isUp } from "../../engine/survey/facts.ts";
-import { firstOf, type NodeSpec, type Problem, type Spec } from "../../spec/index.ts";
+import { firstOf, type Problem, type Spec } from "../../spec/index.ts";
 import { type BlockedFlow, findBlocked } from "./find.ts";
 import { flowsToTry } from "./flows.ts";
 import { probe } from "./probe.ts";

@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Feature, Wiring } from "../../engine/feature.ts";
-import { FeatureCommands } from "../../engine/feature-commands.ts";
+import { FeatureComponent } from "../../engine/feature-component.ts";
 import { declareStoredValue } from "../../engine/pulumi/stored-value.ts";
 import type { Pause } from "../../engine/rollout/plan.ts";
 import { chain } from "../../engine/rollout/rollout.ts";
@@ -81,7 +81,7 @@ export const hibernation: Feature = {
   declare: (wiring) => {
     const record = declareRecord(wiring);
     const after = wiring.after.then((all) => [...all, record]);
-    return new FeatureCommands(hibernation, { ...wiring, after });
+    return new FeatureComponent(hibernation, { ...wiring, after });
   },
 
   facts: ({ values }) => {

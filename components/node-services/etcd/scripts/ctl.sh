@@ -15,7 +15,7 @@ case $1 in
   snapshot-before) snapshot_before "$2" ;;
   publish-sealed-keys) wait_for 60 publish_sealed_keys "$client_url" ;;
   # The client URLs of the members that stay.
-  announce-members) wait_for 60 strictly announce_members "$2" ;;
+  announce-members) wait_for 60 strictly announce_members "$2" || fail "Could not bring etcd's members in line with the stack file." ;;
   remove-dead-members) require_no_dead_members ;;
   *) fail "etcd/ctl.sh has no command $1." ;;
 esac

@@ -4,11 +4,9 @@
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/etcd-disk.sh"
 source "$KEELSON/bin/host/etcd-scratch.sh"
-require_claim "$1"
+begin_step "$1" etcd
 token=${1%/*} initial_cluster=$2
 
-mkdir -p "$KEELSON/units/etcd"
-lock "$KEELSON/units/etcd/lock"
 REQUIRE_OWN_DISK=${5-} claim_disk
 if has_data; then exit; fi
 

@@ -99,9 +99,7 @@ restart() {
 revive() { restart; }
 
 # By now no API server or balancer that stays uses a member that goes.
-prepare() {
-  bash "$KEELSON/bin/etcd/ctl.sh" announce-members "$MEMBERS" || fail "Could not bring etcd's members in line with the stack file."
-}
+prepare() { bash "$KEELSON/bin/etcd/ctl.sh" announce-members "$MEMBERS"; }
 
 report() {
   local name version listed=${last_listed-}

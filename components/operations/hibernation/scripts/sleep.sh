@@ -4,9 +4,7 @@
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/containers.sh"
 source "$KEELSON/bin/host/containerd-users.sh"
-require_claim "$1"
-mkdir -p "$KEELSON/units/sleep"
-lock "$KEELSON/units/sleep/lock"
+begin_step "$1" sleep
 lock "$KEELSON/lock"
 
 mark() {

@@ -4,11 +4,8 @@
 # Pending until the cluster wakes, so no replica count changes.
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/admin.sh"
-require_claim "$1"
-timeout_seconds=$2 folder=$KEELSON/units/sleep
-mkdir -p "$folder"
-lock "$folder/lock"
-deleted=$folder/deleted
+begin_step "$1" sleep
+timeout_seconds=$2 deleted=$KEELSON/units/sleep/deleted
 : >"$deleted"
 
 query() { ask_cluster hibernation/workloads "$@" --rawfile deleted "$deleted"; }

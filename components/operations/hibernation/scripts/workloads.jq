@@ -1,5 +1,4 @@
-# What stop-workloads.sh reads from the cluster.
-include "host/pods";
+# What stop-workloads.sh reads from the cluster. It follows host/pods.jq.
 
 # roster.jq lifts the cordons that have it.
 def mark: "keelson.io/hibernated";

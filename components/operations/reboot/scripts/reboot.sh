@@ -2,9 +2,7 @@
 # Usage: reboot.sh CLAIM REQUEST
 # Starts a reboot, unless this request has had one. resume.sh waits for its end.
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-require_claim "$1"
-mkdir -p "$folder"
-lock "$folder/lock"
+begin_step "$1" reboot
 
 if is_done "$2" || { is_pending "$2" && [[ ! -e $same_boot ]]; }; then exit; fi
 if is_applied kubelet; then

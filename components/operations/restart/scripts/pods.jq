@@ -1,5 +1,4 @@
-# What restart.sh reads from the cluster.
-include "host/pods";
+# What restart.sh reads from the cluster. It follows host/pods.jq.
 
 def labelled: reachable_pods | select(.spec.nodeName and .metadata.labels["maintenance.keelson.io/restart"] == "true");
 

@@ -6,11 +6,8 @@ source "$KEELSON/bin/host/admin.sh"
 # DRAIN_SECONDS
 # shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
-require_claim "$1"
-folder=$KEELSON/units/restart
-mkdir -p "$folder"
-lock "$folder/lock"
-due=$folder/due key=$(sha256sum <<<"$2" | cut -c 1-16)
+begin_step "$1" restart
+due=$KEELSON/units/restart/due key=$(sha256sum <<<"$2" | cut -c 1-16)
 record=(--namespace kube-system configmap keelson-restarts)
 
 query() { ask_cluster restart/pods pods,nodes "$@" --rawfile due "$due"; }

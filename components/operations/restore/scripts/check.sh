@@ -10,7 +10,7 @@ source "$KEELSON/bin/host/etcd-disk.sh"
 source "$KEELSON/bin/host/sealed-keys.sh"
 # shellcheck source=/dev/null
 source <(cat)
-begin_step "$1"
+begin_step "$1" restore
 identity=${1%/*} credentials=$KEELSON/credentials/$2 S3_CREDENTIALS=$KEELSON/credentials/$3
 # This stack's, and those of the stacks that it came from by restores.
 identities=("$identity" "${@:4}")

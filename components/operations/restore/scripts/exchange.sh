@@ -4,7 +4,7 @@
 # come back under the present key, and then makes the member's data. Stops nothing.
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 source "$KEELSON/bin/restore/seed.sh"
-begin_step "$1"
+begin_step "$1" restore
 identity=${1%/*} snapshot=rewritten.db
 
 send() { [[ ! -e $1 ]] || cat "$1"; }

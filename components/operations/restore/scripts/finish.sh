@@ -3,7 +3,7 @@
 # restore, and notes that the request is met.
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 source "$KEELSON/bin/host/admin.sh"
-begin_step "$1"
+begin_step "$1" restore
 if grep -qsxF -- "$2" "$folder/done"; then exit; fi
 lock "$KEELSON/lock"
 

@@ -3,7 +3,7 @@
 # check.sh made takes its place; that comes last, so it proves that no member has the old data.
 source "${BASH_SOURCE[0]%/*}/requests.sh"
 source "$KEELSON/bin/host/etcd-client.sh"
-begin_step "$1"
+begin_step "$1" restore
 
 if listens "$peer_url"; then fail "etcd still runs on $NODE_NAME, so its data was left alone. Run pulumi up again."; fi
 (($# == 1)) || [[ -e $work/ready && -d $work/seeded/member ]] ||

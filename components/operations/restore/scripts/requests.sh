@@ -9,10 +9,3 @@ carried_keys=$work/sealed-keys.age
 old_secrets=$work/old-secrets
 # The names of the stack file's nodes, as the check was given them.
 wanted_nodes=$folder/nodes
-
-# The survey waits for this lock.
-begin_step() {
-  require_claim "$1"
-  mkdir -p "$folder"
-  lock "$folder/lock"
-}

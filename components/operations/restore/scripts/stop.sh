@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: stop.sh CLAIM. Stops this host's part of the control plane. Other pods go on running.
 source "${BASH_SOURCE[0]%/*}/requests.sh"
-begin_step "$1"
+begin_step "$1" restore
 lock "$KEELSON/lock"
 
 # Without quorum there is none to take, and the data that is set aside has it all. No older one

@@ -8,7 +8,8 @@ afterAll(() => host.remove("."));
 
 function jq(module: string, filter: string, items: object[]): string[] {
   const input = JSON.stringify({ items });
-  const words = ["--raw-output", "-L", host.path("keelson/bin"), `include "${module}"; ${filter}`];
+  const modules = ["host/pods", module].map((name) => host.read(`keelson/bin/${name}.jq`));
+  const words = ["--raw-output", modules.join("") + filter];
   return execFileSync("jq", words, { input, encoding: "utf8" }).split("\n").filter(Boolean);
 }
 

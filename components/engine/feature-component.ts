@@ -7,15 +7,16 @@ import { declareRemoval, removalName } from "./unit/removal.ts";
 
 /** Returns nothing for a feature that has no resources, or whose component the stack declares itself. */
 export function declareFeature(feature: Feature, wiring: Wiring): pulumi.Resource[] {
-  const { declare, units = [], steps = [] } = feature;
+  const { declare, resources, units = [], steps = [] } = feature;
   if (declare) return [declare(wiring)];
   const hasCommands = units.length > 0 || steps.some(({ command }) => command);
-  return hasCommands ? [new FeatureCommands(feature, wiring)] : [];
+  return hasCommands || resources ? [new FeatureComponent(feature, wiring)] : [];
 }
 
-/** A feature's Units and steps on all their nodes. For "my-feature", its type is keelson:index:MyFeature. */
-export class FeatureCommands extends pulumi.ComponentResource {
-  constructor(feature: Feature, { name, spec, hosts, options, after }: Wiring) {
+/** A feature's Units, steps and other resources. For "my-feature", its type is keelson:index:MyFeature. */
+export class FeatureComponent extends pulumi.ComponentResource {
+  constructor(feature: Feature, wiring: Wiring) {
+    const { name, spec, hosts, options, after } = wiring;
     const type = feature.name.replace(/(?:^|-)(.)/g, (_, first: string) => first.toUpperCase());
     super(`keelson:index:${type}`, name, {}, options);
 
@@ -40,6 +41,7 @@ export class FeatureCommands extends pulumi.ComponentResource {
         hosts.declareStep(node, { name, ...command(spec) }, { parent: this, dependsOn: after });
       }
     }
+    feature.resources?.(wiring, this);
     this.registerOutputs();
   }
 }
