@@ -9,13 +9,13 @@ process.env.KEELSON_KNOWN_HOSTS = "/dev/null";
 
 // These run the whole program, all with the same mocks.
 const graphFiles = ["test/graph/*.test.ts", "test/golden/units.test.ts"];
-// A mocked module or Pulumi's mocks would outlast their file, so such a file gets a process of its own.
 const unitFiles = globSync("test/{unit,golden}/**/*.test.ts", {
   cwd: import.meta.dirname,
   exclude: graphFiles,
 });
+// What a module read or imported under a mock would outlast the test, so such a file gets its own process.
 const withMocks = unitFiles.filter((file) =>
-  /vi\.(mock|resetModules)\(|setMocks|\/mock-\w+\.ts/.test(
+  /\bvi\.(mock|resetModules|hoisted)\(|^vi\.|await import\(|setMocks|\/mock-\w+\.ts/m.test(
     readFileSync(`${import.meta.dirname}/${file}`, "utf8"),
   ),
 );

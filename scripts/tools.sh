@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Installs missing development tools from conda-forge into the user's cache. Source this file.
 
 # Holds a lock on FILE until the calling subshell ends. Without flock (macOS) runs are not serialised.

@@ -10,23 +10,18 @@ export {
   ControlPlane,
   type ControlPlaneArgs,
 } from "../components/node-services/control-plane/index.ts";
-export { Dns } from "../components/cluster-services/dns/index.ts";
+export { Dns, type DnsArgs } from "../components/cluster-services/dns/index.ts";
 export { Etcd, type EtcdArgs } from "../components/node-services/etcd/index.ts";
 export { Hosts, type HostsArgs } from "./hosts.ts";
-export { KubeProxy } from "../components/cluster-services/kube-proxy/index.ts";
-export { MetricsServer } from "../components/cluster-services/metrics-server/index.ts";
+export { KubeProxy, type KubeProxyArgs } from "../components/cluster-services/kube-proxy/index.ts";
+export {
+  MetricsServer,
+  type MetricsServerArgs,
+} from "../components/cluster-services/metrics-server/index.ts";
 export { PodNetwork, type PodNetworkArgs } from "../components/node-services/pod-network/index.ts";
 export { Nodes, type NodesArgs } from "../components/node-services/node/index.ts";
 export { type CertificateOutput, Pki, type PkiArgs } from "../components/pki/index.ts";
 export { Revocation, type RevocationArgs } from "../components/operations/revocation/index.ts";
 export { type NodeSpec, parseSpec, type Spec, SpecError } from "../components/spec/index.ts";
-export { Vpa } from "../components/cluster-services/vpa/index.ts";
-export type { ServingCertificate } from "../components/engine/unit/credentials.ts";
-export type {
-  ServingWorkloadArgs as MetricsServerArgs,
-  ServingWorkloadArgs as VpaArgs,
-} from "../components/workload/index.ts";
-export type {
-  WorkloadArgs as DnsArgs,
-  WorkloadArgs as KubeProxyArgs,
-} from "../components/workload/trial.ts";
+export { Vpa, type VpaArgs } from "../components/cluster-services/vpa/index.ts";
+export type { ServingCertificate } from "../components/workload/index.ts";

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What the jobs on one stack share. Source this file with `stack` set.
 : "${stack:?Give the name of a stack.}"
 if [[ $stack == dev ]]; then

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -s CLAIM. Sent after base.sh, since the host's own scripts may be older or another stack's.
 take_snapshot() {
   local script=$KEELSON/bin/backup/take.sh

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Makes $LIST the host's bundle. Sent after base.sh, bundle-store.sh, bundle-images.sh and that variable.
 
 replace_list() (

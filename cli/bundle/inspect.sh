@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -s PROGRAM..., those that this node needs beside the usual, each from the package of its name.
 # Reports the host's architecture, packages, free space and blobs, and changes nothing. Sent after base.sh, bundle-store.sh and packages.sh.
 {

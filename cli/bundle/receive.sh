@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -c THIS - SHA256 <BLOB. It needs no other script, since each upload has it in its command line.
 set -euo pipefail
 umask 077

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Sent after base.sh, and before host.sh or cluster.sh.
 
 # capture NAME COMMAND...: one fact with the command's output, exit status and errors. Encoded, so

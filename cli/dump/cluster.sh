@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -s CLAIM PART ARGUMENT... Asks the API, on a control-plane host. Needs admin.sh.
 
 # Kinds are listed, not discovered: a custom resource may keep a password in any field.

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -s CLAIM host LINES. Reads no file that holds a credential.
 
 journal() { journalctl --quiet --no-pager --utc --output short-iso "$@"; }

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Usage: bash -s CLAIM. Says what the survey does not, and changes nothing. Sent after base.sh and admin.sh.
 
 # detail KEY FILTER [JQ_OPTION...] <JSON: a fact whose value is JSON. Fails on empty input.

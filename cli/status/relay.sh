@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Passes requests on to the API with the admin's rights. Sent after base.sh, and before the calls of `relay`.
 
 folder=$(mktemp -d)

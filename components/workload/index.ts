@@ -1,25 +1,23 @@
 import { apps, core, networking, policy, rbac } from "@pulumi/kubernetes";
-import { mergeOptions } from "@pulumi/pulumi";
-import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
-import type { ServingCertificate } from "../engine/unit/credentials.ts";
+import { type CustomResourceOptions, mergeOptions, type Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../engine/hosts.ts";
 import type { Spec } from "../spec/index.ts";
 import { renderTrial } from "./deployment.ts";
 import { renderNetworkPolicies } from "./network-policies.ts";
 import { renderWorkload, type WorkloadObjects } from "./render.ts";
-import { declareTrial, type WorkloadArgs } from "./trial.ts";
+import { declareTrial } from "./trial.ts";
 import type { Workload } from "./workload.ts";
 
+export type { ServingCertificate } from "../engine/unit/credentials.ts";
 export { tlsOf } from "./certificate.ts";
 
-export interface ServingWorkloadArgs extends Partial<WorkloadArgs> {
-  /** With `hosts` and `adminAccess` beside it, a change is tried first, and goes back if it fails. */
+interface WorkloadsArgs {
   readonly spec: Spec;
-  readonly certificate: ServingCertificate;
-}
-
-interface WorkloadsArgs extends ServingWorkloadArgs {
   readonly feature: string;
   readonly workloads: readonly Workload[];
+  /** Without both, as on a cluster that Keelson does not run, a change gets no trial. */
+  readonly hosts?: Hosts;
+  readonly adminAccess?: Resource;
 }
 
 /** Declares a feature's workloads and their NetworkPolicies, and returns the Deployments. */

@@ -1,5 +1,4 @@
-import type { CustomResourceOptions, Resource } from "@pulumi/pulumi";
-import { mergeOptions } from "@pulumi/pulumi";
+import { type CustomResourceOptions, mergeOptions, type Resource } from "@pulumi/pulumi";
 import { isFounded } from "../cluster/founding.ts";
 import { restorationOf } from "../cluster/restoration.ts";
 import type { Hosts } from "../engine/hosts.ts";
@@ -8,14 +7,11 @@ import { declareSurveyedCommand, type RunCondition } from "../engine/unit/survey
 import type { Spec } from "../spec/index.ts";
 import { firstControlPlaneNode } from "./api-task.ts";
 
-export interface WorkloadArgs {
+interface Trial {
   readonly spec: Spec;
   readonly hosts: Hosts;
   /** What gives the hosts' admin.conf its rights. */
   readonly adminAccess: Resource;
-}
-
-interface Trial extends WorkloadArgs {
   /** The folder below the hosts' `bin` that has the script `trial.sh`. */
   readonly feature: string;
   /** Public, plain values for the script. It runs again whenever they change. */

@@ -1,19 +1,28 @@
 import { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../../engine/hosts.ts";
+import type { Spec } from "../../spec/index.ts";
 import { declareApiTask } from "../../workload/api-task.ts";
 import { childOptions } from "../../workload/child-options.ts";
 import { configChecksum } from "../../workload/config-volume.ts";
-import { declareTrial, type WorkloadArgs } from "../../workload/trial.ts";
+import { declareTrial } from "../../workload/trial.ts";
 import { renderDns, serverOf } from "./render.ts";
 import { renderTrial } from "./render-trial.ts";
+
+export interface DnsArgs {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+}
 
 /**
  * The `kube-dns` Service and ConfigMap, and CoreDNS or kube-dns behind them. Created means that
  * every replica is ready, which takes a working pod network and kube-proxy.
  */
 export class Dns extends ComponentResource {
-  constructor(name: string, args: WorkloadArgs, opts: ComponentResourceOptions = {}) {
+  constructor(name: string, args: DnsArgs, opts: ComponentResourceOptions = {}) {
     super("keelson:index:Dns", name, {}, opts);
     const objects = renderDns(args.spec);
     const dns = `${name}-dns`;

@@ -1,14 +1,24 @@
 import { apps, core, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
+import type { Resource } from "@pulumi/pulumi";
+import type { Hosts } from "../../engine/hosts.ts";
 import { digestOf } from "../../engine/unit/credentials.ts";
+import type { Spec } from "../../spec/index.ts";
 import { declareApiTask } from "../../workload/api-task.ts";
 import { childOptions } from "../../workload/child-options.ts";
-import { declareTrial, type WorkloadArgs } from "../../workload/trial.ts";
+import { declareTrial } from "../../workload/trial.ts";
 import { renderKubeProxy, renderTrial } from "./render.ts";
+
+export interface KubeProxyArgs {
+  readonly spec: Spec;
+  readonly hosts: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
+}
 
 /** Makes Service addresses work on every node. Created means ready on all that are alive. */
 export class KubeProxy extends ComponentResource {
-  constructor(name: string, args: WorkloadArgs, opts: ComponentResourceOptions = {}) {
+  constructor(name: string, args: KubeProxyArgs, opts: ComponentResourceOptions = {}) {
     super("keelson:index:KubeProxy", name, {}, opts);
     const objects = renderKubeProxy(args.spec);
     const prefix = `${name}-kube-proxy`;

@@ -1,5 +1,4 @@
-import { ComponentResource, type ComponentResourceOptions } from "@pulumi/pulumi";
-import type { Resource } from "@pulumi/pulumi";
+import { ComponentResource, type ComponentResourceOptions, type Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../../engine/hosts.ts";
 import { unitId } from "../../engine/rollout/unit-id.ts";
 import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";

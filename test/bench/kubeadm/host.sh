@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # What an operator does around kubeadm on one host. Sent after its variables, and followed by a call.
 set -euo pipefail
 

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 add_base
 add_user nobody 65534 /home
 install -D "$PARTS/usr/bin/busybox" bin/busybox

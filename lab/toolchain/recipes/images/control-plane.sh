@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 program=$(basename "${repository:?}")
 add_base
 add_kubernetes_program "$program"

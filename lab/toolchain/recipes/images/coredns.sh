@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 add_base
 install "$PROGRAMS/coredns" coredns
 setcap cap_net_bind_service=+ep coredns

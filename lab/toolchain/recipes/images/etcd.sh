@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 add_base
 install -D -t usr/local/bin "$PROGRAMS"/{etcd,etcdctl,etcdutl}
 chroot . /usr/local/bin/etcd --version

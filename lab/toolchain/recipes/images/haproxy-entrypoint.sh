@@ -1,5 +1,4 @@
 #!/bin/sh
-# shellcheck shell=sh
 # Like the official entry point, runs HAProxy as master and worker, in the foreground.
 case ${1-} in
   haproxy) shift ;;

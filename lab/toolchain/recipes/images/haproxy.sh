@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # The program is Debian's, whatever the tag says. The official image has a shell and basic tools.
 add_base
 add_user haproxy 99 /var/lib/haproxy

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 add_base
 add_kubernetes_program kube-proxy
 for program in conntrack nft xtables-nft-multi; do add_debian_program "/usr/sbin/$program"; done

@@ -1,2 +1,3 @@
+# shellcheck shell=bash
 gcc -Os -static -s -Wall -o pause "$RECIPES/images/pause.c"
 chroot . /pause -v

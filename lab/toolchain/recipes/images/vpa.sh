@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 program=$(basename "${repository:?}")
 program=${program#vpa-}
 add_base
