@@ -22,11 +22,11 @@ const withMocks = unitFiles.filter((file) =>
 
 const unit = {
   setupFiles: ["test/fixtures/setup.ts"],
-  // Many tests wait for a script or a socket.
-  maxWorkers: availableParallelism() + 1,
+  // The default leaves a core idle.
+  maxWorkers: availableParallelism(),
   // These share the processor with the linters.
-  testTimeout: 1 * minutes,
-  hookTimeout: 1 * minutes,
+  testTimeout: 2 * minutes,
+  hookTimeout: 2 * minutes,
 };
 
 export default defineConfig({

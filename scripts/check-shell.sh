@@ -12,6 +12,8 @@ for folder in components/{*,*/*}/scripts; do
   mkdir -p "$target"
   ln -s "$PWD/$folder"/*.sh "$target"
 done
+# The program renders these.
+touch "$layout"/{downloads,node,renewal,rollout}.env
 
 check_all() {
   find . \( -name node_modules -o -name dist -o -name .git \) -prune -o -name '*.sh' -type f -exec shellcheck "$@" .ci/run {} +

@@ -15,6 +15,8 @@ fi
 if [[ $(jq --version 2>/dev/null) != jq-1.[7-9]* ]] && { command -v micromamba || ! command -v jq; } >/dev/null; then
   use_conda_package jq=1.8 jq
 fi
+# A larger young heap spares the linters and the tests most collections.
+export NODE_OPTIONS="--max-semi-space-size=64 ${NODE_OPTIONS-}"
 export NODE_COMPILE_CACHE=$PWD/node_modules/.cache/node
 
 # Usage: check NAME COMMAND [ARGUMENT...]

@@ -1,16 +1,12 @@
 // Pulumi merges no maps: a default applies whole, and only where the stack has nothing at its path.
-import {
-  formatPath,
-  isMap,
-  type Path,
-  type Problem,
-  problemAt,
-  valueAt,
-} from "../../components/spec/index.ts";
+import { formatPath, type Problem, problemAt } from "../../components/spec/problems.ts";
 import {
   combineOverrides,
+  isMap,
   type JsonObject,
   type JsonValue,
+  type Path,
+  valueAt,
   walk,
 } from "../../components/spec/json.ts";
 import type { Declaration } from "./project-config.ts";

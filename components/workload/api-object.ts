@@ -57,3 +57,9 @@ export const holdsData = (object: PartialObject): boolean =>
   isCrd(object) || isNamespace(object) || isVolume(object);
 
 export const isTerminating = (live: ApiObject): boolean => "deletionTimestamp" in live.metadata;
+
+export function withoutNamespace(object: ApiObject): ApiObject {
+  const metadata = { ...object.metadata };
+  delete metadata.namespace;
+  return { ...object, metadata };
+}

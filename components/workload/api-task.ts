@@ -12,31 +12,32 @@ export function firstControlPlaneNode(spec: Spec): NodeSpec {
   return node;
 }
 
-interface ApiTask {
+export interface AdminArgs {
   readonly spec: Spec;
   readonly hosts: Hosts;
-  /** A script's path below `components/`. Its first argument is an admin's kubeconfig. */
-  readonly script: string;
-  readonly words: readonly string[];
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess: Resource;
 }
 
-/** Runs a script with kubectl on a control-plane host, and again whenever `words` change. */
+/** What kubectl needs on the first control-plane host. */
+export async function kubectlReady({ spec, hosts, adminAccess }: AdminArgs): Promise<Resource[]> {
+  return [...(await hosts.units([unitId(firstControlPlaneNode(spec), "kubectl")])), adminAccess];
+}
+
+/** Runs a script below `components/` with an admin's kubeconfig and `words`, and again whenever those change. */
 export function declareApiTask(
   name: string,
-  { spec, hosts, script, words }: ApiTask,
-  { parent, dependsOn }: { parent: Resource; dependsOn: Resource[] },
-): Resource {
-  const node = firstControlPlaneNode(spec);
-  const after = hosts.units([unitId(node, "kubectl")]).then((units) => [...units, ...dependsOn]);
-  return declareGatedCommand(
+  { script, words, ...args }: AdminArgs & { script: string; words: readonly string[] },
+  { parent, after }: { parent: Resource; after: Resource },
+): void {
+  const node = firstControlPlaneNode(args.spec);
+  const { connection } = args.hosts.of(node).machine;
+  const create = asRoot(node, "bash", "-s", `${paths.kubernetes}/admin.conf`, ...words);
+  const dependsOn = kubectlReady(args).then((tools) => [...tools, after]);
+  declareGatedCommand(
     name,
     node,
-    {
-      connection: hosts.of(node).machine.connection,
-      create: asRoot(node, "bash", "-s", `${paths.kubernetes}/admin.conf`, ...words),
-      stdin: readScript(script),
-      addPreviousOutputInEnv: false,
-    },
-    { parent, dependsOn: after },
+    { connection, create, stdin: readScript(script) },
+    { parent, dependsOn },
   );
 }

@@ -1,17 +1,10 @@
 import { type CustomResourceOptions, mergeOptions, type Resource } from "@pulumi/pulumi";
 import { isFounded } from "../cluster/founding.ts";
 import { restorationOf } from "../cluster/restoration.ts";
-import type { Hosts } from "../engine/hosts.ts";
-import { unitId } from "../engine/rollout/unit-id.ts";
 import { declareSurveyedCommand, type RunCondition } from "../engine/unit/surveyed-command.ts";
-import type { Spec } from "../spec/index.ts";
-import { firstControlPlaneNode } from "./api-task.ts";
+import { type AdminArgs, firstControlPlaneNode, kubectlReady } from "./api-task.ts";
 
-interface Trial {
-  readonly spec: Spec;
-  readonly hosts: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess: Resource;
+interface Trial extends AdminArgs {
   /** The folder below the hosts' `bin` that has the script `trial.sh`. */
   readonly feature: string;
   /** Public, plain values for the script. It runs again whenever they change. */
@@ -34,7 +27,7 @@ export function declareTrial(
     has.has(`unfinished-trial/${feature}`)
       ? { code: "restart", text: `a change to ${feature} was left unfinished` }
       : undefined;
-  const tools = hosts.units([unitId(node, "kubectl")]).then((units) => [...units, adminAccess]);
+  const tools = kubectlReady({ spec, hosts, adminAccess });
   const command = declareSurveyedCommand(
     `${name}-${feature}-trial`,
     { node, plan: hosts.plan, reason },

@@ -12,7 +12,13 @@ const parse = (path: string) =>
 const textOf = (node?: ts.Node) => node?.getText().replace(/\s+/g, " ") ?? "";
 
 /** One line for each key, however deep, so that a new key changes no line. */
-function* membersOf(owner: string, type: ts.Node) {
+function* membersOf(owner: string, written: ts.Node) {
+  // The sections that several keys share have names, which the package does not export.
+  const source = written.getSourceFile();
+  const alias = source.statements.find(
+    (each) => ts.isTypeAliasDeclaration(each) && each.name.text === textOf(written),
+  );
+  const type = alias && source.fileName.endsWith("settings-type.ts") ? alias.type : written;
   const values =
     ts.isTypeReferenceNode(type) && textOf(type.typeName) === "Record" && type.typeArguments[1];
   if (values && ts.isTypeLiteralNode(values)) return yield* membersOf(`${owner}.*`, values);

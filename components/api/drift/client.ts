@@ -2,7 +2,12 @@
 import { type Answer, type ApiResource, discoveryPath } from "../../cluster/api-request.ts";
 import { type Request, resourcePath, type Send } from "../../cluster/api-request.ts";
 import { fromJsonText, isMap } from "../../spec/index.ts";
-import { type ApiObject, groupOf, namespaceOf } from "../../workload/api-object.ts";
+import {
+  type ApiObject,
+  groupOf,
+  namespaceOf,
+  withoutNamespace,
+} from "../../workload/api-object.ts";
 import { plain } from "./applied.ts";
 
 /** The message quotes no part of an object, since objects may hold secrets. */
@@ -81,10 +86,8 @@ export class Client {
 
   /** The manifest with its effective namespace, or without one if its kind is cluster-scoped. */
   async locate(manifest: ApiObject): Promise<ApiObject> {
-    const metadata = { ...manifest.metadata };
-    delete metadata.namespace;
-    if (!(await this.#requireKind(manifest)).namespaced) return { ...manifest, metadata };
-    return { ...manifest, metadata: { ...metadata, namespace: namespaceOf(manifest) } };
+    if (!(await this.#requireKind(manifest)).namespaced) return withoutNamespace(manifest);
+    return { ...manifest, metadata: { ...manifest.metadata, namespace: namespaceOf(manifest) } };
   }
 
   /** Server-side apply, which takes over the fields that conflict. */

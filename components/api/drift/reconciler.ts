@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
 import { annotationOf, type ApiObject, describe } from "../../workload/api-object.ts";
-import { isTerminating } from "../../workload/api-object.ts";
+import { isTerminating, withoutNamespace } from "../../workload/api-object.ts";
 import type { Applied } from "./applied.ts";
 import { Client } from "./client.ts";
 import { deleteIfImmutable, dropPlaceholder, transferFields } from "./earlier-managers.ts";
@@ -197,9 +197,5 @@ export class Reconciler {
 }
 
 function isUnchanged(manifest: ApiObject, { declared }: Applied): boolean {
-  const placed = (object: ApiObject): unknown => ({
-    ...object,
-    metadata: { ...object.metadata, namespace: undefined },
-  });
-  return isDeepStrictEqual(placed(manifest), placed(declared));
+  return isDeepStrictEqual(withoutNamespace(manifest), withoutNamespace(declared));
 }

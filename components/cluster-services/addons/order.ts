@@ -1,4 +1,4 @@
-import { isMap } from "../../spec/index.ts";
+import { valueAt } from "../../spec/index.ts";
 import type { ApiObject } from "../../workload/api-object.ts";
 
 interface Ordered {
@@ -65,7 +65,8 @@ export function inWaves(objects: readonly ApiObject[], hasChart: boolean): Waves
 }
 
 function servicesCalledBy({ spec, webhooks }: ApiObject): unknown[] {
-  const at = (value: unknown, key: string): unknown => (isMap(value) ? value[key] : undefined);
-  const clients = Array.isArray(webhooks) ? webhooks.map((it) => at(it, "clientConfig")) : [spec];
-  return clients.map((client) => at(at(client, "service"), "name"));
+  const clients = Array.isArray(webhooks)
+    ? webhooks.map((it) => valueAt(it, ["clientConfig"]))
+    : [spec];
+  return clients.map((client) => valueAt(client, ["service", "name"]));
 }

@@ -1,5 +1,5 @@
 import { isMap } from "../../spec/index.ts";
-import { type ApiObject, groupKindOf } from "../../workload/api-object.ts";
+import { type ApiObject, groupKindOf, withoutNamespace } from "../../workload/api-object.ts";
 
 /** By group, since a custom kind may share its name with one of these. */
 const clusterScoped = {
@@ -44,12 +44,7 @@ export function strayNamespaceRemover(all: readonly ApiObject[]): (object: ApiOb
     ),
     ...all.flatMap(clusterKindDefinedBy),
   ]);
-  return (object) => {
-    if (!kinds.has(groupKindOf(object))) return object;
-    const metadata = { ...object.metadata };
-    delete metadata.namespace;
-    return { ...object, metadata };
-  };
+  return (object) => (kinds.has(groupKindOf(object)) ? withoutNamespace(object) : object);
 }
 
 function clusterKindDefinedBy({ kind, spec }: ApiObject): string[] {

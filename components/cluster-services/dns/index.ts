@@ -53,7 +53,7 @@ export class Dns extends ComponentResource {
     declareApiTask(
       `${dns}-handover`,
       { ...args, script: "cluster-services/dns/await-old-pods.sh", words },
-      { parent: this, dependsOn: [deployment, args.adminAccess] },
+      { parent: this, after: deployment },
     );
     this.registerOutputs();
   }

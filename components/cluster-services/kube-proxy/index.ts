@@ -40,7 +40,7 @@ export class KubeProxy extends ComponentResource {
         script: "cluster-services/kube-proxy/await-rollout.sh",
         words: [digestOf(JSON.stringify(objects.daemonSet))],
       },
-      { parent: this, dependsOn: [pods, args.adminAccess] },
+      { parent: this, after: pods },
     );
     this.registerOutputs();
   }

@@ -1,20 +1,10 @@
-import { ComponentResource, type ComponentResourceOptions, type Resource } from "@pulumi/pulumi";
-import type { Hosts } from "../../engine/hosts.ts";
-import { unitId } from "../../engine/rollout/unit-id.ts";
+import { ComponentResource, type ComponentResourceOptions } from "@pulumi/pulumi";
 import { declareGatedCommand } from "../../engine/ssh/gated-command.ts";
 import { asRoot } from "../../engine/unit/scripts.ts";
-import type { Spec } from "../../spec/index.ts";
 import { paths } from "../../spec/paths.ts";
-import { firstControlPlaneNode } from "../../workload/api-task.ts";
+import { type AdminArgs, firstControlPlaneNode, kubectlReady } from "../../workload/api-task.ts";
 import { featureLabel } from "../../workload/workload.ts";
 import { feature } from "./names.ts";
-
-interface VpaCrdRemovalArgs {
-  readonly spec: Spec;
-  readonly hosts: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess: Resource;
-}
 
 /**
  * Deletes the CRDs that `Vpa` leaves behind, once, when it is created. Switching `retainOnDelete`
@@ -22,10 +12,9 @@ interface VpaCrdRemovalArgs {
  * disables, and could not reach CRDs that have left the state.
  */
 export class VpaCrdRemoval extends ComponentResource {
-  constructor(name: string, args: VpaCrdRemovalArgs, opts?: ComponentResourceOptions) {
+  constructor(name: string, args: AdminArgs, opts?: ComponentResourceOptions) {
     super("keelson:index:VpaCrdRemoval", name, {}, opts);
-    const { spec, hosts, adminAccess } = args;
-    const node = firstControlPlaneNode(spec);
+    const node = firstControlPlaneNode(args.spec);
     const create = asRoot(
       node,
       ...["/usr/local/bin/kubectl", "delete", "customresourcedefinitions", "--timeout=5m"],
@@ -33,15 +22,13 @@ export class VpaCrdRemoval extends ComponentResource {
       `--kubeconfig=${paths.kubernetes}/admin.conf`,
       `--cache-dir=${paths.keelson}/kubectl-cache`,
     );
-    const inputs = { connection: hosts.of(node).machine.connection, create };
-    const kubectl = hosts.units([unitId(node, "kubectl")]);
-    const dependsOn = kubectl.then((units) => [...units, adminAccess]);
-    declareGatedCommand(
-      `${name}/vpa-crd-removal`,
-      node,
-      { ...inputs, addPreviousOutputInEnv: false },
-      { parent: this, dependsOn, ignoreChanges: Object.keys(inputs) },
-    );
+    const inputs = { connection: args.hosts.of(node).machine.connection, create };
+    const options = {
+      parent: this,
+      dependsOn: kubectlReady(args),
+      ignoreChanges: Object.keys(inputs),
+    };
+    declareGatedCommand(`${name}/vpa-crd-removal`, node, inputs, options);
     this.registerOutputs();
   }
 }

@@ -1,7 +1,6 @@
 # Moves pods off a node. A kubelet's own credential is enough to do that for its own node.
 source "$KEELSON/bin/host/api.sh"
 # LOCAL_API_URL, DRAIN_SECONDS, IGNORE_DISRUPTION_BUDGETS, IS_ONLY_NODE
-# shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 
 # ask_about PATH FUNCTION: runs a function of drain.jq on an API object.

@@ -5,7 +5,6 @@
 source "${BASH_SOURCE[0]%/*}/library.sh"
 source "$KEELSON/bin/host/images.sh"
 source "$KEELSON/bin/host/download.sh"
-# shellcheck source=/dev/null
 source "$KEELSON/downloads.env"
 
 has_other_version() { crictl images | awk -v repository="${1%:*}" '$1 == repository { found = 1 } END { exit !found }'; }

@@ -80,7 +80,6 @@ needs_restart() { [[ -n $(stray_manifests "$UNIT") ]]; }
 
 kubelet_reaches_api() {
   local pki=/etc/kubernetes/pki
-  # shellcheck source=/dev/null
   source "$KEELSON/rollout.env"
   curl --fail --silent --output /dev/null --noproxy '*' --max-time 2 --cacert "$pki/ca.crt" \
     --cert "$pki/kubelet.crt" --key "$pki/kubelet.key" "$LOCAL_API_URL/livez"

@@ -3,7 +3,6 @@ source "${BASH_SOURCE[0]%/*}/base.sh"
 source "$KEELSON/bin/host/file-set.sh"
 source "$KEELSON/bin/host/expiry.sh"
 source "$KEELSON/bin/host/egress.sh"
-# shellcheck source=/dev/null
 source "$KEELSON/node.env"
 use_applied_egress
 

@@ -15,9 +15,10 @@ const gates = new WeakMap<object, CommandGate>();
 export function declareGatedCommand(
   name: string,
   node: NodeSpec,
-  inputs: remote.CommandArgs,
+  args: remote.CommandArgs,
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource {
+  const inputs = { ...args, addPreviousOutputInEnv: false };
   const gate = pulumi.runtime.isDryRun() ? undefined : gateOfThisRun();
   // Each transform costs a round trip to the engine.
   if (!gate) return new remote.Command(name, inputs, options);

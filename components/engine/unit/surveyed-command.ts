@@ -54,7 +54,7 @@ export function declareSurveyedCommand(
     name,
     node,
     // A failure quotes the output anyway, so logging it would show it twice.
-    { ...inputs, triggers, logging: "none", addPreviousOutputInEnv: false },
+    { ...inputs, triggers, logging: "none" },
     { ...options, transforms: [withRunSettings(followTheSurvey)] },
   );
 }

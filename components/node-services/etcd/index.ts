@@ -82,12 +82,8 @@ export class Etcd extends pulumi.ComponentResource {
     return declareGatedCommand(
       `${name}/etcd-seed`,
       node,
-      { ...inputs, logging: "none", addPreviousOutputInEnv: false },
-      {
-        parent: this,
-        dependsOn,
-        ignoreChanges: Object.keys(inputs),
-      },
+      { ...inputs, logging: "none" },
+      { parent: this, dependsOn, ignoreChanges: Object.keys(inputs) },
     );
   }
 }

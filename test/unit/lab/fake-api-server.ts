@@ -11,6 +11,8 @@ export class FakeApiServer {
   watches = new Set();
   dropsNextEvent = false;
   #events = [];
+  /** What is left of each list, by its token. */
+  #rest = new Map();
   #server = createServer();
 
   async start() {
@@ -55,10 +57,17 @@ export class FakeApiServer {
 
   /** Pages of two, so that a client which reads only the first misses writes. */
   #page(query) {
-    const [all, from] = [[...this.maps.values()], Number(query.get("continue"))];
-    const metadata = { resourceVersion: String(this.#events.length) };
-    if (from + 2 < all.length) metadata.continue = String(from + 2);
-    return { metadata, items: all.slice(from, from + 2) };
+    // As in Kubernetes, all pages show the moment of the first.
+    const { items, resourceVersion } = this.#rest.get(query.get("continue")) ?? {
+      items: [...this.maps.values()],
+      resourceVersion: String(this.#events.length),
+    };
+    const metadata = { resourceVersion };
+    if (items.length > 2) {
+      metadata.continue = `page-${this.#rest.size}`;
+      this.#rest.set(metadata.continue, { items: items.slice(2), resourceVersion });
+    }
+    return { metadata, items: items.slice(0, 2) };
   }
 
   #write(existing, body) {

@@ -13,7 +13,7 @@ helpers=("${defragmentation_jobs[@]/%/.timer}" "$hold_service.service")
 
 prepare_living_member() {
   is_applied etcd || return 0
-  # With no member left to ask, the new version may be the cure.
+  # With no member left to ask, the new version may repair etcd.
   if [[ $VERSION != "$(applied_setting etcd VERSION)" ]] && wait_for 5 ready_endpoint 2>/dev/null; then
     snapshot_before "etcd-$VERSION"
   fi

@@ -1,15 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { departingMembers, nameOf } from "../../../cluster/etcd-members.ts";
+import { departingMembers, type EtcdMember, nameOf } from "../../../cluster/etcd-members.ts";
 import type { Hosts } from "../../../engine/hosts.ts";
 import type { Facts, FactsByNode } from "../../../engine/survey/facts.ts";
 import type { Reason } from "../../../engine/unit/repair.ts";
 import { declareSurveyedCommand } from "../../../engine/unit/surveyed-command.ts";
 import { controlPlaneNodes, type NodeSpec, type Spec } from "../../../spec/index.ts";
-
-interface Guest {
-  readonly name?: string;
-  readonly address: string;
-}
 
 /**
  * The commands that open firewalls for a join of etcd, which starts before the members roll and so
@@ -24,10 +19,10 @@ export function declareAdmissions(
   if (nodes.length === 1) return [];
   return nodes.map((node) => {
     const host = hosts.of(node);
-    const guests = hosts.plan.then(({ facts }) => guestsOf(spec, node, facts));
-    const addresses = guests.then((all) => all.map(({ address }) => address).join(" "));
+    const admitted = hosts.plan.then(({ facts }) => admittedBy(spec, node, facts));
+    const addresses = admitted.then((all) => all.map(({ address }) => address).join(" "));
     const reason = async (): Promise<Reason | undefined> => {
-      const names = (await guests).map(nameOf).join(", ");
+      const names = (await admitted).map(nameOf).join(", ");
       return names ? { code: "request", text: `the firewall lets ${names} reach etcd` } : undefined;
     };
     return declareSurveyedCommand(
@@ -43,7 +38,7 @@ export function declareAdmissions(
 }
 
 /** A member lets in those that join. A newcomer lets in those that leave, one of which may lead. */
-function guestsOf(spec: Spec, node: NodeSpec, facts: FactsByNode): Guest[] {
+function admittedBy(spec: Spec, node: NodeSpec, facts: FactsByNode): EtcdMember[] {
   const host = facts.get(node.name);
   if (!host?.has.has("firewall")) return [];
   return [

@@ -3,7 +3,6 @@ source "$KEELSON/bin/node/service-gate.sh"
 source "$KEELSON/bin/host/download.sh"
 source "$KEELSON/bin/host/images.sh"
 source "$KEELSON/bin/host/install-packages.sh"
-source "$KEELSON/bin/node/firewall.sh"
 source "$KEELSON/bin/node/clean-up.sh"
 source "$KEELSON/bin/host/own-drain.sh"
 source "$KEELSON/bin/node/curl-settings.sh"
@@ -22,10 +21,13 @@ require_runtime_programs() {
   done
 }
 
+# firewall ACTION: in a process of its own, so that no setting of another file set lingers.
+firewall() { bash "$KEELSON/bin/node/firewall-sync.sh" "$1" "$SET/files$KEELSON/settings/$UNIT.env"; }
+
 # The firewall follows the files, also when they go back to the last good set.
 before_swap() {
   if must_take_over; then take_over; fi
-  open_firewall
+  firewall open
 }
 
 prepare() {
@@ -45,7 +47,7 @@ prepare() {
   for plugin in bridge host-local loopback portmap; do add_program cni "/opt/cni/bin/$plugin" none; done
   require_leaving_runtimes_unused
   repair_kernel
-  repair_firewall
+  firewall repair
 }
 
 # containerd has no login of its own, so it cannot fetch a lost sandbox image from a private registry.
@@ -68,7 +70,7 @@ report() {
   local running
   if running=$(running_version); then fact version containerd "$running"; fi
   report_kernel
-  report_firewall
+  if has firewall-cmd || has ufw; then firewall report; fi
 }
 
 # Asks the registry, although the node has the image.
@@ -111,13 +113,13 @@ remove() {
   stop_pulling_ahead
   # Until the first swap, any containerd and its data are the host's own.
   if ! has_own_containerd; then
-    close_firewall
+    firewall close
     return
   fi
   remove_pods
   stop_service
   remove_proxy_rules
-  close_firewall
+  firewall close
   for folder in /var/lib/{kubelet,containerd,cni} /run/{containerd,keelson} /var/log/{pods,containers}; do
     empty_folder "$folder" "$aside"
   done

@@ -1,4 +1,5 @@
 # Compares the kernel with what sync.sh sets up from the cached node list. Each fault is a line.
+# The driver's hooks `report` and `prepare` show and repair them.
 # shellcheck disable=SC2154 # overlay.sh and its parts name the devices and files.
 source "$KEELSON/bin/host/systemd-drift.sh"
 
@@ -81,12 +82,12 @@ settled_overlay_drift() (
   overlay_drift
 )
 
-report_network() { { systemd_drift "$service" "$timer" && settled_overlay_drift; } | report_drift; }
+report() { { systemd_drift "$service" "$timer" && settled_overlay_drift; } | report_drift; }
 
-repair_network() {
+prepare() {
   is_applied "$UNIT" || return 0
   local sync=$KEELSON/bin/network/sync.sh
-  # The cached list does without the API. If both fail, the new files may be the cure.
+  # The cached list does without the API. If both fail, the new files may repair it.
   if [[ -n $(settled_overlay_drift) ]] && ! bash "$sync" --refresh && ! bash "$sync" && [[ -z $(differences "$SET") ]]; then
     fail "The pod network of $NODE_NAME could not be repaired."
   fi

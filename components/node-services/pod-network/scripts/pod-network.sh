@@ -41,10 +41,6 @@ release_checks() { pod_checks; }
 
 revive() { restart; }
 
-prepare() { repair_network; }
-
-report() { report_network; }
-
 logs() { journalctl --quiet --unit "$service" --lines 20 --output cat; }
 
 remove() {

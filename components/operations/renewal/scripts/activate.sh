@@ -2,7 +2,6 @@
 # `successor_of FILE`, which prints the name of a file with the leaf that replaces FILE's.
 source "${BASH_SOURCE[0]%/*}/schedule.sh"
 source "$KEELSON/bin/host/api.sh"
-# shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 postponed=75
 scratch=$KEELSON/renewal/scratch

@@ -1,7 +1,6 @@
 # When a host renews. Every span follows from a leaf's window: the last part of its life.
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/leaves.sh"
-# shellcheck source=/dev/null
 source "$KEELSON/renewal.env"
 # Bottom up, since leaves that have expired take their readers down.
 renewing_units=(kubectl kubelet etcd kube-apiserver kube-controller-manager kube-scheduler)

@@ -4,7 +4,6 @@
 source "${BASH_SOURCE[0]%/*}/../host/library.sh"
 source "$KEELSON/bin/host/admin.sh"
 # DRAIN_SECONDS
-# shellcheck source=/dev/null
 source "$KEELSON/rollout.env"
 begin_step "$1" restart
 due=$KEELSON/units/restart/due key=$(sha256sum <<<"$2" | cut -c 1-16)
