@@ -24,4 +24,4 @@ export { type CertificateOutput, Pki, type PkiArgs } from "../components/pki/ind
 export { Revocation, type RevocationArgs } from "../components/operations/revocation/index.ts";
 export { type NodeSpec, parseSpec, type Spec, SpecError } from "../components/spec/index.ts";
 export { Vpa, type VpaArgs } from "../components/cluster-services/vpa/index.ts";
-export type { ServingCertificate } from "../components/workload/index.ts";
+export type { ServingCertificate } from "../components/engine/unit/credentials.ts";

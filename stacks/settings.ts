@@ -14,6 +14,7 @@ import { digestOf } from "../components/engine/unit/credentials.ts";
 import {
   formatPath,
   isMap,
+  mapValues,
   parseSpec,
   type Path,
   type Problem,
@@ -111,7 +112,5 @@ function explainUnknown(problem: Problem, unknown: readonly Path[]): Problem {
 function digestsOf(plain: Record<string, unknown>): Digests {
   const textOf = (value: unknown): string =>
     JSON.stringify(value, (key, item: unknown) => (key === "ssh" ? undefined : item));
-  return Object.fromEntries(
-    Object.entries(plain).map(([key, value]) => [key, digestOf(textOf(value))]),
-  );
+  return mapValues(plain, (value) => digestOf(textOf(value)));
 }

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { fromJsonText } from "../../components/spec/index.ts";
 import { Failure } from "../failure.ts";
+import { replaceFile } from "../files/replace-file.ts";
 import { Blobs } from "./blobs.ts";
 
 const sha256 = z.string().regex(/^[a-f\d]{64}$/);
@@ -52,9 +53,7 @@ export class Folder {
   }
 
   save(): void {
-    const partial = `${this.#file}.${process.pid}`;
-    writeFileSync(partial, `${JSON.stringify(this.catalog, undefined, 2)}\n`, { flush: true });
-    renameSync(partial, this.#file);
+    replaceFile(this.#file, `${JSON.stringify(this.catalog, undefined, 2)}\n`, 0o644);
   }
 
   /** Forgets all other files and images, and deletes their blobs. */

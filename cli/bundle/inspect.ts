@@ -2,6 +2,7 @@ import { pinBastions } from "../../components/engine/ssh/bastion-pins.ts";
 import { keyFingerprint } from "../../components/engine/ssh/known-hosts.ts";
 import { explainFailure, runOverSsh } from "../../components/engine/ssh/ssh.ts";
 import { requireSuccess, runPinned, TransferError } from "../../components/engine/ssh/transfer.ts";
+import { reportOf } from "../../components/engine/survey/facts.ts";
 import { asRoot } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec, Spec } from "../../components/spec/index.ts";
 import { note } from "../conventions.ts";
@@ -43,8 +44,7 @@ export async function inspect(
   const command = asRoot(node, "bash", "-s", ...programsFor(spec, node));
   const answer = await runPinned(node, hostKey, command, withBaseScript(...scripts));
   requireSuccess(node, answer, "could not be inspected");
-  const facts = (key: string): string[] =>
-    answer.stdout.match(new RegExp(`(?<=fact\t${key}\t).*`, "g")) ?? [];
+  const { values: facts } = reportOf(answer.stdout);
 
   const [claim] = facts("claim");
   if (claim !== undefined && claim !== `${deployment?.identity ?? ""}/${name}`) {

@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { type Applied, appliedIn } from "../../components/api/drift/applied.ts";
 import { type BastionKeys, storedBastionKeys } from "../../components/engine/ssh/bastion-pins.ts";
-import { isMap, parsePulumiConfig, type Spec } from "../../components/spec/index.ts";
+import { isMap, mapValues, parsePulumiConfig, type Spec } from "../../components/spec/index.ts";
 import type { StackChoice } from "../conventions.ts";
 import { Failure } from "../failure.ts";
 import { readPulumiJson } from "./spawn.ts";
@@ -48,9 +48,7 @@ export function readSettings({ stack, configFile }: StackChoice): Settings {
 }
 
 export function specFrom(settings: Settings): Spec {
-  return parsePulumiConfig(
-    Object.fromEntries(Object.entries(settings).map(([key, { value = "" }]) => [key, value])),
-  );
+  return parsePulumiConfig(mapValues(settings, ({ value = "" }) => value));
 }
 
 export function readDeployment({ stack }: StackChoice): Deployment {

@@ -1,4 +1,4 @@
-import { type Facts, parseFacts } from "../../components/engine/survey/facts.ts";
+import { type Facts, parseFacts, reportOf } from "../../components/engine/survey/facts.ts";
 import { surveyScript } from "../../components/engine/unit/scripts.ts";
 import type { NodeSpec } from "../../components/spec/index.ts";
 import { features } from "../../stacks/features.ts";
@@ -72,10 +72,7 @@ export async function inspect(
 }
 
 function parseInspection(output: string): Inspection {
-  const details = <Value>(key: string): Value[] =>
-    [...output.matchAll(new RegExp(`fact\t${key}\t(.+)`, "g"))].map(
-      ([, json = ""]) => JSON.parse(json) as Value,
-    );
+  const { json: details } = reportOf(output);
   return {
     facts: parseFacts(features, output, new Date()),
     restarts: details<Restart[]>("restarts").flat(),

@@ -48,6 +48,12 @@ export function resourcePath(
   return [discoveryPath(apiVersion), ...segments.map(encodeURIComponent)].join("/");
 }
 
+/** By UID, to spare a newer object of the same name. By default a Job would leave its pods behind. */
+export function deletion(path: string, uid: unknown): Request {
+  const body = JSON.stringify({ propagationPolicy: "Background", preconditions: { uid } });
+  return { method: "DELETE", path, contentType: "application/json", body };
+}
+
 /** Returns false on timeout. `interval` is in milliseconds. */
 export async function poll(
   seconds: number,

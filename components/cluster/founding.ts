@@ -12,3 +12,12 @@ export function hasSeenTheApi({ units, settings }: Facts): boolean {
 
 /** Without a kubelet, no pod has run on the host. */
 export const hasJoined = ({ units }: Facts): boolean => units.has("kubelet");
+
+export const rosteredNodes = (facts: FactsByNode): Set<string> =>
+  new Set([...facts.values()].flatMap(({ rostered }) => rostered));
+
+/** All nodes that the control plane knows. One that joined in a run that failed is in no roster. */
+export function knownNodes(facts: FactsByNode): Set<string> {
+  const registered = [...facts.values()].flatMap(({ kubelets }) => [...kubelets.keys()]);
+  return new Set([...rosteredNodes(facts), ...registered]);
+}

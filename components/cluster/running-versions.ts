@@ -1,4 +1,4 @@
-import type { Facts, FactsByNode } from "../engine/survey/facts.ts";
+import { type Facts, type FactsByNode, isUp } from "../engine/survey/facts.ts";
 import { minorsBetween, type Spec } from "../spec/index.ts";
 
 export type Program =
@@ -38,3 +38,6 @@ export function isAheadOfTheApi(facts: FactsByNode, version: string): boolean {
     (server) => minorsBetween(server.version, version) > 0,
   );
 }
+
+export const isApiUp = (facts: FactsByNode): boolean =>
+  [...facts.values()].some((host) => isUp(host, "kube-apiserver"));

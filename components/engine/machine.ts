@@ -3,7 +3,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Bastion, NodeSpec, Spec } from "../spec/index.ts";
 import { paths } from "../spec/paths.ts";
 import type { Features } from "./feature.ts";
-import { awaitOutput, unwrapSecret, withRunSettings } from "./pulumi/internals.ts";
+import { ignoreChangesIf } from "./pulumi/ignore-changes.ts";
+import { awaitOutput, unwrapSecret } from "./pulumi/internals.ts";
 import { isSound, type Plan, type Verdict } from "./rollout/plan.ts";
 import type { Pins } from "./ssh/pins.ts";
 import type { Origin } from "./survey/origins.ts";
@@ -54,14 +55,11 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
   });
 
   // A worker that is set aside keeps its pin, whatever key the stack file gives it.
-  const keepThePin: pulumi.ResourceTransform = async ({ props, opts }) =>
-    (await firstLook).faults?.length
-      ? { props, opts: { ...opts, ignoreChanges: ["connection.hostKey"] } }
-      : undefined;
+  const isSetAside = async (): Promise<boolean> => Boolean((await firstLook).faults?.length);
   const pinning =
     node.ssh.hostKey === undefined
       ? { ignoreChanges: ["connection.hostKey"] }
-      : { transforms: [withRunSettings(keepThePin)] };
+      : { transforms: [ignoreChangesIf(isSetAside, "connection.hostKey")] };
 
   const machine = new remote.Command(
     `${name}/machine`,
@@ -73,11 +71,7 @@ export function declareMachine(name: string, args: MachineArgs, parent: pulumi.R
       ),
       addPreviousOutputInEnv: false,
     },
-    {
-      parent,
-      ...pinning,
-      dependsOn: admission,
-    },
+    { parent, ...pinning, dependsOn: admission },
   );
   const pinnedKey = machine.connection.apply(hostKeyOf);
 

@@ -1,7 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "../engine/pulumi/internals.ts";
 import { refusalOf } from "../engine/pulumi/refusal.ts";
-import { authorityKeys, generationsOf, type Problem, type Spec, SpecError } from "../spec/index.ts";
+import {
+  authorityKeys,
+  generationsOf,
+  mapValues,
+  type Problem,
+  type Spec,
+  SpecError,
+} from "../spec/index.ts";
 import { type Authority, authorityOf, type Bridges, declareBridge } from "./authority.ts";
 import {
   type KeyRecovery,
@@ -12,7 +19,6 @@ import {
 import { authorities, type AuthorityName, commonNameOf } from "./catalog.ts";
 import { declareGenerations, type Generations } from "./generations.ts";
 import { createAuthority, createKey, type Issued } from "./issue.ts";
-import { mapValues } from "./map-values.ts";
 import {
   changeOf,
   identityOf,

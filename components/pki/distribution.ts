@@ -3,6 +3,7 @@ import {
   authorityKeys,
   generationsOf,
   localApiUrl,
+  mapValues,
   type NodeSpec,
   type Spec,
 } from "../spec/index.ts";
@@ -25,7 +26,6 @@ import {
 } from "./credential-files.ts";
 import type { Generations } from "./generations.ts";
 import type { Issued, KeyPair } from "./issue.ts";
-import { mapValues } from "./map-values.ts";
 
 /** The issued keys and certificates of the catalog. */
 export interface Keyring {

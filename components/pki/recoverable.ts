@@ -2,8 +2,8 @@
 // keys in place of those that the tls provider makes. Later generations come from the provider again.
 import * as pulumi from "@pulumi/pulumi";
 import type { Recovery } from "../cluster/recovery.ts";
+import { mapValues } from "../spec/index.ts";
 import type { Issued, KeyPair } from "./issue.ts";
-import { mapValues } from "./map-values.ts";
 
 export type KeyRecovery = Pick<Recovery, "seal" | "sealSetting" | "recovered">;
 

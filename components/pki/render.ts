@@ -1,3 +1,4 @@
+import { kubeconfigWith } from "../cluster/kubeconfig.ts";
 import { toYaml } from "../spec/index.ts";
 
 export interface KubeconfigParts {
@@ -12,26 +13,13 @@ export interface KubeconfigParts {
 export function renderKubeconfig(parts: KubeconfigParts): string {
   const { cluster, server } = parts;
   const base64 = (text: string): string => Buffer.from(text).toString("base64");
-  // Qualified, so that the kubeconfigs of several clusters can be merged.
-  const user = `${parts.user}@${cluster}`;
-  return toYaml({
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [
-      { name: cluster, cluster: { server, "certificate-authority-data": base64(parts.authority) } },
-    ],
-    users: [
-      {
-        name: user,
-        user: {
-          "client-certificate-data": base64(parts.certificate),
-          "client-key-data": base64(parts.key),
-        },
-      },
-    ],
-    contexts: [{ name: user, context: { cluster, user } }],
-    "current-context": user,
-  });
+  const trust = { server, "certificate-authority-data": base64(parts.authority) };
+  const login = {
+    "client-certificate-data": base64(parts.certificate),
+    "client-key-data": base64(parts.key),
+  };
+  // The user is qualified, so that the kubeconfigs of several clusters can be merged.
+  return toYaml(kubeconfigWith([cluster, trust], [`${parts.user}@${cluster}`, login]));
 }
 
 /** The first key encrypts. Its name is stored with every Secret, so it must never change. */

@@ -1,7 +1,6 @@
 // The part of the catalog that comes from the stack file.
-import type { Spec } from "../spec/index.ts";
+import { mapValues, type Spec } from "../spec/index.ts";
 import type { CertificateEntry } from "./catalog.ts";
-import { mapValues } from "./map-values.ts";
 
 const authorityNames = { ca: "cluster", etcdCa: "etcd", frontProxyCa: "front-proxy" } as const;
 

@@ -1,5 +1,5 @@
 // What identifies a Kubernetes object, for every feature that reads or declares one.
-import { isMap, type JsonObject } from "../spec/index.ts";
+import { isMap, type JsonObject, valueAt } from "../spec/index.ts";
 
 export interface ApiObject extends JsonObject {
   readonly apiVersion: string;
@@ -62,4 +62,10 @@ export function withoutNamespace(object: ApiObject): ApiObject {
   const metadata = { ...object.metadata };
   delete metadata.namespace;
   return { ...object, metadata };
+}
+
+/** The object's condition of this type, if it is true. */
+export function conditionOf(live: unknown, type: string): { reason?: string } | undefined {
+  const all = (valueAt(live, ["status", "conditions"]) ?? []) as Record<string, string>[];
+  return all.find((each) => each.type === type && each.status === "True");
 }

@@ -1,6 +1,7 @@
 import { apps, core, networking, policy, rbac } from "@pulumi/kubernetes";
 import { type CustomResourceOptions, mergeOptions, type Resource } from "@pulumi/pulumi";
 import type { Hosts } from "../engine/hosts.ts";
+import type { ServingCertificate } from "../engine/unit/credentials.ts";
 import type { Spec } from "../spec/index.ts";
 import { renderTrial } from "./deployment.ts";
 import { renderNetworkPolicies } from "./network-policies.ts";
@@ -8,16 +9,21 @@ import { renderWorkload, type WorkloadObjects } from "./render.ts";
 import { declareTrial } from "./trial.ts";
 import type { Workload } from "./workload.ts";
 
-export type { ServingCertificate } from "../engine/unit/credentials.ts";
 export { tlsOf } from "./certificate.ts";
 
-interface WorkloadsArgs {
+/** For a component whose pods API servers call. */
+export interface ServerArgs {
   readonly spec: Spec;
+  readonly certificate: ServingCertificate;
+  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
+  readonly hosts?: Hosts;
+  /** What gives the hosts' admin.conf its rights. */
+  readonly adminAccess?: Resource;
+}
+
+interface WorkloadsArgs extends Omit<ServerArgs, "certificate"> {
   readonly feature: string;
   readonly workloads: readonly Workload[];
-  /** Without both, as on a cluster that Keelson does not run, a change gets no trial. */
-  readonly hosts?: Hosts;
-  readonly adminAccess?: Resource;
 }
 
 /** Declares a feature's workloads and their NetworkPolicies, and returns the Deployments. */

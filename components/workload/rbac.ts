@@ -6,6 +6,15 @@ export function roleRef(kind: "Role" | "ClusterRole", name: string): types.input
   return { apiGroup: rbacGroup, kind, name };
 }
 
+/** Grants the role that has the same metadata: a Role if that has a namespace, and else a ClusterRole. */
+export function bindingOf(
+  metadata: { name: string; namespace?: string },
+  subjects: types.input.rbac.v1.Subject[],
+): Omit<rbac.v1.RoleBindingArgs, "kind"> {
+  const kind = metadata.namespace === undefined ? "ClusterRole" : "Role";
+  return { metadata, roleRef: roleRef(kind, metadata.name), subjects };
+}
+
 /** Grants a ClusterRole to a User or a Group. */
 export function clusterRoleBinding(
   name: string,

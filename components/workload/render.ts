@@ -1,7 +1,7 @@
 import type { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import type { Spec } from "../spec/index.ts";
 import { renderDeployment } from "./deployment.ts";
-import { roleRef } from "./rbac.ts";
+import { bindingOf } from "./rbac.ts";
 import { disruptionBudget } from "./scheduling.ts";
 import { metadataOf, namespace, selectorOf, servicePort, type Workload } from "./workload.ts";
 
@@ -24,13 +24,9 @@ export function renderWorkload(spec: Spec, workload: Workload): WorkloadObjects 
   return {
     serviceAccount: { metadata },
     clusterRole: { metadata: clusterWide, rules: [...workload.clusterRules] },
-    clusterBinding: {
-      metadata: clusterWide,
-      roleRef: roleRef("ClusterRole", clusterWide.name),
-      subjects,
-    },
+    clusterBinding: bindingOf(clusterWide, subjects),
     role: { metadata: namespaced, rules: [...workload.namespaceRules] },
-    binding: { metadata: namespaced, roleRef: roleRef("Role", clusterWide.name), subjects },
+    binding: bindingOf(namespaced, subjects),
     endpoint: endpointOf(workload),
     deployment: renderDeployment(spec, workload),
     disruptionBudget:

@@ -39,6 +39,18 @@ function* membersOf(owner: string, written: ts.Node) {
   }
 }
 
+/** For an alias of an interface that several components share. */
+function* membersOfImported(owner: string, reference: ts.Node) {
+  const source = reference.getSourceFile();
+  const isIt = ({ name }) => name?.text === textOf(reference);
+  const from = source.statements.find((each) =>
+    each.importClause?.namedBindings?.elements?.some(isIt),
+  );
+  if (!from) return;
+  const file = parse(join(dirname(source.fileName), from.moduleSpecifier.text));
+  yield* membersOf(owner, file.statements.find(isIt));
+}
+
 function signatureOf(name: string, { parameters, type }) {
   const types = parameters.map(
     (each) => textOf(each.type) + (each.questionToken || each.initializer ? "?" : ""),
@@ -57,6 +69,7 @@ function* exportsOf(path: string, wanted?: string) {
     } else if (wanted !== undefined && statement.name?.text === wanted) {
       if (statement.parameters) yield signatureOf(wanted, statement);
       else if (statement.members) yield* membersOf(wanted, statement);
+      else if (/Args$/.test(wanted)) yield* membersOfImported(wanted, statement.type);
       // It extends the engine's declaration of the same name.
       if (statement.heritageClauses?.some((each) => textOf(each).includes(`engine.${wanted}`))) {
         yield* exportsOf(join(root, "components/engine/hosts.ts"), wanted);

@@ -1,6 +1,6 @@
 // The few calls to the API that the survey and the repair make.
 import { type Answer, type ApiResource, discoveryPath } from "../../cluster/api-request.ts";
-import { type Request, resourcePath, type Send } from "../../cluster/api-request.ts";
+import { deletion, type Request, resourcePath, type Send } from "../../cluster/api-request.ts";
 import { fromJsonText, isMap } from "../../spec/index.ts";
 import {
   type ApiObject,
@@ -106,13 +106,9 @@ export class Client {
     await this.merge(live, manager, { metadata: { resourceVersion, managedFields } });
   }
 
-  /** Deletes by UID, to spare a newer object of the same name. Ignores a 404. */
+  /** Ignores a 404. */
   async delete(live: ApiObject): Promise<void> {
-    // By default a Job would leave its pods behind.
-    const options = { propagationPolicy: "Background", preconditions: { uid: live.metadata.uid } };
-    const [contentType, body] = ["application/json", JSON.stringify(options)];
-    const path = await this.#pathOf(live);
-    const answer = await this.#send({ method: "DELETE", path, contentType, body });
+    const answer = await this.#send(deletion(await this.#pathOf(live), live.metadata.uid));
     if (answer.status >= 300 && answer.status !== 404) throw new Rejection(answer);
   }
 

@@ -1,6 +1,7 @@
 // Surveys the objects that the state holds, shows their drift in the preview, and repairs it.
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
+import { ignoreChangesIf } from "../../engine/pulumi/ignore-changes.ts";
 import { awaitOutput, serialize, unknownValue } from "../../engine/pulumi/internals.ts";
 import { refusal } from "../../engine/pulumi/refusal.ts";
 import { reportingRefusals } from "../../engine/pulumi/transform-refusal.ts";
@@ -39,8 +40,7 @@ export function declareObjectRepairs(
   const hasWork = Promise.all([survey, drift]).then(
     ([{ reconciler }, { length }]) => length > 0 || reconciler?.isRestoreOpen === true,
   );
-  const keepWithoutWork: pulumi.ResourceTransform = async ({ props, opts }) =>
-    (await hasWork) ? undefined : { props, opts: { ...opts, ignoreChanges: ["input"] } };
+  const keepWithoutWork = ignoreChangesIf(async () => !(await hasWork), "input");
   const input = drift.then(async (objects) =>
     (await hasWork) ? { objects, seenAt } : { objects },
   );

@@ -1,7 +1,12 @@
 // Puts one object back, under the provider's own field manager.
 import { isDeepStrictEqual } from "node:util";
 import type { Send } from "../../cluster/api-request.ts";
-import { annotationOf, type ApiObject, isTerminating } from "../../workload/api-object.ts";
+import {
+  annotationOf,
+  type ApiObject,
+  conditionOf,
+  isTerminating,
+} from "../../workload/api-object.ts";
 import type { Applied } from "./applied.ts";
 import { Client, isImmutable, NoAnswer } from "./client.ts";
 import { applyOwner, except, fieldsOf, ownersOf, treeOf, valueAt } from "./fields.ts";
@@ -69,7 +74,6 @@ async function takeOverEdits(live: ApiObject, applied: Applied, client: Client):
 }
 
 interface Status {
-  readonly conditions?: readonly { readonly type: string; readonly status: string }[];
   readonly observedGeneration?: number;
   readonly replicas?: number;
   readonly updatedReplicas?: number;
@@ -84,12 +88,8 @@ async function untilReady(wanted: ApiObject, client: Client, timeout = 600): Pro
   const seconds = Number(annotationOf(wanted, "pulumi.com/timeoutSeconds")) || timeout;
   await until(seconds, unready, async () => {
     const live = await client.get(wanted);
+    if (wanted.kind !== "Deployment") return conditionOf(live, "Established") !== undefined;
     const status = (live?.status ?? {}) as Status;
-    if (wanted.kind !== "Deployment") {
-      return (status.conditions ?? []).some(
-        (it) => it.type === "Established" && it.status === "True",
-      );
-    }
     const { observedGeneration, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
     const desired = valueAt(live, ["f:spec", "f:replicas"]);
     return (

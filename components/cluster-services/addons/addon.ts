@@ -1,4 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { RunState } from "../../cluster/run-state.ts";
+import { isApiUp } from "../../cluster/running-versions.ts";
 import type { Features } from "../../engine/feature.ts";
 import type { Spec } from "../../spec/index.ts";
 import type { ApiObject } from "../../workload/api-object.ts";
@@ -26,10 +28,7 @@ export interface AddonArgs {
   readonly hooks: ChartHooks;
   readonly content: AddonContent;
   readonly after: Promise<pulumi.Resource[]>;
-  /** Whether the survey found an API server up, before this run changed anything. */
-  readonly apiIsUp: Promise<boolean>;
-  /** Given while the stack file says `hibernated`. */
-  readonly isAsleep?: Promise<boolean>;
+  readonly plan: Promise<RunState>;
 }
 
 /** One add-on: its objects in waves, and its chart among them. */
@@ -38,7 +37,7 @@ export class Addon extends pulumi.ComponentResource {
   readonly ready: Promise<pulumi.Resource[]>;
 
   constructor(cluster: string, args: AddonArgs, opts: pulumi.ComponentResourceOptions) {
-    const { spec, keeper, hooks, content, after, apiIsUp, isAsleep } = args;
+    const { spec, keeper, hooks, content, after, plan } = args;
     const transforms = [waitingAtMost(content.timeout), ...(opts.transforms ?? [])];
     super("keelson:index:Addon", `${cluster}/${content.name}`, {}, { ...opts, transforms });
     const { objects, secretObjects, chart, wait } = content;
@@ -59,14 +58,14 @@ export class Addon extends pulumi.ComponentResource {
     const around = withChart && hooks.around(withChart, prepared);
     const dependsOn = around?.before ?? prepared;
 
-    const chartResources = apiIsUp.then(async (isUp) => {
+    const chartResources = plan.then(async ({ facts, isAsleep }) => {
       if (!withChart) return [];
       const unchanged = (): Resources =>
         keeper.keepChart(`${cluster}/${content.name}`, { ...child, dependsOn });
       // No chart renders without the API.
-      if (await isAsleep) return unchanged();
+      if (isAsleep) return unchanged();
       // The provider would fail the preview, and so the `up` that is to bring the API back.
-      if (pulumi.runtime.isDryRun() && !(isUp && (await keeper.canRenderCharts()))) {
+      if (pulumi.runtime.isDryRun() && !(isApiUp(facts) && (await keeper.canRenderCharts()))) {
         await pulumi.log.warn(`addons.${content.name}.chart: ${chartNotPreviewed}`, this);
         return unchanged();
       }

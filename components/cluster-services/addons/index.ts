@@ -1,24 +1,12 @@
 import type { ComponentResourceOptions, Resource } from "@pulumi/pulumi";
-import type { DirectAccess } from "../../cluster/api-request.ts";
-import type { RunState } from "../../cluster/run-state.ts";
-import type { Features } from "../../engine/feature.ts";
-import { isUp } from "../../engine/survey/facts.ts";
-import { controlPlaneNodes, type Spec } from "../../spec/index.ts";
-import { Addon, type ChartKeeper } from "./addon.ts";
-import { ChartHooks } from "./hooks/index.ts";
+import { Addon, type AddonArgs } from "./addon.ts";
+import { ChartHooks, type ChartHooksArgs } from "./hooks/index.ts";
 import { orderAddons } from "./order.ts";
 import type { AddonContent } from "./read.ts";
 
 export { type AddonContent, readAddons } from "./read.ts";
 
-export interface AddonsArgs {
-  readonly features: Features;
-  readonly spec: Spec;
-  readonly keeper: ChartKeeper;
-  readonly contents: readonly AddonContent[];
-  readonly plan: Promise<RunState>;
-  readonly access: DirectAccess;
-}
+export type AddonsArgs = ChartHooksArgs & Pick<AddonArgs, "features" | "spec" | "keeper">;
 
 /** Declares the add-ons in two stages, between which go Keelson's own pods. */
 export class Addons {
@@ -28,19 +16,10 @@ export class Addons {
   readonly #create: (content: AddonContent, after: Promise<Resource[]>) => Addon;
 
   constructor(name: string, args: AddonsArgs, opts: ComponentResourceOptions) {
-    const { features, spec, keeper, contents, plan } = args;
-    const apiIsUp = plan.then(({ facts }) =>
-      controlPlaneNodes(spec).some((node) => {
-        const host = facts.get(node.name);
-        return host !== undefined && isUp(host, "kube-apiserver");
-      }),
-    );
-    const isAsleep = spec.hibernated ? plan.then((plan) => plan.isAsleep) : undefined;
-    this.#stages = orderAddons(contents);
-    const hooks = new ChartHooks(name, { ...args, apiIsUp }, opts);
+    this.#stages = orderAddons(args.contents);
+    const hooks = new ChartHooks(name, args, opts);
     this.#removals = hooks.removals;
-    this.#create = (content, after) =>
-      new Addon(name, { features, spec, keeper, hooks, content, after, apiIsUp, isAsleep }, opts);
+    this.#create = (content, after) => new Addon(name, { ...args, hooks, content, after }, opts);
   }
 
   /** The CNI and the cloud controller. Returns what anything with pods must depend on. */

@@ -1,7 +1,7 @@
 import type { core, rbac } from "@pulumi/kubernetes";
 import type { Input } from "@pulumi/pulumi";
 import { toYaml } from "../../spec/index.ts";
-import { clusterRoleBinding, rbacGroup, roleRef } from "../../workload/rbac.ts";
+import { bindingOf, clusterRoleBinding, rbacGroup } from "../../workload/rbac.ts";
 import { allow } from "../../workload/workload.ts";
 import { type Token, tokenId } from "./token.ts";
 
@@ -44,11 +44,9 @@ export const readerRole: rbac.v1.RoleArgs = {
   rules: [{ ...allow("", ["configmaps"], ["get"]), resourceNames: [clusterInfo.name] }],
 };
 
-export const readerBinding: rbac.v1.RoleBindingArgs = {
-  metadata: reader,
-  roleRef: roleRef("Role", reader.name),
-  subjects: [{ apiGroup: rbacGroup, kind: "User", name: "system:anonymous" }],
-};
+export const readerBinding = bindingOf(reader, [
+  { apiGroup: rbacGroup, kind: "User", name: "system:anonymous" },
+]);
 
 /** One cluster without a name, and no user: the form that discovery clients expect. */
 export function renderDiscoveryKubeconfig(server: string, authority: string): string {

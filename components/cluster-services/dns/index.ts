@@ -1,21 +1,14 @@
 import { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, mergeOptions } from "@pulumi/pulumi";
 import type { ComponentResourceOptions, CustomResourceOptions, Resource } from "@pulumi/pulumi";
-import type { Hosts } from "../../engine/hosts.ts";
-import type { Spec } from "../../spec/index.ts";
-import { declareApiTask } from "../../workload/api-task.ts";
+import { type AdminArgs, declareApiTask } from "../../workload/api-task.ts";
 import { childOptions } from "../../workload/child-options.ts";
 import { configChecksum } from "../../workload/config-volume.ts";
 import { declareTrial } from "../../workload/trial.ts";
 import { renderDns, serverOf } from "./render.ts";
 import { renderTrial } from "./render-trial.ts";
 
-export interface DnsArgs {
-  readonly spec: Spec;
-  readonly hosts: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess: Resource;
-}
+export type DnsArgs = AdminArgs;
 
 /**
  * The `kube-dns` Service and ConfigMap, and CoreDNS or kube-dns behind them. Created means that

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { imagesOf, type Spec } from "../../spec/index.ts";
-import { rbacGroup, roleRef } from "../../workload/rbac.ts";
+import { bindingOf, rbacGroup } from "../../workload/rbac.ts";
 import { podTemplate } from "./deployment.ts";
 import { serverOf } from "./render.ts";
 import { type DnsServer, namespace } from "./server.ts";
@@ -30,16 +30,11 @@ function registryName(image: string): string {
 function rbacObjects({ name, rules }: DnsServer): object[] {
   const apiVersion = `${rbacGroup}/v1`;
   const metadata = { name: "keelson:dns-trial", labels };
+  // The Deployment's pods may need a new right before Pulumi grants it.
+  const subjects = [account, name].map((name) => ({ kind: "ServiceAccount", name, namespace }));
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: account, namespace, labels } },
     { apiVersion, kind: "ClusterRole", metadata, rules },
-    {
-      apiVersion,
-      kind: "ClusterRoleBinding",
-      metadata,
-      roleRef: roleRef("ClusterRole", metadata.name),
-      // The Deployment's pods may need a new right before Pulumi grants it.
-      subjects: [account, name].map((name) => ({ kind: "ServiceAccount", name, namespace })),
-    },
+    { apiVersion, kind: "ClusterRoleBinding", ...bindingOf(metadata, subjects) },
   ];
 }

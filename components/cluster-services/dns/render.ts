@@ -1,6 +1,6 @@
 import type { apps, core, policy, rbac } from "@pulumi/kubernetes";
 import { dnsServiceAddress, type Spec } from "../../spec/index.ts";
-import { roleRef } from "../../workload/rbac.ts";
+import { bindingOf } from "../../workload/rbac.ts";
 import { disruptionBudget } from "../../workload/scheduling.ts";
 import { coredns } from "./coredns.ts";
 import { labelsOf, renderDeployment } from "./deployment.ts";
@@ -38,11 +38,7 @@ export function renderDns(spec: Spec): DnsObjects {
     settings: { metadata: kubeDnsMetadata, data: renderSettings(spec) },
     serviceAccount: { metadata },
     role: { metadata: roleMetadata, rules: server.rules },
-    binding: {
-      metadata: roleMetadata,
-      roleRef: roleRef("ClusterRole", roleMetadata.name),
-      subjects: [{ kind: "ServiceAccount", name, namespace }],
-    },
+    binding: bindingOf(roleMetadata, [{ kind: "ServiceAccount", name, namespace }]),
     ...(name !== kubeDnsMetadata.name && { configMap: { metadata, data: server.config } }),
     deployment: renderDeployment(spec, server),
     disruptionBudget: disruptionBudget(metadata, labels),

@@ -1,3 +1,4 @@
+import { localPorts } from "../../cluster/local-ports.ts";
 import type { Feature } from "../../engine/feature.ts";
 import { imagesOf, ports } from "../../spec/index.ts";
 import { reservedWorkload } from "../../workload/reserved.ts";
@@ -9,13 +10,7 @@ export const kubeProxy: Feature = {
   isOn: (spec) => spec.kubeProxy.enabled,
   scripts: { folder: import.meta.dirname, nodes: "control-plane" },
   stage: "pod-support",
-  ports: () =>
-    [ports.proxyMetrics, ports.proxyHealth].map((number) => ({
-      protocol: "tcp",
-      number,
-      nodes: "all",
-      openTo: "nobody",
-    })),
+  ports: () => localPorts("all", ports.proxyMetrics, ports.proxyHealth),
   images: (spec) => {
     // An override would reach every host before its trial, and stay there after a failed one.
     const usual = imagesOf({ ...spec, images: { ...spec.images, overrides: {} } }).kubeProxy;

@@ -1,20 +1,12 @@
 import { apps, core, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
-import type { Resource } from "@pulumi/pulumi";
-import type { Hosts } from "../../engine/hosts.ts";
 import { digestOf } from "../../engine/unit/credentials.ts";
-import type { Spec } from "../../spec/index.ts";
-import { declareApiTask } from "../../workload/api-task.ts";
+import { type AdminArgs, declareApiTask } from "../../workload/api-task.ts";
 import { childOptions } from "../../workload/child-options.ts";
 import { declareTrial } from "../../workload/trial.ts";
 import { renderKubeProxy, renderTrial } from "./render.ts";
 
-export interface KubeProxyArgs {
-  readonly spec: Spec;
-  readonly hosts: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess: Resource;
-}
+export type KubeProxyArgs = AdminArgs;
 
 /** Makes Service addresses work on every node. Created means ready on all that are alive. */
 export class KubeProxy extends ComponentResource {
@@ -32,16 +24,10 @@ export class KubeProxy extends ComponentResource {
     const tried = mergeOptions(authorized, { dependsOn: trial });
     new core.v1.ConfigMap(prefix, objects.configMap, tried);
     const pods = new apps.v1.DaemonSet(prefix, objects.daemonSet, tried);
-    declareApiTask(
-      `${prefix}-rollout`,
-      // The digest makes the command run again with each edit.
-      {
-        ...args,
-        script: "cluster-services/kube-proxy/await-rollout.sh",
-        words: [digestOf(JSON.stringify(objects.daemonSet))],
-      },
-      { parent: this, after: pods },
-    );
+    const script = "cluster-services/kube-proxy/await-rollout.sh";
+    // The digest makes the command run again with each edit.
+    const words = [digestOf(JSON.stringify(objects.daemonSet))];
+    declareApiTask(`${prefix}-rollout`, { ...args, script, words }, { parent: this, after: pods });
     this.registerOutputs();
   }
 }

@@ -1,4 +1,5 @@
 import type { apps, core, rbac } from "@pulumi/kubernetes";
+import { kubeconfigWith } from "../../cluster/kubeconfig.ts";
 import { imagesOf, localApiUrl, mergeConfig, podRanges, ports, toYaml } from "../../spec/index.ts";
 import type { JsonObject, Spec } from "../../spec/index.ts";
 import { configVolume, configVolumeName } from "../../workload/config-volume.ts";
@@ -53,19 +54,10 @@ function proxyConfig(spec: Spec): JsonObject {
 }
 
 // kube-proxy implements the API's Service address, so it cannot depend on it.
-const kubeconfig = {
-  apiVersion: "v1",
-  kind: "Config",
-  clusters: [
-    {
-      name: "local",
-      cluster: { server: localApiUrl, "certificate-authority": `${credentialsFolder}/ca.crt` },
-    },
-  ],
-  users: [{ name, user: { tokenFile: `${credentialsFolder}/token` } }],
-  contexts: [{ name, context: { cluster: "local", user: name } }],
-  "current-context": name,
-};
+const kubeconfig = kubeconfigWith(
+  ["local", { server: localApiUrl, "certificate-authority": `${credentialsFolder}/ca.crt` }],
+  [name, { tokenFile: `${credentialsFolder}/token` }],
+);
 
 /** Where a node finds one of its kube-proxy's servers, which an override may have moved. */
 function addressOf(setting: unknown, usualPort: number): { host: string; port: number } {

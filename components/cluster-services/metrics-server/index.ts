@@ -1,20 +1,10 @@
 import { apiregistration, rbac } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
-import type { Resource } from "@pulumi/pulumi";
-import type { Hosts } from "../../engine/hosts.ts";
-import type { Spec } from "../../spec/index.ts";
 import { childOptions } from "../../workload/child-options.ts";
-import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
+import { declareWorkloads, type ServerArgs, tlsOf } from "../../workload/index.ts";
 import { feature, renderMetricsServer } from "./render.ts";
 
-export interface MetricsServerArgs {
-  readonly spec: Spec;
-  readonly certificate: ServingCertificate;
-  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
-  readonly hosts?: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess?: Resource;
-}
+export type MetricsServerArgs = ServerArgs;
 
 /** The resource metrics API. Created means that an API server has reached it. */
 export class MetricsServer extends ComponentResource {

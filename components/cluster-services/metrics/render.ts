@@ -1,6 +1,6 @@
 import type { core, rbac } from "@pulumi/kubernetes";
 import { ports, type Spec } from "../../spec/index.ts";
-import { roleRef } from "../../workload/rbac.ts";
+import { bindingOf } from "../../workload/rbac.ts";
 import { allow } from "../../workload/workload.ts";
 
 export interface MetricsObjects {
@@ -32,11 +32,7 @@ export function renderMetrics({ metrics }: Spec): MetricsObjects {
       metadata: scraper,
       rules: [{ nonResourceURLs: ["/metrics", "/metrics/slis"], verbs: ["get"] }],
     },
-    scraperBinding: {
-      metadata: scraper,
-      roleRef: roleRef("ClusterRole", scraper.name),
-      subjects,
-    },
+    scraperBinding: bindingOf(scraper, subjects),
     // Prometheus watches all three resources, whichever labels it is asked for.
     discoveryRole: {
       metadata: discovery,
@@ -45,11 +41,7 @@ export function renderMetrics({ metrics }: Spec): MetricsObjects {
         allow("", ["pods", "services"], verbs),
       ],
     },
-    discoveryBinding: {
-      metadata: discovery,
-      roleRef: roleRef("Role", discovery.name),
-      subjects,
-    },
+    discoveryBinding: bindingOf(discovery, subjects),
   };
 }
 

@@ -1,21 +1,11 @@
 import { admissionregistration, apiextensions } from "@pulumi/kubernetes";
 import { ComponentResource, type ComponentResourceOptions, mergeOptions } from "@pulumi/pulumi";
-import type { Resource } from "@pulumi/pulumi";
-import type { Hosts } from "../../engine/hosts.ts";
-import type { Spec } from "../../spec/index.ts";
 import { childOptions } from "../../workload/child-options.ts";
-import { declareWorkloads, type ServingCertificate, tlsOf } from "../../workload/index.ts";
+import { declareWorkloads, type ServerArgs, tlsOf } from "../../workload/index.ts";
 import { feature } from "./names.ts";
 import { renderVpa } from "./render.ts";
 
-export interface VpaArgs {
-  readonly spec: Spec;
-  readonly certificate: ServingCertificate;
-  /** With `hosts` and `adminAccess`, a change is tried first, and goes back if it fails. */
-  readonly hosts?: Hosts;
-  /** What gives the hosts' admin.conf its rights. */
-  readonly adminAccess?: Resource;
-}
+export type VpaArgs = ServerArgs;
 
 /** The Vertical Pod Autoscaler. Its webhook is registered last, and so is removed first. */
 export class Vpa extends ComponentResource {

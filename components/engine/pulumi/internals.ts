@@ -2,7 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { createRequire } from "node:module";
 import * as pulumi from "@pulumi/pulumi";
-import { isMap } from "../../spec/index.ts";
+import { isMap, mapValues } from "../../spec/index.ts";
 
 /** What stands for a value that a preview does not know, once it is serialised. */
 export const unknownValue: string = pulumi.runtime.unknownValue;
@@ -26,8 +26,7 @@ export function unwrapSecret(value: unknown): unknown {
 export function unwrapSecrets(value: unknown): unknown {
   if (isWrappedSecret(value)) return unwrapSecrets(unwrapSecret(value));
   if (Array.isArray(value)) return value.map(unwrapSecrets);
-  if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unwrapSecrets(item)]));
+  return isMap(value) ? mapValues(value, unwrapSecrets) : value;
 }
 
 /** An Output's text, or undefined where a preview does not know it; `apply` would stay silent. */

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput, withRunSettings } from "./internals.ts";
+import { ignoreChangesIf } from "./ignore-changes.ts";
+import { awaitOutput } from "./internals.ts";
 
 export interface StoredValueArgs {
   /** A run either reads or writes, since Pulumi tells no program what an update replaces. */
@@ -28,16 +29,10 @@ export function declareStoredValue(
   const { isRead, value, initial, writtenAfter, isSecret } = args;
   const text = pulumi.output(isRead).apply((reads) => (reads ? initial : value));
   const dependsOn = isRead.then((reads) => (reads ? [] : writtenAfter));
-  const keepIfRead: pulumi.ResourceTransform = async ({ props, opts }) =>
-    (await isRead) ? { props, opts: { ...opts, ignoreChanges: ["input"] } } : undefined;
   const resource = new pulumi.Stash(
     name,
     { input: isSecret ? pulumi.secret(text) : text },
-    {
-      parent,
-      dependsOn,
-      transforms: [withRunSettings(keepIfRead)],
-    },
+    { parent, dependsOn, transforms: [ignoreChangesIf(() => isRead, "input")] },
   );
   return {
     resource,

@@ -1,5 +1,5 @@
 // Which nodes a run goes on without.
-import { type Problem, type Spec, workerNodes } from "../../spec/index.ts";
+import { mapValues, type Problem, type Spec, workerNodes } from "../../spec/index.ts";
 import type { Features } from "../feature.ts";
 import type { FactsByNode } from "../survey/facts.ts";
 import type { Pause, Survey } from "./plan.ts";
@@ -44,10 +44,7 @@ export function setAside(
 }
 
 export function pendingNodesOf({ waiting }: SetAside): Record<string, string> {
-  return Object.fromEntries(
-    [...waiting].map(([name, problems]) => [
-      name,
-      problems.map(({ message }) => message).join(" "),
-    ]),
+  return mapValues(Object.fromEntries(waiting), (all) =>
+    all.map(({ message }) => message).join(" "),
   );
 }

@@ -117,8 +117,8 @@ function collect(
 ): void {
   let stdout = "";
   let stderr = "";
-  if (!isStdoutTaken) channel.on("data", (data: Buffer) => (stdout += data.toString()));
-  channel.stderr.on("data", (data: Buffer) => (stderr += data.toString()));
+  if (!isStdoutTaken) channel.setEncoding("utf8").on("data", (text: string) => (stdout += text));
+  channel.stderr.setEncoding("utf8").on("data", (text: string) => (stderr += text));
   channel.on("close", (exitCode?: number | null) => {
     done({ exitCode: exitCode ?? undefined, stdout, stderr });
   });

@@ -84,10 +84,11 @@ export interface Report {
   readonly rows: (key: string) => [string, string, string][];
   readonly values: (key: string) => string[];
   readonly map: (key: string) => Map<string, string>;
+  readonly json: <Value>(key: string) => Value[];
 }
 
 /** Lines that are no facts, such as a login script's greeting, are skipped. */
-function reportOf(output: string): Report {
+export function reportOf(output: string): Report {
   const lines = output.split("\n").map((line) => line.split("\t"));
   const byKey = Map.groupBy(
     lines.filter(([marker]) => marker?.endsWith("fact")),
@@ -103,6 +104,8 @@ function reportOf(output: string): Report {
     rows,
     values: (key) => rows(key).map(([value]) => value),
     map: (key) => new Map(rows(key).map(([name, value]) => [name, value])),
+    json: <Value>(key: string) =>
+      rows(key).flatMap(([text]) => (text ? [JSON.parse(text) as Value] : [])),
   };
 }
 

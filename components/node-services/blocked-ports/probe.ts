@@ -1,4 +1,5 @@
 import { runOverSsh } from "../../engine/ssh/ssh.ts";
+import { reportOf } from "../../engine/survey/facts.ts";
 import { asRoot, engineScripts, readScript } from "../../engine/unit/scripts.ts";
 import type { NodeSpec } from "../../spec/index.ts";
 import type { Flow } from "./flows.ts";
@@ -35,9 +36,6 @@ export function probeScript(flows: readonly Flow[]): string {
 }
 
 export function parseReport(output: string): Report {
-  const answers = [...output.matchAll(/fact\tanswer\t(\S+)\t(\w+)$/gm)];
-  return {
-    answers: new Map(answers.map(([, end = "", answer = ""]) => [end, answer])),
-    unclaimedDatagrams: Number(/fact\tunclaimed-datagrams\t(\d+)$/m.exec(output)?.[1]),
-  };
+  const { map, values } = reportOf(output);
+  return { answers: map("answer"), unclaimedDatagrams: Number(values("unclaimed-datagrams")[0]) };
 }

@@ -1,4 +1,5 @@
 import { etcdEndpointsOf } from "../../cluster/etcd-members.ts";
+import { localPorts } from "../../cluster/local-ports.ts";
 import { checkUnsafeEdits } from "../../cluster/unsafe-edits.ts";
 import type { Feature } from "../../engine/feature.ts";
 import { downloadsOf, imagesOf, ports } from "../../spec/index.ts";
@@ -21,8 +22,7 @@ export const controlPlane: Feature = {
       openTo: "anyone",
       traffic: { from: "all", purpose: "every node's requests to the API", unit: "kube-apiserver" },
     },
-    { protocol: "tcp", number: ports.controllerManager, nodes, openTo: "nobody" },
-    { protocol: "tcp", number: ports.scheduler, nodes, openTo: "nobody" },
+    ...localPorts(nodes, ports.controllerManager, ports.scheduler),
   ],
   images: (spec) => {
     const { apiServer, controllerManager, scheduler } = imagesOf(spec);

@@ -1,6 +1,6 @@
 import type { Spec } from "../../spec/index.ts";
 
-interface Server {
+export interface Server {
   readonly url: string;
   readonly certificateAuthority?: string;
 }

@@ -1,4 +1,5 @@
 import { votersOf } from "../../cluster/etcd-members.ts";
+import { localPorts } from "../../cluster/local-ports.ts";
 import type { Feature, Port } from "../../engine/feature.ts";
 import { downloadsOf, imagesOf, ports, workerNodes } from "../../spec/index.ts";
 import { checkMembership, quorumWarnings } from "./check.ts";
@@ -21,7 +22,7 @@ export const etcd: Feature = {
   ports: () => [
     betweenMembers(ports.etcdClient, "API servers' requests to etcd"),
     betweenMembers(ports.etcdPeer, "etcd's replication"),
-    { protocol: "tcp", number: ports.etcdHealth, nodes: "control-plane", openTo: "nobody" },
+    ...localPorts("control-plane", ports.etcdHealth),
   ],
   images: (spec) => [
     { name: imagesOf(spec).etcd, nodes: "control-plane", prefetch: imagesOf(spec).etcd },

@@ -1,5 +1,6 @@
 import { etcdEndpointsOf } from "../../cluster/etcd-members.ts";
-import { hasSeenTheApi } from "../../cluster/founding.ts";
+import { hasSeenTheApi, rosteredNodes } from "../../cluster/founding.ts";
+import { localPorts } from "../../cluster/local-ports.ts";
 import { restorationOf } from "../../cluster/restoration.ts";
 import { checkUnsafeEdits } from "../../cluster/unsafe-edits.ts";
 import type { Feature, Port } from "../../engine/feature.ts";
@@ -32,12 +33,7 @@ const nodePorts: Port[] = [
     openTo: "nodes",
     traffic: { from: "control-plane", purpose: "kubectl logs and exec", unit: "kubelet" },
   },
-  ...[ports.kubeletHealth, ports.balancer, ports.balancerHealth].map((number): Port => ({
-    protocol: "tcp",
-    number,
-    nodes: "all",
-    openTo: "nobody",
-  })),
+  ...localPorts("all", ports.kubeletHealth, ports.balancer, ports.balancerHealth),
 ];
 
 /** What turns a host into a Node: containerd, the firewall, the kubelet, the API balancer, labels and taints. */
@@ -80,7 +76,7 @@ export const node: Feature = {
 
 /** Such a worker is none to go on without: its address may be wrong. */
 function neverJoined(spec: Spec, facts: FactsByNode, unverified: FactsByNode): NodeSpec[] {
-  const joined = new Set([...facts.values()].flatMap(({ rostered }) => rostered));
+  const joined = rosteredNodes(facts);
   // A control plane that is restored on blank hosts remembers nobody.
   if (restorationOf(spec, facts) !== undefined) {
     for (const [name, host] of unverified) if (hasSeenTheApi(host)) joined.add(name);

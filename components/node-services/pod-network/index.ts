@@ -5,7 +5,8 @@ import { unitId } from "../../engine/rollout/unit-id.ts";
 import { sameOnAllNodes, type UnitType } from "../../engine/unit/command-types.ts";
 import { digestOf } from "../../engine/unit/credentials.ts";
 import { addressesOf, controlPlaneNodes, type Spec } from "../../spec/index.ts";
-import { rbacGroup as apiGroup, roleRef } from "../../workload/rbac.ts";
+import { bindingOf, rbacGroup as apiGroup } from "../../workload/rbac.ts";
+import { allow } from "../../workload/workload.ts";
 import { renderPodNetwork } from "./render.ts";
 
 /** nodes.sh reads it. */
@@ -36,36 +37,17 @@ export class PodNetwork extends pulumi.ComponentResource {
     const metadata = { name: user };
     const objectOptions = { parent: this, deletedWith: opts.deletedWith };
 
-    const role = new rbac.v1.ClusterRole(
-      `${name}-pod-network`,
-      {
-        metadata,
-        rules: [
-          { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] },
-          {
-            apiGroups: [""],
-            resources: ["configmaps"],
-            resourceNames: [addressList.name],
-            verbs: ["get"],
-          },
-        ],
-      },
-      objectOptions,
-    );
-    const binding = new rbac.v1.ClusterRoleBinding(
-      `${name}-pod-network`,
-      {
-        metadata,
-        roleRef: roleRef("ClusterRole", user),
-        subjects: [
-          { apiGroup, kind: "User", name: user },
-          // Hosts use their kubelet's certificate, which can be revoked for one of them.
-          { apiGroup, kind: "Group", name: "system:nodes" },
-        ],
-      },
-      objectOptions,
-    );
-
+    const rules = [
+      allow("", ["nodes"], ["get", "list"]),
+      { ...allow("", ["configmaps"], ["get"]), resourceNames: [addressList.name] },
+    ];
+    const grant = bindingOf(metadata, [
+      { apiGroup, kind: "User", name: user },
+      // Hosts use their kubelet's certificate, which can be revoked for one of them.
+      { apiGroup, kind: "Group", name: "system:nodes" },
+    ]);
+    const role = new rbac.v1.ClusterRole(`${name}-pod-network`, { metadata, rules }, objectOptions);
+    const binding = new rbac.v1.ClusterRoleBinding(`${name}-pod-network`, grant, objectOptions);
     // A node that leaves must keep its routes until the roster has drained it.
     const rosters = controlPlaneNodes(spec).map((node) => unitId(node, "roster"));
     const drained = hosts.units(rosters.slice(0, 1));

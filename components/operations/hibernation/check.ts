@@ -1,4 +1,5 @@
 // What a run may do with a cluster that hibernates.
+import { rosteredNodes } from "../../cluster/founding.ts";
 import { restorationOf } from "../../cluster/restoration.ts";
 import type { Digests } from "../../engine/hosts.ts";
 import type { FactsByNode } from "../../engine/survey/facts.ts";
@@ -41,8 +42,7 @@ export function mayBeAsleep(spec: Spec, facts: FactsByNode): boolean {
 /** Pulumi deletes last, and a node cannot leave a cluster that has stopped by then. */
 export function refuseRemovalWhileHibernating(spec: Spec, facts: FactsByNode): Problem[] {
   const listed = [...spec.nodes, ...spec.lostNodes].map(({ name }) => name);
-  const rostered = new Set([...facts.values()].flatMap(({ rostered }) => rostered));
-  const leaving = [...rostered].filter((name) => !listed.includes(name));
+  const leaving = [...rosteredNodes(facts)].filter((name) => !listed.includes(name));
   if (!spec.hibernated || leaving.length === 0) return [];
   const message = `${leaving.join(", ")} cannot leave in the run that stops the cluster. Run pulumi up without hibernated first.`;
   return [problemAt(["hibernated"], message)];

@@ -1,20 +1,12 @@
 // Which removals of nodes wait for `confirmNodeRemoval`.
 import { votersOf } from "../../cluster/etcd-members.ts";
+import { knownNodes, rosteredNodes } from "../../cluster/founding.ts";
 import type { FactsByNode } from "../../engine/survey/facts.ts";
 import { compareText, firstOf, type Problem, problemAt, type Spec } from "../../spec/index.ts";
 import type { ApiNode, Inventory } from "./inventory.ts";
 import { localVolumesOf } from "./local-volumes.ts";
 
 const listOf = (names: readonly string[]): string => firstOf(names, 10);
-
-const rosteredIn = (facts: FactsByNode): Set<string> =>
-  new Set([...facts.values()].flatMap(({ rostered }) => rostered));
-
-/** All nodes that the control plane knows. A node that joined in a run that failed is in no roster. */
-const knownIn = (facts: FactsByNode): Set<string> =>
-  new Set(
-    [...facts.values()].flatMap(({ rostered, kubelets }) => [...rostered, ...kubelets.keys()]),
-  );
 
 /** The nodes that may be leaving unconfirmed. Some may be machines that joined by token. */
 export function unconfirmedDepartures(spec: Spec, facts: FactsByNode): string[] {
@@ -25,7 +17,7 @@ export function unconfirmedDepartures(spec: Spec, facts: FactsByNode): string[] 
     // etcd's own check refuses lost members unless they are dead.
     ...spec.lostNodes.map(({ name }) => name).filter((name) => members.includes(name)),
   ]);
-  return [...knownIn(facts)].filter((name) => !settled.has(name)).sort(compareText);
+  return [...knownNodes(facts)].filter((name) => !settled.has(name)).sort(compareText);
 }
 
 /** `inventory` is undefined if the API gave no answer. */
@@ -35,7 +27,7 @@ export function checkNodeRemovals(
   inventory: Inventory | undefined,
 ): Problem[] {
   const nodes = new Map(inventory?.nodes.map((node) => [node.name, node]));
-  const rostered = rosteredIn(facts);
+  const rostered = rosteredNodes(facts);
   const isLost = (name: string): boolean => spec.lostNodes.some((node) => node.name === name);
   // The mark `lost` names the node too, so it confirms the removal unless the node shows that it lives.
   const counts = (name: string): boolean =>

@@ -1,4 +1,5 @@
 import { runOverSsh } from "../../engine/ssh/ssh.ts";
+import { reportOf } from "../../engine/survey/facts.ts";
 import { shellWord } from "../../engine/unit/file-set.ts";
 import { asRoot, engineScripts, readScript } from "../../engine/unit/scripts.ts";
 import type { NodeSpec } from "../../spec/index.ts";
@@ -62,10 +63,8 @@ export function inventoryScript(names: readonly string[]): string {
 }
 
 export function parseInventory(output: string): Inventory | undefined {
-  const listed = <Item>(key: string): Item[] =>
-    [...output.matchAll(new RegExp(`fact\t${key}\t(.+)`, "g"))].flatMap(
-      ([, items = ""]) => JSON.parse(items) as Item[],
-    );
-  if (!output.includes("fact\tcomplete\t")) return undefined;
+  const { rows, json } = reportOf(output);
+  if (rows("complete").length === 0) return undefined;
+  const listed = <Item>(key: string): Item[] => json<Item[]>(key).flat();
   return { nodes: listed("nodes"), volumes: listed("volumes"), pods: listed("pods") };
 }

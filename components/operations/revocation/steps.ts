@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { knownNodes } from "../../cluster/founding.ts";
 import type { Step } from "../../engine/host.ts";
 import type { Hosts } from "../../engine/hosts.ts";
 import { awaitOutput } from "../../engine/pulumi/internals.ts";
@@ -61,10 +62,7 @@ export function declareSteps(args: StepsArgs, parent: pulumi.Resource): void {
 export function stillNeeded(spec: Spec, { revoked }: Ledger, plan: Pick<Plan, "facts">): string[] {
   const hosts = [...plan.facts.values()];
   const listed = new Set([...spec.nodes, ...spec.lostNodes].map(({ name }) => name));
-  // A node that joined in a run that failed has a Node, but is in no roster.
-  const known = new Set(
-    hosts.flatMap(({ rostered, kubelets }) => [...rostered, ...kubelets.keys()]),
-  );
+  const known = knownNodes(plan.facts);
   const names = revoked.flatMap(({ entry, authority, commonName, reason }) => {
     if (authority !== "cluster" || reason !== "removed") return [];
     const node = nodeOf(entry);

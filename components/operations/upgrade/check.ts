@@ -3,6 +3,7 @@ import { departingMembers, nameOf } from "../../cluster/etcd-members.ts";
 import { isFounded } from "../../cluster/founding.ts";
 import {
   isAheadOfTheApi,
+  isApiUp,
   type Running,
   runningKubelets,
   runningVersions,
@@ -110,9 +111,8 @@ function* checkUnseenPrograms(spec: Spec, facts: FactsByNode): Iterable<string> 
   if (others.length > 0 && leaving.length > 0) {
     yield `cannot change the minor version while ${leaving.map(nameOf).join(", ")} leaves, whose API server would keep its own until the end. Do one in this pulumi up, and the other in the next.`;
   }
-  const isApiUp = [...facts.values()].some((host) => isUp(host, "kube-apiserver"));
   const away = workerNodes(spec).filter(({ name }) => !facts.has(name));
-  if (isAheadOfTheApi(facts, wanted) && !isApiUp && away.length > 0) {
+  if (isAheadOfTheApi(facts, wanted) && !isApiUp(facts) && away.length > 0) {
     yield `no API server is up to say which kubelet ${away.map(({ name }) => name).join(", ")} runs. Set the earlier version, let pulumi up repair the API, and upgrade then.`;
   }
 }

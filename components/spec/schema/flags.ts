@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isMap } from "../json.ts";
+import { isMap, mapValues } from "../json.ts";
 import { controlCharacter, mapOf, refuser, text } from "./fields.ts";
 import { combineValues, flagName, type FlagValue } from "./flag-kinds.ts";
 import { flagsAsMap } from "./flag-list.ts";
@@ -64,11 +64,7 @@ export function flags(managed: Managed): z.ZodType<ExtraArgs> {
       }),
     )
     .pipe(mapOf(name, flagValues))
-    .transform((map) =>
-      Object.fromEntries(
-        Object.entries(map).map(([flag, parts]) => [flag, combineValues(flag, parts)]),
-      ),
-    );
+    .transform((map) => mapValues(map, (parts, flag) => combineValues(flag, parts)));
 }
 
 export interface WrittenFlag {

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { download, upload } from "../../../components/engine/ssh/transfer.ts";
+import { download, runPinned, upload } from "../../../components/engine/ssh/transfer.ts";
 import { HANG_UP, newKey, startSshServer } from "../../contract/ssh-server.ts";
 import { editNode, nodeOf, specOf } from "../../fixtures/specs.ts";
 
@@ -25,6 +25,12 @@ afterAll(() => {
   vi.unstubAllEnvs();
   server.stop();
   rmSync(folder, { recursive: true });
+});
+
+test("a character that arrives in two packets stays whole", async () => {
+  const split = "printf '\\303'; sleep 0.1; printf '\\251'";
+  const answer = await runPinned(node, hostKey, `${split}; { ${split}; } >&2`, "");
+  expect(answer).toMatchObject({ stdout: "é", stderr: "é" });
 });
 
 describe.each([

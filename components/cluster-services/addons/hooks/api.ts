@@ -1,7 +1,13 @@
 // The calls to the API that hooks need.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Answer, type ApiResource, discoveryPath } from "../../../cluster/api-request.ts";
-import { poll, type Request, resourcePath, type Send } from "../../../cluster/api-request.ts";
+import {
+  deletion,
+  poll,
+  type Request,
+  resourcePath,
+  type Send,
+} from "../../../cluster/api-request.ts";
 import { fromJsonText, isMap } from "../../../spec/index.ts";
 import { describe, namespaceOf } from "../../../workload/api-object.ts";
 import { HookError } from "./error.ts";
@@ -16,24 +22,11 @@ export interface LiveObject extends Hook {
     readonly managedFields?: readonly { readonly manager: string }[];
   };
   readonly data?: Readonly<Record<string, string>>;
-  readonly status?: {
-    readonly phase?: string;
-    readonly conditions?: readonly Condition[];
-  };
-}
-
-interface Condition {
-  readonly type: string;
-  readonly status: string;
-  readonly reason?: string;
-  readonly message?: string;
+  readonly status?: { readonly phase?: string };
 }
 
 export const fieldManager = "keelson-hooks";
 const attempts = 6;
-
-export const conditionOf = (object: LiveObject | undefined, type: string): Condition | undefined =>
-  object?.status?.conditions?.find((each) => each.type === type && each.status === "True");
 
 export const isAppliedByPulumi = ({ metadata: { managedFields = [] } }: LiveObject): boolean =>
   managedFields.some(({ manager }) => /^(pulumi-kubernetes|keelson-restore)/.test(manager));
@@ -79,11 +72,11 @@ export class Api {
     );
   }
 
-  /** Also deletes dependents, since a Job would otherwise leave its pods behind. */
+  /** A conflict means that the object is gone, and another has its name. */
   async delete(object: LiveObject): Promise<void> {
-    const path = `${requireServed(await this.#pathOf(object), object)}?propagationPolicy=Background`;
-    const answer = await this.#request({ method: "DELETE", path });
-    if (answer.status !== 404) bodyOf(answer, `delete ${describe(object)}`);
+    const path = requireServed(await this.#pathOf(object), object);
+    const answer = await this.#request(deletion(path, object.metadata.uid));
+    if (![404, 409].includes(answer.status)) bodyOf(answer, `delete ${describe(object)}`);
   }
 
   /** A deleted object's final state, from a watch since its last known resourceVersion. */

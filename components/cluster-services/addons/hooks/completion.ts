@@ -1,6 +1,6 @@
 // Waits for a hook's Job or Pod to end.
-import { describe } from "../../../workload/api-object.ts";
-import { type Api, conditionOf, type LiveObject } from "./api.ts";
+import { conditionOf, describe } from "../../../workload/api-object.ts";
+import { type Api, type LiveObject } from "./api.ts";
 import { logsOf, warningsAbout } from "./diagnose.ts";
 import { HookError } from "./error.ts";
 import { wantsLogOnSuccess } from "./hook.ts";

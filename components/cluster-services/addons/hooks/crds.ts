@@ -1,5 +1,5 @@
-import { describe } from "../../../workload/api-object.ts";
-import { type Api, conditionOf, fieldManager } from "./api.ts";
+import { conditionOf, describe } from "../../../workload/api-object.ts";
+import { type Api, fieldManager } from "./api.ts";
 import { HookError } from "./error.ts";
 import type { Hook } from "./hook.ts";
 

@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { DirectAccess } from "../../../cluster/api-request.ts";
 import type { RunState } from "../../../cluster/run-state.ts";
+import { isApiUp } from "../../../cluster/running-versions.ts";
 import { isMap } from "../../../spec/index.ts";
 import type { ChartContent } from "../chart.ts";
 import type { AddonContent } from "../read.ts";
@@ -18,8 +19,6 @@ export interface ChartHooksArgs {
   readonly contents: readonly AddonContent[];
   readonly access: DirectAccess;
   readonly plan: Promise<RunState>;
-  /** Whether the survey found an API server up, before this run changed anything. */
-  readonly apiIsUp: Promise<boolean>;
 }
 
 /** Where one chart goes: after `before`, and ahead of what `after` returns. */
@@ -114,10 +113,10 @@ export class ChartHooks extends pulumi.ComponentResource {
 
 async function connectionOf(
   cluster: string,
-  { access, plan, apiIsUp }: ChartHooksArgs,
+  { access, plan }: ChartHooksArgs,
 ): Promise<Connection | undefined> {
-  const { isAsleep, isFounded, restoration } = await plan;
-  if (isAsleep || (pulumi.runtime.isDryRun() && !(await apiIsUp))) return undefined;
+  const { facts, isAsleep, isFounded, restoration } = await plan;
+  if (isAsleep || (pulumi.runtime.isDryRun() && !isApiUp(facts))) return undefined;
   const send = await access.connect();
   if (!send) return undefined;
   const state = isFounded || restoration ? await access.readState() : [];

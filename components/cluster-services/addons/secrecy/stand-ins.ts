@@ -1,6 +1,6 @@
 // Renders a chart with stand-ins for its secret values. What comes out the same holds no secret.
 import { isDeepStrictEqual } from "node:util";
-import { combineOverrides, isMap, type JsonObject } from "../../../spec/index.ts";
+import { combineOverrides, isMap, type JsonObject, mapValues } from "../../../spec/index.ts";
 import type { Hook } from "../hooks/hook.ts";
 
 export type Render = (values: JsonObject) => Promise<Hook[]>;
@@ -14,9 +14,7 @@ const standIns = [
 function replaced(value: unknown, by: (typeof standIns)[number], keepsLength: boolean): unknown {
   const again = (item: unknown): unknown => replaced(item, by, keepsLength);
   if (Array.isArray(value)) return value.map(again);
-  if (isMap(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, again(item)]));
-  }
+  if (isMap(value)) return mapValues(value, again);
   if (typeof value === "number") return by.number;
   if (typeof value === "boolean") return by.flag;
   if (typeof value !== "string" || value === "") return value;

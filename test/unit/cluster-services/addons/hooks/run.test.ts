@@ -104,6 +104,13 @@ test("a kind that the API does not serve is refused by name", async () => {
   await expect(run(hook("Widget", "a"))).rejects.toThrow("Widget shop/a cannot be made");
 });
 
+test("deleting a hook spares an object that has taken its name since", async () => {
+  const earlier = cluster.put(hook("ConfigMap", "a"));
+  const later = cluster.put(objectOf("ConfigMap", "a"));
+  await cluster.args.api.delete(earlier);
+  expect([...cluster.objects.values()]).toEqual([later]);
+});
+
 test("a request that gets no answer is sent again", async () => {
   let count = 0;
   const send = (request) =>
