@@ -61,7 +61,8 @@ function signatureOf(name: string, { parameters, type }) {
 function* exportsOf(path: string, wanted?: string) {
   for (const statement of parse(path).statements) {
     if (ts.isExportDeclaration(statement)) {
-      for (const { name } of statement.exportClause.elements) {
+      const all = [{ name: { text: wanted } }];
+      for (const { name } of statement.exportClause?.elements ?? all) {
         if ((wanted ?? name.text) !== name.text) continue;
         if (wanted === undefined) yield `export ${name.text}`;
         yield* exportsOf(join(dirname(path), statement.moduleSpecifier.text), name.text);
