@@ -1,5 +1,11 @@
 import { expect, test } from "vitest";
-import { expectServiceAnswers, restartedBy, startPods, webPod } from "../support/cluster.ts";
+import {
+  deleteWebPods,
+  expectServiceAnswers,
+  restartedBy,
+  startPods,
+  webPod,
+} from "../support/cluster.ts";
 import { keelson } from "../support/keelson.ts";
 
 /** Needs cp-1 and worker-1, with the built-in network over VXLAN. */
@@ -57,6 +63,6 @@ export function kernelDrift(stack) {
     expect(restarted.filter((name) => !probed.test(name))).toEqual([]);
     await expectServiceAnswers(stack, { from: "caller", to: "cut-off" });
     await stack.expectNothingToDo();
-    await stack.kubectl("delete", "pod,service", "cut-off", "caller");
+    await deleteWebPods(stack, "cut-off", "caller");
   });
 }

@@ -99,6 +99,15 @@ export function webPod(name, nodeName) {
   };
 }
 
+/** A `webPod` has no grace period, so it leaves the API before its container has ended. */
+export async function deleteWebPods(stack, ...names) {
+  await stack.kubectl("delete", "pod,service", ...names);
+  const list = names.map((name) => `crictl ps --quiet --label io.kubernetes.pod.name=${name}`);
+  for (const host of nodeNames(stack)) {
+    await eventually(async () => expect(await stack.on(host, list.join("; "))).toBe(""));
+  }
+}
+
 export const serviceFor = (name) => ({
   apiVersion: "v1",
   kind: "Service",
