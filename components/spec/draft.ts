@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { fromJsonText, isMap, type Path, walk } from "./json.ts";
+import { fromJsonText, isMap, type Path, valueAt, walk } from "./json.ts";
 import type { Problem } from "./problems.ts";
 import { nameserver } from "./schema/dns.ts";
 import { isBlank } from "./schema/fields.ts";
@@ -89,13 +89,8 @@ export function asMap(value: unknown): Record<string, unknown> {
   return isMap(value) ? value : {};
 }
 
-/** Undefined if the path leads through something that is not a map. */
-export function valueAt(value: unknown, ...path: Path): unknown {
-  return path.reduce((outer, key) => asMap(outer)[String(key)], value);
-}
-
 export function mapAt(value: unknown, ...path: Path): Record<string, unknown> {
-  return asMap(valueAt(value, ...path));
+  return asMap(valueAt(value, path));
 }
 
 const extraArgs = flags({});

@@ -68,6 +68,7 @@ export function* walk(value: unknown, path: Path = []): Generator<[Path, unknown
   }
 }
 
+/** Undefined if the path leads through something that is not a map. */
 export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce(
     (value, key) => (isMap(value) && Object.hasOwn(value, key) ? value[String(key)] : undefined),

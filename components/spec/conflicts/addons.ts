@@ -1,4 +1,5 @@
-import { asMap, type Check, type Draft, validFields, valueAt } from "../draft.ts";
+import { asMap, type Check, type Draft, validFields } from "../draft.ts";
+import { valueAt } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { addonFields } from "../schema/addons.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -21,7 +22,7 @@ function addonsOf({ written }: Draft): Map<string, Addon> {
 }
 
 const hasChart = ({ written }: Draft, name: string): boolean =>
-  !isBlank(valueAt(written.addons, name, "chart"));
+  !isBlank(valueAt(written.addons, [name, "chart"]));
 
 function* contents(draft: Draft): Generator<Problem> {
   for (const [name, { files, objects }] of addonsOf(draft)) {

@@ -1,7 +1,8 @@
 import { checkFields, type Program } from "../config-files/check-fields.ts";
 import { containerdConfig, latestContainerd } from "../config-files/containerd-fields.ts";
 import { runcOptions, runtimePlugin } from "../config-files/containerd-fields.ts";
-import { type Check, type Draft, livingNodes, mapAt, validFields, valueAt } from "../draft.ts";
+import { type Check, type Draft, livingNodes, mapAt, validFields } from "../draft.ts";
+import { valueAt } from "../json.ts";
 import { firstAtEachPath, formatPath, type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { runcShim, runtimeFields } from "../schema/runtimes.ts";
@@ -17,7 +18,7 @@ const runtimesPath = [...pluginPath, "containerd", "runtimes"];
 const defaultRuntimePath = [...pluginPath, "containerd", "default_runtime_name"];
 
 function programOf({ written }: Draft): Program {
-  const given = versionFields.containerd.safeParse(valueAt(written, "versions", "containerd"));
+  const given = versionFields.containerd.safeParse(valueAt(written, ["versions", "containerd"]));
   const version = given.data ?? defaultVersions.containerd;
   const isUnknown = minorsBetween(latestContainerd, version) > 0;
   return { name: "containerd", version, versionKey: "versions.containerd", isUnknown };
@@ -87,8 +88,8 @@ function* defaultRuntimeOn(draft: Draft, node: string): Generator<Problem> {
     ...block,
     ...defaultRuntimePath,
   ]);
-  const path = valueAt(draft.written, ...own) === undefined ? shared : own;
-  const name = valueAt(draft.written, ...path);
+  const path = valueAt(draft.written, own) === undefined ? shared : own;
+  const name = valueAt(draft.written, path);
   if (typeof name !== "string" || name === "runc") return;
   if (!isBlank(writtenTypeOf(draft, blockOf(node), name))) return;
   const declared = mapAt(draft.written, "containerd", "runtimes");

@@ -1,4 +1,5 @@
-import { asMap, type Check, type Draft, mapAt, valueAt } from "../draft.ts";
+import { asMap, type Check, type Draft, mapAt } from "../draft.ts";
+import { valueAt } from "../json.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt, quote } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -22,7 +23,7 @@ interface Server {
 
 function serversAt({ written }: Draft, paths: Path[]): Server[] {
   return paths.flatMap((path) => {
-    const url = httpsUrl.safeParse(valueAt(written, ...path)).data;
+    const url = httpsUrl.safeParse(valueAt(written, path)).data;
     return url ? [{ path, url }] : [];
   });
 }
@@ -75,7 +76,7 @@ function* serviceNames(draft: Draft): Generator<Problem> {
 
 /** The user may set these flags, unless a key makes Keelson set them. */
 function* conflictingFlags(draft: Draft): Generator<Problem> {
-  const isSet = (key: string): boolean => !isBlank(valueAt(draft.written, ...key.split(".")));
+  const isSet = (key: string): boolean => !isBlank(valueAt(draft.written, key.split(".")));
   const { enforce, warn, audit } = podSecurity.safeParse(draft.written.podSecurity).data ?? {};
   const checksPods = [enforce, warn, audit].some((level) => level && level !== "privileged");
   const claims = [
@@ -89,7 +90,7 @@ function* conflictingFlags(draft: Draft): Generator<Problem> {
     ],
   ] as const;
   const path = ["apiServer", "extraArgs"];
-  for (const { key: written, name, value } of writtenFlags(valueAt(draft.written, ...path))) {
+  for (const { key: written, name, value } of writtenFlags(valueAt(draft.written, path))) {
     const flag = `${name}=${String(value)}`;
     for (const [key, pattern, isUsed] of claims) {
       if (!isUsed || !pattern.test(flag)) continue;

@@ -1,4 +1,5 @@
-import { asMap, type Draft, flagsIn, livingNodes, valueAt } from "../draft.ts";
+import { asMap, type Draft, flagsIn, livingNodes } from "../draft.ts";
+import { valueAt } from "../json.ts";
 import type { Path } from "../json.ts";
 import { type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -13,7 +14,7 @@ interface Setting {
 export function kubeletsOf(draft: Draft): Kubelet[] {
   const nodes = livingNodes(draft);
   const own = nodes
-    .filter(({ name }) => !isBlank(valueAt(draft.written, "nodes", name, "kubelet")))
+    .filter(({ name }) => !isBlank(valueAt(draft.written, ["nodes", name, "kubelet"])))
     .map(({ name }) => new Kubelet(draft, name));
   return own.length < nodes.length ? [new Kubelet(draft), ...own] : own;
 }
@@ -25,7 +26,7 @@ export class Kubelet {
 
   constructor({ written }: Draft, node?: string) {
     const paths = [...(node === undefined ? [] : [["nodes", node, "kubelet"]]), ["kubelet"]];
-    this.layers = paths.map((path) => ({ path, value: valueAt(written, ...path) }));
+    this.layers = paths.map((path) => ({ path, value: valueAt(written, path) }));
   }
 
   /** The setting from the first layer that has one. In `config`, a null counts as set. */

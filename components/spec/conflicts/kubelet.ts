@@ -1,5 +1,5 @@
-import { asMap, type Draft, validFields, valueAt } from "../draft.ts";
-import { isMap, type Path } from "../json.ts";
+import { asMap, type Draft, validFields } from "../draft.ts";
+import { isMap, type Path, valueAt } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { defaultShutdownPeriod } from "../resolve-kubelet.ts";
 import { isBlank } from "../schema/fields.ts";
@@ -55,7 +55,7 @@ function* setTwice(kubelet: Kubelet): Generator<Problem> {
   for (const layer of kubelet.layers) {
     for (const [key, flag, ...fields] of equivalents) {
       const steps = key.split(".");
-      const value = valueAt(layer.value, ...steps);
+      const value = valueAt(layer.value, steps);
       if (isBlank(value)) continue;
       const entries = Object.entries(asMap(value)).filter(([, item]) => !isBlank(item));
       for (const entry of isMap(value) ? entries.map(([name]) => [name]) : [[]]) {
@@ -79,7 +79,7 @@ function* overridesOf(
       if (written.name === flag) yield problemAt([...path, "extraArgs", written.key], message);
     }
     for (const [field = "", entry] of places) {
-      const value = valueAt(section, "config", field);
+      const value = valueAt(section, ["config", field]);
       if (entry !== undefined && isMap(value)) {
         if (entry in value) yield problemAt([...path, "config", field, entry], message);
       } else if (value !== undefined) {

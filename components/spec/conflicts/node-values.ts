@@ -1,5 +1,5 @@
-import { type Draft, livingNodes, valueAt } from "../draft.ts";
-import { isMap, type Path } from "../json.ts";
+import { type Draft, livingNodes } from "../draft.ts";
+import { isMap, type Path, valueAt } from "../json.ts";
 import { formatPath, type Problem, problemAt } from "../problems.ts";
 import { isBlank } from "../schema/fields.ts";
 import { nodeFields } from "../schema/nodes.ts";
@@ -18,7 +18,7 @@ export function nodeValues(
   key: "address" | "ipv6Address" | "providerId",
 ): NodeValue[] {
   return livingNodes(draft).flatMap(({ name }) => {
-    const entry = valueAt(draft.written.nodes, name);
+    const entry = valueAt(draft.written.nodes, [name]);
     if (!isMap(entry)) return [];
     const value = nodeFields[key].safeParse(entry[key]).data;
     return [{ node: name, path: ["nodes", name, key], isWritten: !isBlank(entry[key]), value }];

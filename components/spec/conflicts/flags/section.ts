@@ -1,4 +1,5 @@
-import { type Check, type Draft, livingNodes, valueAt } from "../../draft.ts";
+import { type Check, type Draft, livingNodes } from "../../draft.ts";
+import { valueAt } from "../../json.ts";
 import type { Path } from "../../json.ts";
 import { oneOf, type Problem, problemAt, quote } from "../../problems.ts";
 import { itemsOf } from "../../schema/flag-kinds.ts";
@@ -13,7 +14,7 @@ export class FlagSection {
 
   constructor({ written }: Draft, ...path: string[]) {
     this.path = path;
-    this.written = writtenFlags(valueAt(written, ...path, "extraArgs"));
+    this.written = writtenFlags(valueAt(written, [...path, "extraArgs"]));
     this.readable = this.written.filter(
       ({ name, value }) => !isStandIn(value) && !explainType(name, value),
     );
