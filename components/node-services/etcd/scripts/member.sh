@@ -77,7 +77,8 @@ another_member_is_ready() {
 }
 
 # A member that is not ready may still vote, and so hold up the quorum that another one shows.
-may_be_needed() { is_serving || { listens "$client_url" && another_member_is_ready; }; }
+# An expired member counts as down: no client can connect to it, and the others may be waiting for it.
+may_be_needed() { is_serving || { ! has_expired "$UNIT" && listens "$client_url" && another_member_is_ready; }; }
 
 require_quorum() { wait_for 60 "$1" || fail "Without this member etcd would lose quorum. Repair the other members first."; }
 

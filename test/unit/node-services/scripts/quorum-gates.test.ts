@@ -68,4 +68,14 @@ describe.concurrent("an etcd member", () => {
     const { status, output } = await host.drive("etcd", "gate");
     expect([status, output.includes("would lose quorum")]).toEqual([Number(row.stays), row.stays]);
   });
+
+  // etcd reads its certificate for each connection, so a member serves a new one before it restarts.
+  test.for([
+    { state: "is still ready", own: 0 },
+    { state: "is not ready", own: notReady },
+  ])("that has expired and $state follows a renewed one at once", async (row, { host, expect }) => {
+    setUp(host, { ...row, healthy: [2] });
+    host.write("keelson/units/etcd/good/expiries", "/etc/kubernetes/pki/etcd/server.crt 1000\n");
+    expect(await host.drive("etcd", "gate")).toEqual({ status: 0, output: "" });
+  });
 });
